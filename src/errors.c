@@ -1,0 +1,3 @@
+#include "errors.h"
+
+G_DEFINE_QUARK(esp - error - quark, esp_error)

@@ -1,0 +1,36 @@
+/* Images with their masks, to learn from or to score against. Constant once loaded. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "image/image.h"
+
+typedef struct {
+  char *path; /* of the image */
+  EspImage *image;
+  EspImage *mask; /* a label image of the same size */
+} EspExample;
+
+typedef struct {
+  GPtrArray *examples; /* of EspExample */
+  guint classes;       /* with the background, class 0; at least 2 */
+  GPtrArray *notes;    /* sentences for the user: how masks were read, which files had no partner */
+} EspDataset;
+
+EspDataset *esp_dataset_new(void);
+void esp_dataset_free(EspDataset *dataset);
+
+/* Adds references to `image` and `mask`. Sizes that differ are an error that names `path`. */
+gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image, EspImage *mask,
+                         GError **error);
+
+/* Loads those of the NULL-terminated `images` (files or folders) that have a mask in `masks` (a
+ * folder, or one file for one image). Finding no pair is an error. */
+EspDataset *esp_dataset_load(const char *const *images, const char *masks,
+                             GCancellable *cancellable, GError **error);
+
+/* For each of the NULL-terminated image files, the path of its mask in the folder `masks`, or NULL.
+ * Reads no pixels. */
+GPtrArray *esp_dataset_pair(const char *const *image_files, const char *masks, GError **error);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspDataset, esp_dataset_free)

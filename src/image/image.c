@@ -1,0 +1,46 @@
+#include "image/image.h"
+
+#include <glib/gi18n-lib.h>
+#include <stdatomic.h>
+
+#include "errors.h"
+
+EspImage *esp_image_new(guint width, guint height, guint channels) {
+  static _Atomic guint64 last_serial;
+  EspImage *image = g_atomic_rc_box_new0(EspImage);
+  image->width = width;
+  image->height = height;
+  image->channels = channels;
+  image->depth = 8;
+  image->serial = ++last_serial;
+  image->pixels = g_new0(float, esp_image_area(image) * channels);
+  return image;
+}
+
+EspImage *esp_image_ref(EspImage *image) {
+  return g_atomic_rc_box_acquire(image);
+}
+
+static void clear_image(gpointer data) {
+  const EspImage *image = data;
+  g_free(image->pixels);
+}
+
+void esp_image_unref(EspImage *image) {
+  g_atomic_rc_box_release_full(image, clear_image);
+}
+
+gboolean esp_image_check_size(guint64 width, guint64 height, GError **error) {
+  if (width == 0 || height == 0) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT, _("The image has no pixels"));
+    return FALSE;
+  }
+  if (width > ESP_MAX_PIXELS / height) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                _("The image is %llu×%llu, over the limit of %llu megapixels"),
+                (unsigned long long)width, (unsigned long long)height,
+                (unsigned long long)(ESP_MAX_PIXELS / 1000000));
+    return FALSE;
+  }
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+/* An image in the host's memory: planar float32.
+ *
+ * Images are reference-counted. Whoever makes one fills it; after that nobody writes to it, so
+ * threads may share it, and results on the device are cached under its serial number. */
+#pragma once
+
+#include <glib.h>
+
+#define ESP_MAX_CLASSES 32
+#define ESP_MAX_CHANNELS (ESP_MAX_CLASSES - 1) /* a score for every class but the background */
+#define ESP_MAX_PIXELS ((guint64)1 << 29)
+#define ESP_UNLABELLED (-1.0f) /* in a mask: a pixel whose class nobody has given */
+
+typedef struct {
+  guint width;
+  guint height;
+  guint channels; /* 1 is grey and 3 is red, green, blue; class scores may have any number */
+  guint depth;    /* bits of a sample in the file that it came from: 8, 16, or 32 for float */
+  /* 0 for a picture, whose 0..1 is the file's full range. Otherwise this is a label image: one
+   * channel of class numbers below `classes`, or ESP_UNLABELLED. */
+  guint classes;
+  guint64 serial; /* unique in the process */
+  float *pixels;  /* one plane after another, rows without padding */
+} EspImage;
+
+/* A black picture of depth 8. The size must have passed esp_image_check_size(). */
+EspImage *esp_image_new(guint width, guint height, guint channels);
+EspImage *esp_image_ref(EspImage *image);
+void esp_image_unref(EspImage *image);
+
+/* Refuses a size that is empty or over ESP_MAX_PIXELS. */
+gboolean esp_image_check_size(guint64 width, guint64 height, GError **error);
+
+static inline gsize esp_image_area(const EspImage *image) {
+  return (gsize)image->width * image->height;
+}
+
+static inline float *esp_image_plane(const EspImage *image, guint channel) {
+  return image->pixels + channel * esp_image_area(image);
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspImage, esp_image_unref)

@@ -1,0 +1,10 @@
+/* The table of all operators. */
+#pragma once
+
+#include "graph/operator.h"
+
+/* In the order of the palette: by category, starting with the input and the output. */
+EspCatalog esp_operators(void);
+
+/* An operator that is known to exist. For an id from a user, call esp_catalog_find(). */
+const EspOperator *esp_operator(const char *id);

@@ -1,0 +1,79 @@
+#include "text.h"
+
+#include <float.h>
+#include <glib/gi18n-lib.h>
+#include <locale.h>
+#include <math.h>
+
+#include "config.h"
+
+void esp_text_init(void) {
+  setlocale(LC_ALL, "");
+  /* GLib would print "?" for every quotation mark and file name beyond ASCII in the C locale. */
+  if (!g_get_charset(NULL) && g_strcmp0(setlocale(LC_CTYPE, NULL), "C") == 0)
+    setlocale(LC_CTYPE, "C.UTF-8");
+  bindtextdomain(GETTEXT_PACKAGE, ESP_LOCALE_DIR);
+  bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
+  textdomain(GETTEXT_PACKAGE);
+}
+
+char *esp_text_from_float(float value) {
+  static const char *const formats[] = {"%.6g", "%.7g", "%.8g", "%.9g"};
+  char text[G_ASCII_DTOSTR_BUF_SIZE];
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+    g_ascii_formatd(text, sizeof text, formats[i], value + 0.0f); /* -0 + 0 is 0 */
+    if ((float)g_ascii_strtod(text, NULL) == value)
+      break;
+  }
+  return g_strdup(text);
+}
+
+gboolean esp_text_to_float(const char *text, float *value) {
+  char *end = NULL;
+  const float number = (float)g_ascii_strtod(text, &end);
+  if (end == text || *end != '\0' || !isfinite(number))
+    return FALSE;
+  *value = number;
+  return TRUE;
+}
+
+char *esp_text_from_seconds(double seconds) {
+  if (seconds < 9.95)
+    return g_strdup_printf(_("%.1f s"), seconds);
+  const int whole = (int)MIN(seconds + 0.5, G_MAXINT);
+  if (whole < 60)
+    return g_strdup_printf(_("%d s"), whole);
+  if (whole < 3600)
+    return g_strdup_printf(_("%d min %d s"), whole / 60, whole % 60);
+  return g_strdup_printf(_("%d h %d min"), whole / 3600, whole / 60 % 60);
+}
+
+/* Levenshtein's distance, ignoring case. */
+static gsize edit_distance(const char *a, const char *b) {
+  const gsize length = strlen(b);
+  g_autofree gsize *row = g_new(gsize, length + 1);
+  for (gsize j = 0; j <= length; j++)
+    row[j] = j;
+  for (gsize i = 0; a[i] != '\0'; i++) {
+    gsize diagonal = row[0]++;
+    for (gsize j = 1; j <= length; j++) {
+      const gsize replaced = diagonal + (g_ascii_tolower(a[i]) != g_ascii_tolower(b[j - 1]));
+      diagonal = row[j];
+      row[j] = MIN(replaced, MIN(row[j], row[j - 1]) + 1);
+    }
+  }
+  return row[length];
+}
+
+const char *esp_text_nearest(const char *typed, const char *const *words) {
+  const char *nearest = NULL;
+  gsize limit = strlen(typed) / 3 + 2;
+  for (; *words != NULL; words++) {
+    const gsize distance = edit_distance(typed, *words);
+    if (distance < limit) {
+      limit = distance;
+      nearest = *words;
+    }
+  }
+  return nearest;
+}

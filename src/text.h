@@ -1,0 +1,19 @@
+/* Text that every part of the program writes or reads in the same way. */
+#pragma once
+
+#include <glib.h>
+
+/* Takes the user's locale and binds the translations. Call it first in main(). */
+void esp_text_init(void);
+
+/* The shortest decimal that reads back as the same float, with a point in every locale. */
+char *esp_text_from_float(float value);
+
+/* Reads all of `text` as one finite number, with a point in every locale. */
+gboolean esp_text_to_float(const char *text, float *value);
+
+/* A duration as people say it: "0.4 s", "12 s", "3 min 20 s", "1 h 5 min". */
+char *esp_text_from_seconds(double seconds);
+
+/* The word of the NULL-terminated `words` that `typed` is probably a slip for, or NULL. */
+const char *esp_text_nearest(const char *typed, const char *const *words);
