@@ -1,4 +1,4 @@
-/* Finding image files. */
+/* Finding image files, and writing files safely. Errors name the file. */
 #pragma once
 
 #include <glib.h>
@@ -8,5 +8,25 @@
  * order is the same in every locale. A missing path, or a folder without images, is an error. */
 GStrv esp_files_expand(const char *const *paths, GError **error);
 
+/* The images directly inside `folder`, sorted in the same way; perhaps none. An image is a file
+ * that is not hidden and has the extension or the content of one. */
+GStrv esp_files_list(const char *folder, GError **error);
+
 /* The file's name without its folder and extension. */
 char *esp_files_stem(const char *path);
+
+/* A string that is equal for all paths to one file, links included; NULL if there is no file. */
+char *esp_files_identity(const char *path);
+
+/* Whether the file `path` could be written now. Nothing is made. */
+gboolean esp_files_check_writable(const char *path, GError **error);
+
+/* Whether files could be written into `folder`, once it and its parents are made. */
+gboolean esp_files_check_folder(const char *folder, GError **error);
+gboolean esp_files_make_folder(const char *folder, GError **error);
+
+/* Makes or replaces a file atomically: after a failure, the old one is whole. */
+gboolean esp_files_write(const char *path, const void *data, gsize size, GError **error);
+
+/* Puts "Cannot write “path”: " before an error's cause. */
+void esp_files_prefix_write_error(GError **error, const char *path);

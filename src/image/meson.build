@@ -1,1 +1,16 @@
-engine_sources += files('image.c')
+engine_sources += files(
+  'bmp.c',
+  'files.c',
+  'format.c',
+  'gif.c',
+  'image.c',
+  'io.c',
+  'jpeg.c',
+  'mask.c',
+  'pixbuf.c',
+  'png.c',
+  'pnm.c',
+  'raster.c',
+  'shades.c',
+  'tiff.c',
+)

@@ -1,0 +1,72 @@
+/* BMP, through GdkPixbuf. */
+#include "image/format.h"
+#include "image/pixbuf.h"
+
+enum {
+  FILE_HEADER = 14,
+  CORE_HEADER = 12,
+  INFO_HEADER = 40,
+  LARGEST_HEADER = 124
+};
+enum {
+  RUN_LENGTH_8 = 1,
+  RUN_LENGTH_4 = 2
+};
+
+static guint32 read_16(const guint8 *data) {
+  return data[0] | data[1] << 8;
+}
+
+static guint32 read_32(const guint8 *data) {
+  return read_16(data) | read_16(data + 2) << 16;
+}
+
+/* Checks the size that the header states, and that the file has all the pixels for it. */
+static gboolean check_header(const guint8 *data, gsize size, GError **error) {
+  const guint8 *header = data + FILE_HEADER;
+  const guint32 header_size = read_32(header);
+  if (size < FILE_HEADER + header_size) {
+    esp_format_set_truncated(error);
+    return FALSE;
+  }
+  const gboolean core = header_size < 16;
+  const guint64 width = core ? read_16(header + 4) : read_32(header + 4);
+  /* A negative height means that the top row comes first. */
+  const gint64 height = core ? (gint32)read_16(header + 6) : (gint32)read_32(header + 8);
+  const guint64 rows = ABS(height);
+  if (!esp_image_check_size(width, rows, error))
+    return FALSE;
+  const guint32 bits = read_16(header + (core ? 10 : 14));
+  const guint32 compression = header_size < INFO_HEADER ? 0 : read_32(header + 16);
+  const guint64 bytes = compression == RUN_LENGTH_8 || compression == RUN_LENGTH_4
+                            ? read_32(header + 20)
+                            : (width * bits + 31) / 32 * 4 * rows;
+  if (read_32(data + 10) + bytes > size) {
+    esp_format_set_truncated(error);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
+  return check_header(data, size, error) ? esp_pixbuf_decode("bmp", data, size, error) : NULL;
+}
+
+static GBytes *encode(const EspRaster *raster, GError **error) {
+  return esp_pixbuf_encode(raster, "bmp", NULL, NULL, error);
+}
+
+static gboolean recognise(const guint8 *data, gsize size) {
+  return size >= FILE_HEADER + 4 && data[0] == 'B' && data[1] == 'M' &&
+         read_32(data + FILE_HEADER) >= CORE_HEADER &&
+         read_32(data + FILE_HEADER) <= LARGEST_HEADER;
+}
+
+const EspFormat esp_format_bmp = {
+    .name = "BMP",
+    .extensions = {"bmp"},
+    .deepest = 8,
+    .recognise = recognise,
+    .decode = decode,
+    .encode = encode,
+};

@@ -1,0 +1,77 @@
+#include "image/format.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "errors.h"
+
+static const EspFormat *const formats[] = {&esp_format_png, &esp_format_tiff, &esp_format_jpeg,
+                                           &esp_format_bmp, &esp_format_gif,  &esp_format_pnm};
+
+const EspFormat *esp_format_for_content(const guint8 *data, gsize size) {
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (formats[i]->recognise(data, size))
+      return formats[i];
+  return NULL;
+}
+
+const EspFormat *esp_format_for_name(const char *path) {
+  const char *dot = strrchr(path, '.');
+  if (dot == NULL)
+    return NULL;
+  g_autofree char *extension = g_ascii_strdown(dot + 1, -1);
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
+    if (g_strv_contains(formats[i]->extensions, extension))
+      return formats[i];
+  return NULL;
+}
+
+void esp_format_set_truncated(GError **error) {
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                      _("The file ends too soon; copy or export it again"));
+}
+
+static GMappedFile *map_file(const char *path, GError **error) {
+  const gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+  const int descriptor = is_folder ? -1 : g_open(path, O_RDONLY | O_CLOEXEC, 0);
+  if (descriptor < 0) {
+    const int code = is_folder ? EISDIR : errno;
+    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    return NULL;
+  }
+  GMappedFile *file = g_mapped_file_new_from_fd(descriptor, FALSE, error);
+  close(descriptor);
+  return file;
+}
+
+static EspRaster *decode_file(const char *path, GError **error) {
+  g_autoptr(GMappedFile) file = map_file(path, error);
+  if (file == NULL)
+    return NULL;
+  const guint8 *data = (const guint8 *)g_mapped_file_get_contents(file);
+  const gsize size = g_mapped_file_get_length(file);
+  const EspFormat *format = esp_format_for_content(data, size);
+  if (format == NULL) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        size == 0 ? _("The file is empty")
+                                  : _("It is not a PNG, TIFF, JPEG, BMP, GIF or PNM image"));
+    return NULL;
+  }
+  EspRaster *raster = format->decode(data, size, error);
+  if (raster != NULL && format->lossy)
+    raster->lossy = TRUE;
+  return raster;
+}
+
+EspRaster *esp_format_read(const char *path, GError **error) {
+  EspRaster *raster = decode_file(path, error);
+  if (raster == NULL) {
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, _("Cannot read “%s”: "), name);
+  }
+  return raster;
+}

@@ -1,0 +1,35 @@
+/* The file formats. Each is one constant, in a file of its own, and works on bytes in memory; its
+ * errors give the cause, and the caller adds the file's name. */
+#pragma once
+
+#include "image/raster.h"
+
+/* How much of a file's start recognise() needs. */
+#define ESP_FORMAT_HEAD 32
+
+typedef struct {
+  const char *name;
+  const char *extensions[6]; /* in lower case, ending with NULL */
+  guint deepest;             /* the greatest depth that encode() takes */
+  gboolean lossy;
+  gboolean (*recognise)(const guint8 *data, gsize size);
+  EspRaster *(*decode)(const guint8 *data, gsize size, GError **error);
+  GBytes *(*encode)(const EspRaster *raster, GError **error); /* NULL if it is only read */
+} EspFormat;
+
+extern const EspFormat esp_format_bmp;
+extern const EspFormat esp_format_gif;
+extern const EspFormat esp_format_jpeg;
+extern const EspFormat esp_format_png;
+extern const EspFormat esp_format_pnm;
+extern const EspFormat esp_format_tiff;
+
+/* The format that a file's first bytes, or its extension, stand for; or NULL. */
+const EspFormat *esp_format_for_content(const guint8 *data, gsize size);
+const EspFormat *esp_format_for_name(const char *path);
+
+/* Decodes a file. This error does name it. */
+EspRaster *esp_format_read(const char *path, GError **error);
+
+/* The error of every decoder for a file that ends too soon. */
+void esp_format_set_truncated(GError **error);

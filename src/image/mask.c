@@ -1,0 +1,289 @@
+#include "image/mask.h"
+
+#include <glib/gi18n-lib.h>
+#include <stdlib.h>
+
+#include "errors.h"
+#include "image/format.h"
+#include "image/shades.h"
+
+/* By custom, the value among class numbers for pixels that are to be left out. */
+#define VOID_NUMBER 255U
+
+typedef enum {
+  READING_NUMBERS, /* a value is its class */
+  READING_SHADES,  /* each shade is a class */
+  READING_SOFT,    /* two classes, parted at half the peak */
+  READING_OBJECTS, /* each object has its own shade, and all are one class */
+} ReadingKind;
+
+typedef struct {
+  ReadingKind kind;
+  gboolean by_index;
+  guint classes;
+  guint peak;
+  EspShadeSet set; /* for READING_SHADES, in the order of the classes */
+} Reading;
+
+/* Notes the colour of each index that is used. Fails if one has another colour in another file. */
+static gboolean collect_palette(const EspRaster *raster, gint64 colours[256]) {
+  if (raster->palette == NULL || raster->depth != 8)
+    return FALSE;
+  for (gsize i = 0; i < esp_raster_area(raster); i++) {
+    const guint index = esp_raster_get(raster, i * raster->channels);
+    const guint32 shade = esp_shade_of_entry(&raster->palette[index]);
+    if (colours[index] >= 0 && colours[index] != shade)
+      return FALSE;
+    colours[index] = shade;
+  }
+  return TRUE;
+}
+
+/* Labelling tools put the class in the index, but tools that shrink files make up a palette in any
+ * order. The indices are believed if all files agree on them and no colour speaks against them. */
+static gboolean indices_are_classes(const GPtrArray *rasters) {
+  gint64 colours[256];
+  for (guint i = 0; i < 256; i++)
+    colours[i] = -1;
+  for (guint i = 0; i < rasters->len; i++)
+    if (!collect_palette(rasters->pdata[i], colours))
+      return FALSE;
+  gboolean coloured = FALSE;
+  gboolean distinct = FALSE;
+  guint used = 0;
+  for (guint i = 0; i < 256; i++) {
+    if (colours[i] < 0)
+      continue;
+    const gboolean is_void = i == VOID_NUMBER && colours[i] != ESP_SHADE_WHITE;
+    if (i >= ESP_MAX_CLASSES && !is_void)
+      return FALSE;
+    coloured = coloured || colours[i] >= ESP_SHADE_COLOUR;
+    distinct = distinct || colours[i] != 0;
+    used++;
+  }
+  for (guint i = 1; i < 256; i++)
+    if (colours[i] == 0 && distinct)
+      return FALSE;
+  return colours[0] >= 0 && (coloured || (!distinct && used > 1));
+}
+
+/* Where some files are 0/1 and the rest 0/255, both mean the same two classes. */
+static void unify_binary_files(const GPtrArray *files) {
+  gboolean has_white = FALSE;
+  for (guint i = 0; i < files->len; i++) {
+    const EspShades *file = files->pdata[i];
+    const gboolean soft = file->lossy || file->set.count > ESP_MAX_CLASSES;
+    if (file->peak > 1 && (file->peak != ESP_SHADE_WHITE || (file->middling > 0 && !soft)))
+      return;
+    has_white = has_white || file->peak == ESP_SHADE_WHITE;
+  }
+  for (guint i = 0; has_white && i < files->len; i++) {
+    EspShades *file = files->pdata[i];
+    if (file->peak == 1 && !file->lossy)
+      esp_shades_whiten(file);
+  }
+}
+
+/* The number of classes if the shades are class numbers, and else 0. A few classes may be absent,
+ * but 0, 10 and 20 are three greys and not 21 classes. */
+static guint count_numbered_classes(const Reading *reading) {
+  guint largest = 0;
+  for (guint i = 0; i < reading->set.count; i++)
+    if (reading->set.shades[i] != VOID_NUMBER)
+      largest = MAX(largest, reading->set.shades[i]);
+  if (largest == 0 && reading->peak == VOID_NUMBER)
+    return 0;
+  if (largest >= ESP_MAX_CLASSES || (largest > 3 * reading->set.count && !reading->by_index))
+    return 0;
+  return MAX(largest + 1, 2);
+}
+
+static guint64 lightness(guint32 shade) {
+  const guint64 luma =
+      shade < ESP_SHADE_COLOUR
+          ? shade * 1000
+          : (shade >> 16 & 0xff) * 299 + (shade >> 8 & 0xff) * 587 + (shade & 0xff) * 114;
+  return luma << 32 | shade;
+}
+
+static int compare_lightness(const void *a, const void *b) {
+  const guint64 first = lightness(*(const guint32 *)a);
+  const guint64 second = lightness(*(const guint32 *)b);
+  return (first > second) - (first < second);
+}
+
+/* Puts the background first and the rest from dark to light. The background is the darkest shade,
+ * except among colours without black, where it is the commonest. */
+static void order_shades(EspShadeSet *set) {
+  if (set->count == 1)
+    esp_shade_set_add(set, 0, 0);
+  guint commonest = 0;
+  gboolean coloured = FALSE;
+  for (guint i = 0; i < set->count; i++) {
+    coloured = coloured || set->shades[i] >= ESP_SHADE_COLOUR;
+    if (set->pixels[i] > set->pixels[commonest])
+      commonest = i;
+  }
+  const guint fixed = coloured && esp_shade_set_find(set, 0) < 0 ? 1 : 0;
+  const guint32 first = set->shades[0];
+  set->shades[0] = set->shades[commonest];
+  set->shades[commonest] = first;
+  qsort(set->shades + fixed, set->count - fixed, sizeof set->shades[0], compare_lightness);
+}
+
+static void choose_reading(const GPtrArray *files, Reading *reading) {
+  gboolean lossy = FALSE;
+  guint64 middling = 0;
+  guint64 flat = 0;
+  guint64 sloping = 0;
+  for (guint i = 0; i < files->len; i++) {
+    const EspShades *file = files->pdata[i];
+    for (guint k = 0; k < file->set.count; k++)
+      esp_shade_set_add(&reading->set, file->set.shades[k], file->set.pixels[k]);
+    reading->peak = MAX(reading->peak, file->peak);
+    lossy = lossy || file->lossy;
+    middling += file->middling;
+    flat += file->flat;
+    sloping += file->sloping;
+  }
+  const guint count = reading->set.count;
+  const gboolean many = count > ESP_MAX_CLASSES;
+  const gboolean regions = 2 * flat >= middling;
+  const guint numbered = many || lossy ? 0 : count_numbered_classes(reading);
+  reading->classes = 2;
+  if (numbered > 0 && (regions || count <= 8)) {
+    reading->kind = READING_NUMBERS;
+    reading->classes = numbered;
+  } else if (many && !lossy && regions) {
+    reading->kind = READING_OBJECTS;
+  } else if (many || lossy || (!regions && (count > 8 || 4 * sloping > 3 * middling))) {
+    reading->kind = READING_SOFT;
+  } else {
+    reading->kind = READING_SHADES;
+    order_shades(&reading->set);
+    reading->classes = reading->set.count;
+  }
+}
+
+/* Blur and compression leave most of a mask at its two ends, and few pixels midway. */
+static gboolean has_two_ends(const EspShades *file, guint peak) {
+  const gsize area = (gsize)file->width * file->height;
+  gsize at_ends = 0;
+  gsize midway = 0;
+  gsize bright = 0;
+  for (gsize i = 0; i < area; i++) {
+    const guint brightness = esp_shade_brightness(file->shades[i]);
+    at_ends += 64 * brightness <= peak || 8 * brightness >= 7 * peak;
+    midway += 4 * brightness > peak && 4 * brightness < 3 * peak;
+    bright += 4 * brightness >= 3 * peak;
+  }
+  return 2 * at_ends >= area && 4 * midway <= area && midway <= 4 * bright + area / 50;
+}
+
+static gboolean check_file(const EspShades *file, const Reading *reading, const char *path,
+                           GError **error) {
+  const gboolean textured = file->set.count > ESP_MAX_CLASSES && 2 * file->flat < file->middling;
+  const gboolean doubtful =
+      reading->kind == READING_SOFT || (reading->kind == READING_OBJECTS && textured);
+  if (!doubtful || has_two_ends(file, reading->peak))
+    return TRUE;
+  g_autofree char *name = g_filename_display_name(path);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("“%s” looks like a photograph, not a mask. A mask has one flat value or colour for "
+                "each class; check that images and masks are not swapped, and save masks as PNG"),
+              name);
+  return FALSE;
+}
+
+static float classify(const Reading *reading, guint32 shade) {
+  switch (reading->kind) {
+  case READING_NUMBERS:
+    return shade == VOID_NUMBER ? ESP_UNLABELLED : (float)shade;
+  case READING_SHADES:
+    return (float)esp_shade_set_find(&reading->set, shade);
+  case READING_SOFT:
+    return 2 * esp_shade_brightness(shade) > reading->peak ? 1.0f : 0.0f;
+  default:
+    return shade != 0 ? 1.0f : 0.0f;
+  }
+}
+
+static EspImage *make_labels(const EspShades *file, const Reading *reading) {
+  EspImage *labels = esp_image_new(file->width, file->height, 1);
+  labels->classes = reading->classes;
+  for (gsize i = 0; i < esp_image_area(labels); i++)
+    labels->pixels[i] = classify(reading, file->shades[i]);
+  return labels;
+}
+
+static char *name_shade(guint32 shade) {
+  return shade < ESP_SHADE_COLOUR ? g_strdup_printf("%u", shade)
+                                  : g_strdup_printf("#%06x", shade - ESP_SHADE_COLOUR);
+}
+
+static char *describe_shades(const EspShadeSet *set) {
+  g_autoptr(GString) list = g_string_new(NULL);
+  for (guint i = 0; i < set->count; i++) {
+    g_autofree char *name = name_shade(set->shades[i]);
+    g_string_append(list, i > 0 ? ", " : "");
+    if (i == 0)
+      g_string_append_printf(list, _("%s is the background"), name);
+    else
+      g_string_append_printf(list, _("%s is class %u"), name, i);
+  }
+  /* Translators: %s is a list such as "0 is the background, 255 is class 1". */
+  return g_strdup_printf(_("In the masks, %s."), list->str);
+}
+
+static char *describe(const Reading *reading) {
+  if (reading->kind == READING_SHADES)
+    return describe_shades(&reading->set);
+  if (reading->kind == READING_SOFT)
+    return g_strdup_printf(_("The masks have soft or noisy edges, and were read as two classes: "
+                             "values over %u are class 1."),
+                           reading->peak / 2);
+  if (reading->kind == READING_OBJECTS)
+    return g_strdup(_("The masks number single objects, and were read as two classes: every value "
+                      "but 0 is class 1."));
+  g_autofree char *numbers = g_strdup_printf(
+      reading->by_index ? _("The masks' palette indices are class numbers, from 0 to %u.")
+                        : _("The masks' values are class numbers, from 0 to %u."),
+      reading->classes - 1);
+  const gboolean has_void = esp_shade_set_find(&reading->set, VOID_NUMBER) >= 0;
+  return g_strjoin(" ", numbers, has_void ? _("Pixels of 255 are left out.") : NULL, NULL);
+}
+
+static GPtrArray *read_files(const char *const *paths, gboolean *by_index, GError **error) {
+  g_autoptr(GPtrArray) rasters = g_ptr_array_new_with_free_func((GDestroyNotify)esp_raster_free);
+  for (; *paths != NULL; paths++) {
+    EspRaster *raster = esp_format_read(*paths, error);
+    if (raster == NULL)
+      return NULL;
+    g_ptr_array_add(rasters, raster);
+  }
+  *by_index = indices_are_classes(rasters);
+  GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_shades_free);
+  for (guint i = 0; i < rasters->len; i++)
+    g_ptr_array_add(files, esp_shades_new(rasters->pdata[i], *by_index));
+  return files;
+}
+
+GPtrArray *esp_masks_load(const char *const *paths, char **reading, GError **error) {
+  Reading chosen = {0};
+  g_autoptr(GPtrArray) files = read_files(paths, &chosen.by_index, error);
+  if (files == NULL)
+    return NULL;
+  if (!chosen.by_index)
+    unify_binary_files(files);
+  choose_reading(files, &chosen);
+
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
+  for (guint i = 0; i < files->len; i++) {
+    if (!check_file(files->pdata[i], &chosen, paths[i], error))
+      return NULL;
+    g_ptr_array_add(masks, make_labels(files->pdata[i], &chosen));
+  }
+  if (reading != NULL)
+    *reading = describe(&chosen);
+  return g_steal_pointer(&masks);
+}
