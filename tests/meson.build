@@ -1,0 +1,41 @@
+# Each test program is FOLDER/test-NAME.c, in the suite FOLDER, which mirrors a folder of src/.
+test_environment = {
+  'G_TEST_SRCDIR': meson.current_source_dir(),
+  'G_TEST_BUILDDIR': meson.current_build_dir(),
+  'G_DEBUG': 'gc-friendly',
+  'LC_ALL': 'C.UTF-8',
+  # Kernels are built once for each build folder, and the user's own cache is left alone.
+  'XDG_CACHE_HOME': meson.project_build_root() / 'cache',
+  'POCL_CACHE_DIR': meson.project_build_root() / 'cache' / 'pocl',
+  # PoCL would otherwise hide every integer division by zero in the process.
+  'POCL_SIGFPE_HANDLER': '0',
+}
+# In seconds. With an empty cache, most of a test's time goes into building kernels.
+test_timeout = 900
+
+test_support = declare_dependency(
+  link_with: static_library('test-support', 'support.c', dependencies: engine),
+  include_directories: include_directories('.'),
+  dependencies: engine,
+)
+
+engine_tests = [
+]
+
+foreach path : engine_tests
+  folder = path.split('/')[0]
+  name = path.split('/')[1]
+  test(name,
+    executable('test-@0@-@1@'.format(folder, name), folder / 'test-@0@.c'.format(name),
+      dependencies: test_support,
+    ),
+    suite: folder,
+    protocol: 'tap',
+    env: test_environment,
+    timeout: test_timeout,
+  )
+endforeach
+
+if get_option('gui')
+  subdir('ui')
+endif
