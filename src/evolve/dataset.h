@@ -33,4 +33,7 @@ EspDataset *esp_dataset_load(const char *const *images, const char *masks,
  * Reads no pixels. */
 GPtrArray *esp_dataset_pair(const char *const *image_files, const char *masks, GError **error);
 
+/* Whether there is something to learn: the masks hold at least two classes between them. */
+gboolean esp_dataset_check_classes(const EspDataset *dataset, GError **error);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspDataset, esp_dataset_free)

@@ -1,0 +1,1 @@
+engine_sources += files('dataset.c', 'lawn.c', 'pairing.c', 'score.c')

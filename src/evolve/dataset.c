@@ -1,0 +1,232 @@
+#include "evolve/dataset.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "errors.h"
+#include "evolve/pairing.h"
+#include "image/files.h"
+#include "image/io.h"
+#include "image/mask.h"
+
+#define NAMES_IN_A_NOTE 8
+
+static void free_example(gpointer data) {
+  EspExample *example = data;
+  g_free(example->path);
+  esp_image_unref(example->image);
+  esp_image_unref(example->mask);
+  g_free(example);
+}
+
+EspDataset *esp_dataset_new(void) {
+  EspDataset *dataset = g_new(EspDataset, 1);
+  *dataset = (EspDataset){.examples = g_ptr_array_new_with_free_func(free_example),
+                          .classes = 2,
+                          .notes = g_ptr_array_new_with_free_func(g_free)};
+  return dataset;
+}
+
+void esp_dataset_free(EspDataset *dataset) {
+  if (dataset == NULL)
+    return;
+  g_ptr_array_unref(dataset->examples);
+  g_ptr_array_unref(dataset->notes);
+  g_free(dataset);
+}
+
+/* `mask_path` is NULL for a mask that is not from a file. */
+static gboolean add_example(EspDataset *dataset, const char *path, EspImage *image,
+                            const char *mask_path, EspImage *mask, GError **error) {
+  if (image->width != mask->width || image->height != mask->height) {
+    g_autofree char *name = g_filename_display_name(path);
+    g_autofree char *mask_name = g_filename_display_name(mask_path != NULL ? mask_path : "");
+    if (mask_path != NULL)
+      g_set_error(
+          error, ESP_ERROR, ESP_ERROR_DATA,
+          _("The mask “%s” is %u×%u, but its image “%s” is %u×%u; they must be of one size"),
+          mask_name, mask->width, mask->height, name, image->width, image->height);
+    else
+      g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+                  _("“%s” is %u×%u, but its mask is %u×%u; they must be of one size"), name,
+                  image->width, image->height, mask->width, mask->height);
+    return FALSE;
+  }
+  EspExample *example = g_new(EspExample, 1);
+  *example = (EspExample){g_strdup(path), esp_image_ref(image), esp_image_ref(mask)};
+  g_ptr_array_add(dataset->examples, example);
+  dataset->classes = MAX(dataset->classes, mask->classes);
+  return TRUE;
+}
+
+gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image, EspImage *mask,
+                         GError **error) {
+  return add_example(dataset, path, image, NULL, mask, error);
+}
+
+gboolean esp_dataset_check_classes(const EspDataset *dataset, GError **error) {
+  float seen = ESP_UNLABELLED;
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
+    for (gsize k = 0; k < esp_image_area(mask); k++) {
+      if (seen == ESP_UNLABELLED)
+        seen = mask->pixels[k];
+      else if (mask->pixels[k] != ESP_UNLABELLED && mask->pixels[k] != seen)
+        return TRUE;
+    }
+  }
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_DATA,
+                      _("The masks hold only one class, so there is nothing to learn; mark both "
+                        "what is to be found and some background"));
+  return FALSE;
+}
+
+/* Those of `files` whose names do, or do not, say that they are masks. */
+static GStrv select_by_name(GStrv files, gboolean masks) {
+  g_autoptr(GStrvBuilder) selected = g_strv_builder_new();
+  for (; *files != NULL; files++)
+    if (esp_pairing_is_mask_name(*files) == masks)
+      g_strv_builder_add(selected, *files);
+  return g_strv_builder_end(selected);
+}
+
+/* Where images and masks lie in one folder and names tell them apart, leaves only the images in
+ * `images` and the masks in `masks`. */
+static void part_shared_folder(GStrv *images, GStrv *masks) {
+  g_autoptr(GHashTable) identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (GStrv mask = *masks; *mask != NULL; mask++) {
+    char *identity = esp_files_identity(*mask);
+    if (identity != NULL)
+      g_hash_table_add(identities, identity);
+  }
+  gboolean shared = FALSE;
+  for (GStrv image = *images; *image != NULL && !shared; image++) {
+    g_autofree char *identity = esp_files_identity(*image);
+    shared = identity != NULL && g_hash_table_contains(identities, identity);
+  }
+  g_auto(GStrv) only_images = select_by_name(*images, FALSE);
+  g_auto(GStrv) only_masks = select_by_name(*masks, TRUE);
+  if (!shared || only_images[0] == NULL || only_masks[0] == NULL)
+    return;
+  g_strfreev(*images);
+  g_strfreev(*masks);
+  *images = g_steal_pointer(&only_images);
+  *masks = g_steal_pointer(&only_masks);
+}
+
+GPtrArray *esp_dataset_pair(const char *const *image_files, const char *masks, GError **error) {
+  g_auto(GStrv) mask_files = esp_files_list(masks, error);
+  if (mask_files == NULL)
+    return NULL;
+  g_auto(GStrv) images = g_strdupv((GStrv)image_files);
+  part_shared_folder(&images, &mask_files);
+  return esp_pairing_match(image_files, (const char *const *)mask_files, error);
+}
+
+static char *list_names(const GPtrArray *paths) {
+  GString *list = g_string_new(NULL);
+  for (guint i = 0; i < MIN(paths->len, NAMES_IN_A_NOTE); i++) {
+    g_autofree char *name = g_filename_display_basename(paths->pdata[i]);
+    g_string_append_printf(list, "%s%s", i > 0 ? ", " : "", name);
+  }
+  g_string_append(list, paths->len > NAMES_IN_A_NOTE ? ", …" : "");
+  return g_string_free(list, FALSE);
+}
+
+static void note_unpaired(EspDataset *dataset, GStrv images, GStrv masks, GPtrArray *partners) {
+  g_autoptr(GPtrArray) lone_images = g_ptr_array_new();
+  g_autoptr(GPtrArray) lone_masks = g_ptr_array_new();
+  g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; images[i] != NULL; i++) {
+    if (partners->pdata[i] == NULL)
+      g_ptr_array_add(lone_images, images[i]);
+    else
+      g_hash_table_add(used, partners->pdata[i]);
+  }
+  for (; *masks != NULL; masks++)
+    if (!g_hash_table_contains(used, *masks))
+      g_ptr_array_add(lone_masks, *masks);
+
+  g_autofree char *image_names = list_names(lone_images);
+  g_autofree char *mask_names = list_names(lone_masks);
+  if (lone_images->len > 0)
+    g_ptr_array_add(
+        dataset->notes,
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u image has no mask and is left out: %s",
+                                    "%u images have no mask and are left out: %s",
+                                    lone_images->len),
+                        lone_images->len, image_names));
+  if (lone_masks->len > 0)
+    g_ptr_array_add(
+        dataset->notes,
+        g_strdup_printf(g_dngettext(GETTEXT_PACKAGE, "%u mask has no image and is left out: %s",
+                                    "%u masks have no image and are left out: %s", lone_masks->len),
+                        lone_masks->len, mask_names));
+}
+
+static GPtrArray *find_partners(GStrv images, GStrv masks, gboolean single_mask, GError **error) {
+  /* A file that is named as the one image's mask needs no likeness; and the same folder given twice
+   * means that each file is its own mask, as when masks are scored against themselves. */
+  const gboolean as_given = (single_mask && images[1] == NULL) ||
+                            g_strv_equal((const char *const *)images, (const char *const *)masks);
+  if (!as_given)
+    return esp_pairing_match((const char *const *)images, (const char *const *)masks, error);
+  GPtrArray *partners = g_ptr_array_new_with_free_func(g_free);
+  for (; *masks != NULL; masks++)
+    g_ptr_array_add(partners, g_strdup(*masks));
+  return partners;
+}
+
+static gboolean load_pairs(EspDataset *dataset, GStrv images, const GPtrArray *partners,
+                           GCancellable *cancellable, GError **error) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (guint i = 0; i < partners->len; i++)
+    if (partners->pdata[i] != NULL)
+      g_strv_builder_add(builder, partners->pdata[i]);
+  g_auto(GStrv) mask_files = g_strv_builder_end(builder);
+  char *reading = NULL;
+  g_autoptr(GPtrArray) masks = esp_masks_load((const char *const *)mask_files, &reading, error);
+  if (masks == NULL)
+    return FALSE;
+  g_ptr_array_add(dataset->notes, reading);
+
+  for (guint i = 0; i < partners->len; i++) {
+    if (partners->pdata[i] == NULL)
+      continue;
+    if (g_cancellable_set_error_if_cancelled(cancellable, error))
+      return FALSE;
+    g_autoptr(EspImage) image = esp_image_load(images[i], error);
+    if (image == NULL || !add_example(dataset, images[i], image, partners->pdata[i],
+                                      masks->pdata[dataset->examples->len], error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+EspDataset *esp_dataset_load(const char *const *images, const char *masks,
+                             GCancellable *cancellable, GError **error) {
+  g_return_val_if_fail(images[0] != NULL, NULL);
+  g_auto(GStrv) image_files = esp_files_expand(images, error);
+  if (image_files == NULL)
+    return NULL;
+  g_auto(GStrv) mask_files = esp_files_expand((const char *const[]){masks, NULL}, error);
+  if (mask_files == NULL)
+    return NULL;
+  part_shared_folder(&image_files, &mask_files);
+  g_autoptr(GPtrArray) partners =
+      find_partners(image_files, mask_files, !g_file_test(masks, G_FILE_TEST_IS_DIR), error);
+  g_autoptr(EspDataset) dataset = esp_dataset_new();
+  if (partners == NULL || !load_pairs(dataset, image_files, partners, cancellable, error))
+    return NULL;
+  if (dataset->examples->len == 0) {
+    g_autofree char *folder = g_filename_display_name(masks);
+    g_autofree char *image = g_filename_display_basename(image_files[0]);
+    g_autofree char *mask = g_filename_display_basename(mask_files[0]);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+                _("No image has a mask in “%s”: the images have names such as “%s”, and the masks "
+                  "such as “%s”. Give each mask the name of its image"),
+                folder, image, mask);
+    return NULL;
+  }
+  note_unpaired(dataset, image_files, mask_files, partners);
+  return g_steal_pointer(&dataset);
+}

@@ -1,0 +1,136 @@
+#include "evolve/pairing.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "errors.h"
+#include "image/files.h"
+
+/* Names are compared in these ways, one after another, so that the closest match wins. */
+typedef enum {
+  LIKENESS_NAME,
+  LIKENESS_STEM,
+  LIKENESS_FOLDED_STEM,   /* whatever the letter case */
+  LIKENESS_NO_MASK_WORDS, /* "a" and "a_mask" */
+  LIKENESS_NO_AFFIXES,    /* "001_image" and "001_mask" */
+  LIKENESS_COUNT,
+} Likeness;
+
+static const char *const mask_words[] = {
+    "annotation", "annotations",  "ground",    "groundtruth", "gt",    "label",
+    "labels",     "lbl",          "manual",    "mask",        "masks", "msk",
+    "seg",        "segmentation", "segmented", "target",      "truth", NULL};
+static const char *const image_words[] = {"im",       "image", "images", "img", "input", "orig",
+                                          "original", "photo", "raw",    "rgb", NULL};
+
+static char *fold_stem(const char *path) {
+  g_autofree char *stem = esp_files_stem(path);
+  if (!g_utf8_validate(stem, -1, NULL))
+    return g_ascii_strdown(stem, -1);
+  g_autofree char *folded = g_utf8_casefold(stem, -1);
+  return g_utf8_normalize(folded, -1, G_NORMALIZE_NFC);
+}
+
+static gboolean is_separator(char c) {
+  return c == '_' || c == '-' || c == '.' || c == ' ';
+}
+
+/* The runs of digits, and of other characters, between the stem's separators. */
+static GStrv split_words(const char *path) {
+  g_autofree char *stem = fold_stem(path);
+  g_autoptr(GStrvBuilder) words = g_strv_builder_new();
+  for (const char *start = stem; *start != '\0';) {
+    const char *end = start;
+    while (*end != '\0' && !is_separator(*end) && g_ascii_isdigit(*end) == g_ascii_isdigit(*start))
+      end++;
+    g_autofree char *word = g_strndup(start, end - start);
+    if (end > start)
+      g_strv_builder_add(words, word);
+    start = end > start ? end : start + 1;
+  }
+  return g_strv_builder_end(words);
+}
+
+gboolean esp_pairing_is_mask_name(const char *path) {
+  g_auto(GStrv) words = split_words(path);
+  for (guint i = 0; words[i] != NULL; i++)
+    if (g_strv_contains(mask_words, words[i]))
+      return TRUE;
+  return FALSE;
+}
+
+static char *make_key(const char *path, Likeness likeness) {
+  if (likeness == LIKENESS_NAME)
+    return g_path_get_basename(path);
+  if (likeness == LIKENESS_STEM)
+    return esp_files_stem(path);
+  if (likeness == LIKENESS_FOLDED_STEM)
+    return fold_stem(path);
+  g_auto(GStrv) words = split_words(path);
+  GString *key = g_string_new(NULL);
+  for (guint i = 0; words[i] != NULL; i++)
+    if (!g_strv_contains(mask_words, words[i]) &&
+        !(likeness == LIKENESS_NO_AFFIXES && g_strv_contains(image_words, words[i])))
+      g_string_append_printf(key, "%s/", words[i]);
+  return g_string_free(key, FALSE);
+}
+
+/* The masks that are not `taken`, as lists by their key. */
+static GHashTable *index_masks(const char *const *masks, GHashTable *taken, Likeness likeness) {
+  GHashTable *index =
+      g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
+  for (; *masks != NULL; masks++) {
+    if (g_hash_table_contains(taken, *masks))
+      continue;
+    g_autofree char *key = make_key(*masks, likeness);
+    GPtrArray *alike = g_hash_table_lookup(index, key);
+    if (alike == NULL) {
+      alike = g_ptr_array_new();
+      g_hash_table_insert(index, g_steal_pointer(&key), alike);
+    }
+    g_ptr_array_add(alike, (gpointer)*masks);
+  }
+  return index;
+}
+
+static gboolean choose_mask(const char *image, const GPtrArray *alike, const char **chosen,
+                            GError **error) {
+  g_autofree char *identity = esp_files_identity(image);
+  for (guint i = 0; alike != NULL && i < alike->len; i++) {
+    g_autofree char *other = esp_files_identity(alike->pdata[i]);
+    if (identity != NULL && g_strcmp0(identity, other) == 0)
+      continue;
+    if (*chosen != NULL) {
+      g_autofree char *name = g_filename_display_name(image);
+      g_autofree char *first = g_filename_display_name(*chosen);
+      g_autofree char *second = g_filename_display_name(alike->pdata[i]);
+      g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+                  _("“%s” has two masks, “%s” and “%s”; move one of them away"), name, first,
+                  second);
+      return FALSE;
+    }
+    *chosen = alike->pdata[i];
+  }
+  return TRUE;
+}
+
+GPtrArray *esp_pairing_match(const char *const *images, const char *const *masks, GError **error) {
+  g_autoptr(GPtrArray) partners = g_ptr_array_new_with_free_func(g_free);
+  g_ptr_array_set_size(partners, (int)g_strv_length((GStrv)images));
+  g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+  for (Likeness likeness = 0; likeness < LIKENESS_COUNT; likeness++) {
+    g_autoptr(GHashTable) index = index_masks(masks, taken, likeness);
+    for (guint i = 0; images[i] != NULL; i++) {
+      if (partners->pdata[i] != NULL)
+        continue;
+      g_autofree char *key = make_key(images[i], likeness);
+      const char *mask = NULL;
+      if (!choose_mask(images[i], g_hash_table_lookup(index, key), &mask, error))
+        return NULL;
+      if (mask != NULL) {
+        partners->pdata[i] = g_strdup(mask);
+        g_hash_table_add(taken, (gpointer)mask);
+      }
+    }
+  }
+  return g_steal_pointer(&partners);
+}
