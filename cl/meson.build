@@ -1,4 +1,3 @@
 kernel_resources = gnome.compile_resources('kernel-resources', 'kernels.gresource.xml',
   c_name: 'esp_kernels',
-  extra_args: '--manual-register',
 )

@@ -1,0 +1,1 @@
+engine_sources += files('device.c', 'list.c', 'pool.c', 'program.c', 'queue.c', 'status.c')

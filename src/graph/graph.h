@@ -60,6 +60,9 @@ void esp_graph_disconnect(EspNode *node, guint socket);
 /* Checks and copies `value`. */
 gboolean esp_node_set(EspNode *node, guint param, const EspParamValue *value, GError **error);
 
+/* Whether every input that the node needs is wired. */
+gboolean esp_node_check_wired(const EspNode *node, GError **error);
+
 /* The type of what flows from `outlet`. */
 EspPortType esp_outlet_type(EspOutlet outlet);
 

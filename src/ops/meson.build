@@ -1,0 +1,4 @@
+engine_sources += files(
+  'arithmetic.c', 'catalog.c', 'colour.c', 'decide.c', 'detail.c', 'morphology.c', 'smooth.c',
+  'statistic.c', 'steps.c', 'tone.c',
+)

@@ -1,0 +1,30 @@
+/* What the host tells a kernel. This file is both C and OpenCL C. Offsets count words of four
+ * bytes, in the pool unless they say otherwise. */
+#pragma once
+
+#define ESP_JOB_INPUTS 4
+#define ESP_JOB_ARGUMENTS 4
+#define ESP_NOWHERE 0xffffffffU /* the offset of an input or a driver that is absent */
+
+/* Where one image of a stack lies in each of the stack's results. */
+typedef struct {
+  unsigned offset; /* from the result's start; a multiple of 16, as are `pitch` and `first_row` */
+  unsigned width;
+  unsigned height;
+  unsigned pitch;     /* the words beyond `width` in a row hold no particular value */
+  unsigned first_row; /* in a result that has a word for each row */
+} EspFrame;
+
+/* One step: a kernel applied to a stack of images. A launch runs a run of jobs. */
+typedef struct {
+  unsigned frames; /* in the tables */
+  unsigned images;
+  unsigned rows; /* of all images, with padding */
+  unsigned output;
+  unsigned output_words;
+  unsigned inputs[ESP_JOB_INPUTS];
+  float arguments[ESP_JOB_ARGUMENTS];
+  unsigned drivers[ESP_JOB_ARGUMENTS]; /* a number for each image, in place of the argument */
+  unsigned table;                      /* in the tables: constants, such as a curve's points */
+  unsigned table_length;
+} EspJob;

@@ -1,0 +1,32 @@
+/* Reading the pixels around a vector, with the borders replicated. */
+#include "graph/spread.cl"
+
+typedef struct {
+  Vector left, centre, right;
+} Triple;
+
+typedef struct {
+  Triple above, level, below;
+} Neighbourhood;
+
+INLINE global const float *clamped_row(const Work *work, global const float *plane, const int y) {
+  return plane + CLAMPED(y, 0, work->height - 1) * work->pitch;
+}
+
+INLINE Triple load_triple(global const float *row, const int x, const int width) {
+  Triple triple;
+  const Vector centre = load_inside(row, x, width);
+  triple.left = SHIFT_IN_LEFT(row[GREATER(x - 1, 0)], centre);
+  triple.centre = centre;
+  triple.right = SHIFT_IN_RIGHT(centre, row[LESSER(x + LANES, width - 1)]);
+  return triple;
+}
+
+INLINE Neighbourhood load_neighbourhood(const Work *work, global const float *plane, const int x,
+                                        const int y) {
+  Neighbourhood n;
+  n.above = load_triple(clamped_row(work, plane, y - 1), x, work->width);
+  n.level = load_triple(plane + y * work->pitch, x, work->width);
+  n.below = load_triple(clamped_row(work, plane, y + 1), x, work->width);
+  return n;
+}

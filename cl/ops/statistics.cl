@@ -1,0 +1,137 @@
+/* Statistics of a whole image, in two steps: a number for each row, then one for the image.
+ *
+ * A float sum depends on its order, so the order is the same on every device: 16 running sums along
+ * a row, joined by a fixed tree. The rows' numbers are then summed as one more row. */
+#include "graph/spread.cl"
+
+/* The 16 numbers from `x` on, with `filler` in place of those beyond the row's end. */
+INLINE float16 load_16(global const float *row, const int x, const int length, const float filler) {
+  const float16 numbers = *(global const float16 *)(row + x);
+  if (x + 16 <= length)
+    return numbers;
+  return LANE_INDEX_16 < length - x ? numbers : (float16)filler;
+}
+
+#define PLUS(a, b) ((a) + (b))
+#define DEFINE_TREE(name, join)                                                                    \
+  INLINE float name(const float16 sixteen) {                                                       \
+    const float8 eight = join(sixteen.lo, sixteen.hi);                                             \
+    const float4 four = join(eight.lo, eight.hi);                                                  \
+    const float2 two = join(four.lo, four.hi);                                                     \
+    return join(two.x, two.y);                                                                     \
+  }
+
+DEFINE_TREE(sum_of_16, PLUS)
+DEFINE_TREE(least_of_16, LESSER)
+DEFINE_TREE(greatest_of_16, GREATER)
+
+INLINE float sum_about(global const float *row, const int length, const float origin) {
+  float16 sum = 0.0f;
+  for (int x = 0; x < length; x += 16)
+    sum += load_16(row, x, length, origin) - origin;
+  return sum_of_16(sum);
+}
+
+INLINE float2 find_extremes(global const float *row, const int length) {
+  float16 least = row[0];
+  float16 greatest = least;
+  for (int x = 0; x < length; x += 16) {
+    const float16 numbers = load_16(row, x, length, row[0]);
+    least = LESSER(least, numbers);
+    greatest = GREATER(greatest, numbers);
+  }
+  return (float2)(least_of_16(least), greatest_of_16(greatest));
+}
+
+/* In a result with several words for each row, each kind of word has a run of its own. */
+INLINE uint row_run(const Work *work, const int kind) {
+  return kind * work->job->rows + work->first_row;
+}
+
+/* The mean over the pixels of what the rows have summed. */
+INLINE float mean_of_rows(const Work *work, const int kind) {
+  return sum_about(input(work, 0) + row_run(work, kind), work->height, 0.0f) /
+         (float)(work->width * work->height);
+}
+
+/* Sums differences from the first pixel, so that the mean of a flat image is exact. */
+ROW_KERNEL(row_sums) {
+  const Work work = FIND_ROWS();
+  global const float *source = input_plane(&work, 0);
+  FOR_EACH_ROW (work, y)
+    output(&work)[row_run(&work, 0) + y] =
+        sum_about(source + y * work.pitch, work.width, source[0]);
+}
+
+/* Reads the row sums and the image. */
+IMAGE_KERNEL(finish_mean) {
+  const Work work = FIND_IMAGE();
+  store_number(&work, input_plane(&work, 1)[0] + mean_of_rows(&work, 0));
+}
+
+/* Sums the second, third and fourth powers of the differences from the mean. */
+ROW_KERNEL(row_moments) {
+  const Work work = FIND_ROWS();
+  global const float *source = input_plane(&work, 0);
+  const float mean = argument(&work, 0);
+  FOR_EACH_ROW (work, y) {
+    float16 second = 0.0f;
+    float16 third = 0.0f;
+    float16 fourth = 0.0f;
+    for (int x = 0; x < work.width; x += 16) {
+      const float16 difference = load_16(source + y * work.pitch, x, work.width, mean) - mean;
+      const float16 square = difference * difference;
+      second += square;
+      third += square * difference;
+      fourth += square * square;
+    }
+    output(&work)[row_run(&work, 0) + y] = sum_of_16(second);
+    output(&work)[row_run(&work, 1) + y] = sum_of_16(third);
+    output(&work)[row_run(&work, 2) + y] = sum_of_16(fourth);
+  }
+}
+
+/* The arguments are the moment's order, 1 standing for the deviation, and whether it is raw. */
+IMAGE_KERNEL(finish_moment) {
+  const Work work = FIND_IMAGE();
+  const int order = (int)argument(&work, 0);
+  const float variance = saturate_number(mean_of_rows(&work, 0));
+  const float deviation = sqrt(variance);
+  if (order <= 2) {
+    store_number(&work, order == 1 ? deviation : variance);
+    return;
+  }
+  const float moment = mean_of_rows(&work, order - 2);
+  if (argument(&work, 1) != 0.0f)
+    store_number(&work, moment);
+  else
+    store_number(
+        &work, deviation < 1e-6f ? 0.0f : moment / variance / (order == 3 ? deviation : variance));
+}
+
+ROW_KERNEL(row_extremes) {
+  const Work work = FIND_ROWS();
+  FOR_EACH_ROW (work, y) {
+    const float2 extremes = find_extremes(input_plane(&work, 0) + y * work.pitch, work.width);
+    output(&work)[row_run(&work, 0) + y] = extremes.x;
+    output(&work)[row_run(&work, 1) + y] = extremes.y;
+  }
+}
+
+/* As EspExtreme in src/ops/steps.h. */
+enum {
+  EXTREME_MINIMUM,
+  EXTREME_MAXIMUM,
+  EXTREME_RANGE
+};
+
+IMAGE_KERNEL(finish_extreme) {
+  const Work work = FIND_IMAGE();
+  const int which = (int)argument(&work, 0);
+  const float least = find_extremes(input(&work, 0) + row_run(&work, 0), work.height).x;
+  const float greatest = find_extremes(input(&work, 0) + row_run(&work, 1), work.height).y;
+  if (which == EXTREME_RANGE)
+    store_number(&work, greatest - least);
+  else
+    store_number(&work, which == EXTREME_MINIMUM ? least : greatest);
+}

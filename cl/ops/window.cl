@@ -1,0 +1,206 @@
+/* Filters with windows of any size: averages, the Gaussian and grey morphology.
+ *
+ * A group works down its tile a band of rows at a time. It first folds each column of the window,
+ * from the image into local memory, then replicates the borders there, and then folds along the
+ * rows. So the image is read and written once, and no inner loop tests for a border. */
+#include "graph/spread.cl"
+
+#define MAX_RADIUS 256 /* above the largest that the descriptors allow */
+#define BAND_PITCH (MAX_RADIUS + TILE_WIDTH + MAX_RADIUS + LANES)
+#define BAND_VECTORS (BAND_HEIGHT * BAND_PITCH / LANES)
+
+/* How a window's pixels combine. Always a constant, so each kernel keeps only its own case. */
+typedef enum {
+  FOLD_SUM,
+  FOLD_WEIGHTED,
+  FOLD_MINIMUM,
+  FOLD_MAXIMUM
+} Fold;
+
+typedef struct {
+  Fold fold;
+  int radius;
+  local const float *weights; /* by distance; the centre's is 1 */
+  global const float *source;
+  global float *result;
+  local float *band;
+  int top; /* of the band */
+} Filter;
+
+#define FOR_EACH_BAND(work, filter)                                                                \
+  for (filter.top = work.top; filter.top < work.bottom; filter.top += BAND_HEIGHT)
+
+#define FOR_EACH_ROW_OF_BAND(work, filter, y)                                                      \
+  for (int y = filter->top + ITEM_Y; y < LESSER(filter->top + BAND_HEIGHT, work->bottom);          \
+       y += GROUP_HEIGHT)
+
+INLINE Filter make_filter(const Work *work, const Fold fold, const int radius, local Vector *band) {
+  Filter filter;
+  filter.fold = fold;
+  filter.radius = radius;
+  filter.weights = 0;
+  filter.source = input_plane(work, 0);
+  filter.result = output_plane(work);
+  filter.band = (local float *)band;
+  filter.top = 0;
+  return filter;
+}
+
+/* Where the pixel (x, y) of the image is kept in the band. */
+INLINE local float *in_band(const Work *work, const Filter *filter, const int x, const int y) {
+  return filter->band + ((y - filter->top) * BAND_PITCH + MAX_RADIUS + x - work->left);
+}
+
+/* Takes in the two pixels that lie `distance` either side of the centre. */
+INLINE Vector fold_pair(const Filter *filter, const Vector so_far, const Vector a, const Vector b,
+                        const int distance) {
+  if (filter->fold == FOLD_MINIMUM)
+    return lesser(so_far, lesser(a, b));
+  if (filter->fold == FOLD_MAXIMUM)
+    return greater(so_far, greater(a, b));
+  if (filter->fold == FOLD_WEIGHTED)
+    return so_far + filter->weights[distance] * (a + b);
+  return so_far + (a + b);
+}
+
+/* Fills the band beyond the image's sides, as far as the filter reaches. */
+INLINE void replicate_sides(const Work *work, const Filter *filter, const int margin) {
+  SYNCHRONISE();
+  FOR_EACH_ROW_OF_BAND (work, filter, y) {
+    FOR_EACH_COLUMN (x, work->left - margin, 0)
+      *(local Vector *)in_band(work, filter, x, y) = *in_band(work, filter, 0, y);
+    FOR_EACH_COLUMN (x, work->width, work->right + filter->radius)
+      *(local UnalignedVector *)in_band(work, filter, x, y) =
+          *in_band(work, filter, work->width - 1, y);
+  }
+  SYNCHRONISE();
+}
+
+/* Folds the pixels from `near` to `far` above and below into the band. A `near` of 0 starts anew.
+ */
+INLINE void fold_columns(const Work *work, const Filter *filter, const int near, const int far) {
+  const int margin = (filter->radius + LANES - 1) / LANES * LANES;
+  const int last_row = (work->height - 1) * work->pitch;
+  FOR_EACH_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
+    global const float *column = filter->source + x;
+    FOR_EACH_ROW_OF_BAND (work, filter, y) {
+      local Vector *kept = (local Vector *)in_band(work, filter, x, y);
+      const int row = y * work->pitch;
+      Vector folded = near == 0 ? load(column + row) : *kept;
+      for (int d = GREATER(near, 1); d <= far; d++)
+        folded = fold_pair(filter, folded, load(column + GREATER(row - d * work->pitch, 0)),
+                           load(column + LESSER(row + d * work->pitch, last_row)), d);
+      *kept = folded;
+    }
+  }
+  replicate_sides(work, filter, margin);
+}
+
+/* Folds the band's pixels from `near` to `far` left and right of `centre` into `folded`. */
+INLINE Vector fold_row(const Filter *filter, Vector folded, local const float *centre,
+                       const int near, const int far) {
+  for (int d = near; d <= far; d++)
+    folded = fold_pair(filter, folded, *(local const UnalignedVector *)(centre - d),
+                       *(local const UnalignedVector *)(centre + d), d);
+  return folded;
+}
+
+INLINE void finish_square(const Work *work, const Filter *filter, const float divisor) {
+  const bool sums = filter->fold == FOLD_SUM || filter->fold == FOLD_WEIGHTED;
+  FOR_EACH_ROW_OF_BAND (work, filter, y) {
+    FOR_EACH_COLUMN (x, work->left, work->right) {
+      local const float *centre = in_band(work, filter, x, y);
+      const Vector folded =
+          fold_row(filter, *(local const Vector *)centre, centre, 1, filter->radius);
+      store(filter->result + y * work->pitch + x, sums ? folded / divisor : folded);
+    }
+  }
+  SYNCHRONISE();
+}
+
+INLINE void filter_square(const Work work, Filter filter, const float divisor) {
+  FOR_EACH_BAND (work, filter) {
+    fold_columns(&work, &filter, 0, filter.radius);
+    finish_square(&work, &filter, divisor);
+  }
+}
+
+/* Folds the columns from `near` to `far` either side, all of the band's height, into the result. */
+INLINE void add_to_disc(const Work *work, const Filter *filter, const int near, const int far) {
+  FOR_EACH_ROW_OF_BAND (work, filter, y) {
+    FOR_EACH_COLUMN (x, work->left, work->right) {
+      local const float *centre = in_band(work, filter, x, y);
+      global float *result = filter->result + y * work->pitch + x;
+      const Vector so_far = far == filter->radius ? *(local const Vector *)centre : load(result);
+      store(result, fold_row(filter, so_far, centre, near, far));
+    }
+  }
+  SYNCHRONISE();
+}
+
+/* A disc is a row of columns that grow taller towards the middle. Going inwards, the band's columns
+ * are extended, never made anew, so the cost grows with the radius and not with the area. */
+INLINE void filter_disc(const Work work, Filter filter) {
+  const int limit = filter.radius * filter.radius;
+  FOR_EACH_BAND (work, filter) {
+    int folded = -1;
+    for (int far = filter.radius; far >= 0;) {
+      int height = folded + 1;
+      while (far * far + (height + 1) * (height + 1) <= limit)
+        height++;
+      int near = far;
+      while (near > 0 && (near - 1) * (near - 1) + (height + 1) * (height + 1) > limit)
+        near--;
+      fold_columns(&work, &filter, folded + 1, height);
+      add_to_disc(&work, &filter, near, far);
+      folded = height;
+      far = near - 1;
+    }
+  }
+}
+
+TILE_KERNEL(average) {
+  local Vector band[BAND_VECTORS];
+  const Work work = FIND_TILE();
+  const float size = argument(&work, 0);
+  filter_square(work, make_filter(&work, FOLD_SUM, (int)size / 2, band), size * size);
+}
+
+/* A size of 0 reaches out to 3σ. */
+TILE_KERNEL(gaussian) {
+  local Vector band[BAND_VECTORS];
+  local Vector weights[MAX_RADIUS / LANES];
+  const Work work = FIND_TILE();
+  const float sigma = argument(&work, 0);
+  const int size = (int)argument(&work, 1);
+  Filter filter =
+      make_filter(&work, FOLD_WEIGHTED, size > 0 ? size / 2 : (int)ceil(3.0f * sigma), band);
+  filter.weights = (local const float *)weights;
+
+  FOR_EACH_SHARED (i, filter.radius / LANES + 1) {
+    const Vector distance = convert_vector(LANE_INDEX + i * LANES) / sigma;
+    const Vector exponent = -0.5f * distance * distance;
+    /* Far weights are 0, not tiny: their products would be subnormal, which some CPUs crawl on. */
+    weights[i] = exponent < -40.0f ? (Vector)0.0f : exact_exp(exponent);
+  }
+  SYNCHRONISE();
+  float total = 1.0f;
+  for (int d = 1; d <= filter.radius; d++)
+    total += 2.0f * filter.weights[d];
+  filter_square(work, filter, total * total);
+}
+
+#define MORPHOLOGY_KERNELS(square_name, disc_name, fold)                                           \
+  TILE_KERNEL(square_name) {                                                                       \
+    local Vector band[BAND_VECTORS];                                                               \
+    const Work work = FIND_TILE();                                                                 \
+    filter_square(work, make_filter(&work, fold, (int)argument(&work, 0) / 2, band), 1.0f);        \
+  }                                                                                                \
+  TILE_KERNEL(disc_name) {                                                                         \
+    local Vector band[BAND_VECTORS];                                                               \
+    const Work work = FIND_TILE();                                                                 \
+    filter_disc(work, make_filter(&work, fold, (int)argument(&work, 0) / 2, band));                \
+  }
+
+MORPHOLOGY_KERNELS(dilate_square, dilate_disc, FOLD_MAXIMUM)
+MORPHOLOGY_KERNELS(erode_square, erode_disc, FOLD_MINIMUM)

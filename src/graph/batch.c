@@ -1,0 +1,155 @@
+#include "graph/batch.h"
+
+#include "device/status.h"
+
+#define WORD sizeof(guint32)
+
+typedef struct {
+  const EspKernel *kernel;
+  guint level;
+  guint first_job;
+  size_t groups[3]; /* parts of an image, images, jobs */
+} Launch;
+
+struct EspBatch {
+  EspQueue *queue;
+  GArray *jobs;       /* of EspJob */
+  GArray *launches;   /* of Launch */
+  GArray *tables;     /* words: frames and constants, to which the jobs are added at the end */
+  GHashTable *frames; /* a shape to the offset of its frames */
+  cl_mem buffer;
+  gsize capacity;
+};
+
+EspBatch *esp_batch_new(EspQueue *queue) {
+  EspBatch *batch = g_new0(EspBatch, 1);
+  batch->queue = queue;
+  batch->jobs = g_array_new(FALSE, FALSE, sizeof(EspJob));
+  batch->launches = g_array_new(FALSE, FALSE, sizeof(Launch));
+  batch->tables = g_array_new(FALSE, FALSE, WORD);
+  batch->frames = g_hash_table_new(NULL, NULL);
+  return batch;
+}
+
+void esp_batch_free(EspBatch *batch) {
+  g_clear_pointer(&batch->buffer, clReleaseMemObject);
+  g_array_unref(batch->jobs);
+  g_array_unref(batch->launches);
+  g_array_unref(batch->tables);
+  g_hash_table_unref(batch->frames);
+  g_free(batch);
+}
+
+static guint append_table(EspBatch *batch, const void *data, gsize bytes) {
+  const guint offset = batch->tables->len;
+  g_array_append_vals(batch->tables, data, (guint)(bytes / WORD));
+  return offset;
+}
+
+static guint find_frames(EspBatch *batch, const EspShape *shape) {
+  gpointer known = NULL;
+  if (g_hash_table_lookup_extended(batch->frames, shape, NULL, &known))
+    return GPOINTER_TO_UINT(known);
+  const guint offset = append_table(batch, shape->frames, shape->images * sizeof(EspFrame));
+  g_hash_table_insert(batch->frames, (gpointer)shape, GUINT_TO_POINTER(offset));
+  return offset;
+}
+
+static size_t divide_up(size_t total, size_t part) {
+  return (total + part - 1) / part;
+}
+
+/* The work-groups that the largest image of `shape` needs. Those of smaller ones find no work. */
+static size_t count_parts(const EspGeometry *geometry, EspSpread spread, const EspShape *shape) {
+  if (spread == ESP_SPREAD_TILES)
+    return divide_up(shape->max_width, geometry->tile_width) *
+           divide_up(shape->max_height, geometry->tile_height);
+  return spread == ESP_SPREAD_ROWS ? divide_up(shape->max_height, geometry->rows_per_group) : 1;
+}
+
+static size_t count_items(const EspGeometry *geometry, EspSpread spread) {
+  if (spread == ESP_SPREAD_IMAGES)
+    return 1;
+  return (size_t)geometry->group_width * (spread == ESP_SPREAD_ROWS ? 1 : geometry->group_height);
+}
+
+static Launch *find_launch(EspBatch *batch, const EspKernel *kernel, guint level) {
+  GArray *launches = batch->launches;
+  Launch *last = launches->len > 0 ? &g_array_index(launches, Launch, launches->len - 1) : NULL;
+  if (last != NULL && last->kernel == kernel && last->level == level)
+    return last;
+  const Launch launch = {.kernel = kernel, .level = level, .first_job = batch->jobs->len};
+  g_array_append_val(launches, launch);
+  return &g_array_index(launches, Launch, launches->len - 1);
+}
+
+void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level) {
+  const EspGeometry *geometry = esp_device_get_geometry(esp_queue_get_device(batch->queue));
+  job.frames = find_frames(batch, step->shape);
+  job.images = step->shape->images;
+  job.rows = step->shape->rows;
+  job.table = append_table(batch, step->table, step->table_length * WORD);
+  job.table_length = step->table_length;
+  for (guint i = 0; i < ESP_JOB_ARGUMENTS; i++)
+    job.arguments[i] = step->arguments[i].value;
+
+  Launch *launch = find_launch(batch, step->kernel, level);
+  const size_t parts = count_parts(geometry, step->kernel->spread, step->shape);
+  launch->groups[0] = MAX(launch->groups[0], parts);
+  launch->groups[1] = MAX(launch->groups[1], job.images);
+  launch->groups[2]++;
+  g_array_append_val(batch->jobs, job);
+}
+
+static gboolean write_tables(EspBatch *batch, GError **error) {
+  const gsize words = batch->tables->len;
+  if (words > batch->capacity) {
+    const gsize capacity = MAX(words * 2, 65536);
+    cl_int status = CL_SUCCESS;
+    cl_mem buffer = clCreateBuffer(esp_device_get_context(esp_queue_get_device(batch->queue)),
+                                   CL_MEM_READ_ONLY, capacity * WORD, NULL, &status);
+    if (!esp_cl_check(status, "clCreateBuffer", error))
+      return FALSE;
+    g_clear_pointer(&batch->buffer, clReleaseMemObject);
+    batch->buffer = buffer;
+    batch->capacity = capacity;
+  }
+  return esp_queue_write(batch->queue, (EspRows){batch->buffer, 0, words, 1, words},
+                         batch->tables->data, error);
+}
+
+/* `jobs` is the offset of the batch's jobs in the tables. */
+static gboolean enqueue(EspBatch *batch, const Launch *launch, cl_mem pool, guint jobs,
+                        GError **error) {
+  const EspGeometry *geometry = esp_device_get_geometry(esp_queue_get_device(batch->queue));
+  cl_kernel kernel =
+      esp_queue_get_kernel(batch->queue, launch->kernel->program, launch->kernel->name, error);
+  if (kernel == NULL)
+    return FALSE;
+  const cl_uint first_job = jobs + launch->first_job * (guint)(sizeof(EspJob) / WORD);
+  const size_t local[] = {count_items(geometry, launch->kernel->spread), 1, 1};
+  const size_t global[] = {launch->groups[0] * local[0], launch->groups[1], launch->groups[2]};
+  /* A failure to set an argument makes the launch fail. */
+  clSetKernelArg(kernel, 0, sizeof(cl_mem), &pool);
+  clSetKernelArg(kernel, 1, sizeof(cl_mem), &batch->buffer);
+  clSetKernelArg(kernel, 2, sizeof first_job, &first_job);
+  return esp_cl_check(clEnqueueNDRangeKernel(esp_queue_get_handle(batch->queue), kernel, 3, NULL,
+                                             global, local, 0, NULL, NULL),
+                      launch->kernel->name, error);
+}
+
+gboolean esp_batch_submit(EspBatch *batch, cl_mem pool, guint64 *launches, GError **error) {
+  if (batch->jobs->len == 0)
+    return TRUE;
+  const guint jobs = append_table(batch, batch->jobs->data, batch->jobs->len * sizeof(EspJob));
+  gboolean ok = write_tables(batch, error);
+  for (guint i = 0; ok && i < batch->launches->len; i++)
+    ok = enqueue(batch, &g_array_index(batch->launches, Launch, i), pool, jobs, error);
+  *launches += batch->launches->len;
+
+  g_array_set_size(batch->jobs, 0);
+  g_array_set_size(batch->launches, 0);
+  g_array_set_size(batch->tables, 0);
+  g_hash_table_remove_all(batch->frames);
+  return ok;
+}

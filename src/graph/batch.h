@@ -1,0 +1,19 @@
+/* Collects jobs and sends them to the device: one table for all, and one launch for each run of
+ * jobs that share a kernel. */
+#pragma once
+
+#include "device/queue.h"
+#include "graph/plan.h"
+
+typedef struct EspBatch EspBatch;
+
+/* The batch borrows `queue`. */
+EspBatch *esp_batch_new(EspQueue *queue);
+void esp_batch_free(EspBatch *batch);
+
+/* Adds a job for `step`. `job` brings the offsets in the pool; the rest comes from the step. Jobs
+ * run in order, but those that follow each other with one `level` and kernel run at once. */
+void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level);
+
+/* Queues the jobs and empties the batch. Adds the number of launches to `launches`. */
+gboolean esp_batch_submit(EspBatch *batch, cl_mem pool, guint64 *launches, GError **error);

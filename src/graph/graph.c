@@ -1,0 +1,294 @@
+#include "graph/graph.h"
+
+#include <glib/gi18n-lib.h>
+
+#include "errors.h"
+
+static void free_node(gpointer data) {
+  EspNode *node = data;
+  for (guint i = 0; i < ESP_MAX_PARAMS; i++)
+    esp_param_value_clear(&node->values[i]);
+  g_free(node->id);
+  g_free(node->group);
+  g_free(node);
+}
+
+EspGraph *esp_graph_new(void) {
+  EspGraph *graph = g_new0(EspGraph, 1);
+  graph->nodes = g_ptr_array_new_with_free_func(free_node);
+  return graph;
+}
+
+EspGraph *esp_graph_copy(const EspGraph *graph) {
+  EspGraph *copy = esp_graph_new();
+  g_autoptr(GHashTable) twins = g_hash_table_new(NULL, NULL);
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    EspNode *node = graph->nodes->pdata[n];
+    EspNode *twin = g_memdup2(node, sizeof *node);
+    twin->id = g_strdup(node->id);
+    twin->group = g_strdup(node->group);
+    for (guint i = 0; i < ESP_MAX_PARAMS; i++)
+      twin->values[i] = esp_param_value_copy(&node->values[i]);
+    g_ptr_array_add(copy->nodes, twin);
+    g_hash_table_insert(twins, node, twin);
+  }
+  for (guint n = 0; n < copy->nodes->len; n++) {
+    EspNode *twin = copy->nodes->pdata[n];
+    for (guint i = 0; i < ESP_MAX_SOCKETS; i++)
+      twin->sources[i].node = g_hash_table_lookup(twins, twin->sources[i].node);
+  }
+  return copy;
+}
+
+void esp_graph_free(EspGraph *graph) {
+  g_ptr_array_unref(graph->nodes);
+  g_free(graph);
+}
+
+EspNode *esp_graph_find(const EspGraph *graph, const char *id) {
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    EspNode *node = graph->nodes->pdata[n];
+    if (g_str_equal(node->id, id))
+      return node;
+  }
+  return NULL;
+}
+
+/* `stem`, or with the first number from 2 that makes it none of the `taken`. */
+static char *number_name(const char *stem, GHashTable *taken) {
+  char *name = g_strdup(stem);
+  for (guint number = 2; g_hash_table_contains(taken, name); number++) {
+    g_free(name);
+    name = g_strdup_printf("%s%u", stem, number);
+  }
+  return name;
+}
+
+/* Takes `id`. */
+static EspNode *append_node(EspGraph *graph, const EspOperator *op, char *id) {
+  EspNode *node = g_new0(EspNode, 1);
+  node->id = id;
+  node->op = op;
+  for (guint i = 0; op->params[i].id != NULL; i++)
+    node->values[i] = esp_param_default(&op->params[i]);
+  if (op == &esp_operator_output) {
+    g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < outputs->len; i++)
+      g_hash_table_add(taken, (gpointer)esp_output_name(outputs->pdata[i]));
+    g_autofree char *stem = node->values[0].text;
+    node->values[0].text = number_name(stem, taken);
+  }
+  g_ptr_array_add(graph->nodes, node);
+  return node;
+}
+
+EspNode *esp_graph_add(EspGraph *graph, const EspOperator *op) {
+  g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint n = 0; n < graph->nodes->len; n++)
+    g_hash_table_add(taken, ((EspNode *)graph->nodes->pdata[n])->id);
+  return append_node(graph, op, number_name(op->id, taken));
+}
+
+EspNode *esp_graph_add_named(EspGraph *graph, const EspOperator *op, const char *id,
+                             GError **error) {
+  gboolean legal = *id != '\0' && g_utf8_validate(id, -1, NULL);
+  for (const char *c = id; legal && *c != '\0'; c = g_utf8_next_char(c))
+    legal = g_unichar_isalnum(g_utf8_get_char(c)) || g_unichar_ismark(g_utf8_get_char(c)) ||
+            *c == '_' || *c == '-';
+  if (!legal) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("“%s” cannot be a node's id: use letters, digits, “_” and “-”"), id);
+    return NULL;
+  }
+  if (esp_graph_find(graph, id) != NULL) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("Two nodes have the id “%s”"), id);
+    return NULL;
+  }
+  return append_node(graph, op, g_strdup(id));
+}
+
+void esp_graph_remove(EspGraph *graph, EspNode *node) {
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    EspNode *other = graph->nodes->pdata[n];
+    for (guint i = 0; i < ESP_MAX_SOCKETS; i++)
+      if (other->sources[i].node == node)
+        esp_graph_disconnect(other, i);
+  }
+  g_ptr_array_remove(graph->nodes, node);
+}
+
+/* The cycle that a wire from `from` to `to` would close, as "a → b → a", or NULL. */
+static char *find_cycle(EspNode *from, const EspNode *to) {
+  g_autoptr(GHashTable) feeds = g_hash_table_new(NULL, NULL); /* node to the next towards `from` */
+  g_autoptr(GPtrArray) found = g_ptr_array_new();
+  g_hash_table_insert(feeds, from, NULL);
+  g_ptr_array_add(found, from);
+  for (guint n = 0; n < found->len; n++) {
+    EspNode *node = found->pdata[n];
+    for (guint i = 0; i < ESP_MAX_SOCKETS; i++) {
+      EspNode *source = node->sources[i].node;
+      if (source != NULL && !g_hash_table_contains(feeds, source)) {
+        g_hash_table_insert(feeds, source, node);
+        g_ptr_array_add(found, source);
+      }
+    }
+  }
+  if (!g_hash_table_contains(feeds, to))
+    return NULL;
+  GString *cycle = g_string_new(NULL);
+  for (const EspNode *node = to; node != NULL; node = g_hash_table_lookup(feeds, node))
+    g_string_append_printf(cycle, "%s → ", node->id);
+  return g_string_free(g_string_append(cycle, to->id), FALSE);
+}
+
+static const char *describe_type(EspPortType type) {
+  if (type == ESP_PORT_NUMBER)
+    return _("a number");
+  return type == ESP_PORT_LABELS ? _("a label image") : _("an image");
+}
+
+gboolean esp_graph_can_connect(EspOutlet from, const EspNode *to, guint socket, GError **error) {
+  const EspPort port = esp_operator_get_socket(to->op, socket);
+  if (port.id == NULL || from.port >= esp_operator_count_outputs(from.node->op)) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("“%s” and “%s” have no such ports to wire"),
+                from.node->id, to->id);
+    return FALSE;
+  }
+  const EspPortType type = esp_outlet_type(from);
+  if (port.type != ESP_PORT_ANY && port.type != type) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("“%s” gives %s, but “%s” of “%s” takes %s"),
+                from.node->id, describe_type(type), port.id, to->id, describe_type(port.type));
+    return FALSE;
+  }
+  g_autofree char *cycle = find_cycle(from.node, to);
+  if (cycle != NULL)
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("The wires form a cycle, %s; a node cannot depend on its own result"), cycle);
+  return cycle == NULL;
+}
+
+gboolean esp_graph_connect(EspOutlet from, EspNode *to, guint socket, GError **error) {
+  if (!esp_graph_can_connect(from, to, socket, error))
+    return FALSE;
+  to->sources[socket] = from;
+  return TRUE;
+}
+
+void esp_graph_disconnect(EspNode *node, guint socket) {
+  node->sources[socket] = (EspOutlet){0};
+}
+
+gboolean esp_node_set(EspNode *node, guint param, const EspParamValue *value, GError **error) {
+  if (!esp_param_check(&node->op->params[param], value, error))
+    return FALSE;
+  const EspParamValue copy = esp_param_value_copy(value);
+  esp_param_value_clear(&node->values[param]);
+  node->values[param] = copy;
+  return TRUE;
+}
+
+EspPortType esp_outlet_type(EspOutlet outlet) {
+  return outlet.node->op->outputs[outlet.port].type;
+}
+
+char *esp_outlet_to_text(EspOutlet outlet) {
+  if (outlet.port == 0)
+    return g_strdup(outlet.node->id);
+  return g_strconcat(outlet.node->id, ".", outlet.node->op->outputs[outlet.port].id, NULL);
+}
+
+gboolean esp_graph_find_outlet(const EspGraph *graph, const char *text, EspOutlet *outlet,
+                               GError **error) {
+  const char *dot = strchrnul(text, '.');
+  g_autofree char *id = g_strndup(text, (gsize)(dot - text));
+  EspNode *node = esp_graph_find(graph, id);
+  if (node == NULL) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("There is no node “%s”"), id);
+    return FALSE;
+  }
+  const int port = *dot == '.' ? esp_operator_find_output(node->op, dot + 1, error) : 0;
+  if (port < 0)
+    return FALSE;
+  *outlet = (EspOutlet){node, (guint)port};
+  return TRUE;
+}
+
+GPtrArray *esp_graph_sort(EspNode *const *nodes, guint count) {
+  GPtrArray *order = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  g_autoptr(GPtrArray) path = g_ptr_array_new();
+  for (guint n = 0; n < count; n++) {
+    if (g_hash_table_add(seen, nodes[n]))
+      g_ptr_array_add(path, nodes[n]);
+    while (path->len > 0) {
+      const EspNode *node = path->pdata[path->len - 1];
+      EspNode *next = NULL;
+      for (guint i = 0; next == NULL && i < ESP_MAX_SOCKETS; i++)
+        if (node->sources[i].node != NULL && g_hash_table_add(seen, node->sources[i].node))
+          next = node->sources[i].node;
+      if (next != NULL)
+        g_ptr_array_add(path, next);
+      else
+        g_ptr_array_add(order, g_ptr_array_steal_index(path, path->len - 1));
+    }
+  }
+  return order;
+}
+
+GPtrArray *esp_graph_get_outputs(const EspGraph *graph) {
+  GPtrArray *outputs = g_ptr_array_new();
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    EspNode *node = graph->nodes->pdata[n];
+    if (node->op == &esp_operator_output)
+      g_ptr_array_add(outputs, node);
+  }
+  return outputs;
+}
+
+const char *esp_output_name(const EspNode *output) {
+  return output->values[0].text;
+}
+
+guint esp_graph_count_operators(const EspGraph *graph) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  g_autoptr(GPtrArray) live = esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
+  guint count = 0;
+  for (guint n = 0; n < live->len; n++)
+    count += ((const EspNode *)live->pdata[n])->op->category != ESP_CATEGORY_TERMINAL;
+  return count;
+}
+
+gboolean esp_node_check_wired(const EspNode *node, GError **error) {
+  for (guint i = 0; node->op->inputs[i].id != NULL; i++) {
+    if (node->sources[i].node == NULL && !node->op->inputs[i].optional) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("Nothing is wired to “%s” of “%s”"),
+                  node->op->inputs[i].id, node->id);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+gboolean esp_graph_check(const EspGraph *graph, GError **error) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  if (outputs->len == 0) {
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_GRAPH,
+        _("The pipeline has no output: add an Output node and wire a result to it"));
+    return FALSE;
+  }
+  g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < outputs->len; i++) {
+    const char *name = esp_output_name(outputs->pdata[i]);
+    if (!g_hash_table_add(names, (gpointer)name)) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("Two outputs are named “%s”"), name);
+      return FALSE;
+    }
+  }
+  g_autoptr(GPtrArray) live = esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
+  for (guint n = 0; n < live->len; n++)
+    if (!esp_node_check_wired(live->pdata[n], error))
+      return FALSE;
+  return TRUE;
+}

@@ -1,0 +1,42 @@
+/* Lowering: from operators, which people see, to steps, which the device runs. */
+#pragma once
+
+#include "graph/graph.h"
+#include "graph/plan.h"
+
+/* What flows along a wire: a step for each channel of an image, or one for labels or a number. */
+typedef struct {
+  guint channels; /* 0 for no signal */
+  guint classes;  /* of labels */
+  const EspStep *steps[ESP_MAX_CHANNELS];
+} EspSignal;
+
+/* What an operator's `lower` function is given. */
+struct EspCall {
+  EspPlan *plan;
+  const EspParamValue *values;
+  EspArgument arguments[ESP_MAX_PARAMS]; /* the numeric parameters, with what drives them */
+
+  /* With ESP_CHANNELS_EACH or _LUMA it sees one channel, and sets a result for each output. */
+  const EspStep *inputs[ESP_MAX_INPUTS];
+  const EspStep *results[ESP_MAX_OUTPUTS];
+
+  /* With ESP_CHANNELS_ALL it sees whole signals. It may refuse them by setting `error`. */
+  const EspSignal *signals;
+  EspSignal *outputs;
+  GError *error;
+};
+
+/* The stack's images as a signal. */
+EspSignal esp_lower_input(EspPlan *plan, const EspStack *stack);
+
+/* The luma of a colour signal, or a grey signal's one channel. Any other signal is an error. */
+const EspStep *esp_lower_luma(EspPlan *plan, const EspSignal *signal, GError **error);
+
+/* Applies `op` to a signal for each of ESP_MAX_SOCKETS, and sets one for each of its outputs. */
+gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
+                            const EspSignal *sockets, EspSignal *outputs, GError **error);
+
+/* Sets a signal for each of the `count` outlets, with `stack` as the pipeline's input. */
+gboolean esp_lower_outlets(EspPlan *plan, const EspStack *stack, const EspOutlet *outlets,
+                           guint count, EspSignal *signals, GError **error);

@@ -1,0 +1,74 @@
+#include "graph/plan.h"
+
+#include "random.h"
+
+struct EspPlan {
+  GPtrArray *memory; /* steps and their tables */
+};
+
+EspPlan *esp_plan_new(void) {
+  EspPlan *plan = g_new0(EspPlan, 1);
+  plan->memory = g_ptr_array_new_with_free_func(g_free);
+  return plan;
+}
+
+void esp_plan_free(EspPlan *plan) {
+  g_ptr_array_unref(plan->memory);
+  g_free(plan);
+}
+
+static void *keep(EspPlan *plan, const void *data, gsize size) {
+  void *copy = g_memdup2(data, size);
+  g_ptr_array_add(plan->memory, copy);
+  return copy;
+}
+
+static guint64 hash_step(const EspStep *step) {
+  guint64 hash = esp_hash_word((guintptr)step->kernel, step->shape->hash);
+  hash = esp_hash_word(hash, step->words);
+  for (guint i = 0; i < ESP_STEP_SOURCES; i++) {
+    const EspStep *source = esp_step_source(step, i);
+    if (source != NULL)
+      hash = esp_hash_word(hash + i, source->hash);
+    else if (i >= ESP_JOB_INPUTS)
+      hash = esp_hash_float(hash + i, step->arguments[i - ESP_JOB_INPUTS].value);
+  }
+  for (guint i = 0; i < step->table_length; i++)
+    hash = esp_hash_float(hash, step->table[i]);
+  return hash;
+}
+
+const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step) {
+  EspStep *added = keep(plan, step, sizeof *step);
+  if (added->shape == NULL)
+    added->shape = added->inputs[0]->shape;
+  if (added->words == 0)
+    added->words = MAX(added->kernel->words, 1);
+  if (added->table_length > 0)
+    added->table = keep(plan, step->table, step->table_length * sizeof *step->table);
+  added->hash = hash_step(added);
+  return added;
+}
+
+const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel) {
+  const EspStep step = {.shape = &stack->shape,
+                        .words = 1,
+                        .stack = stack,
+                        .channel = channel,
+                        .hash = esp_hash_word(stack->hash, channel)};
+  return keep(plan, &step, sizeof step);
+}
+
+gboolean esp_step_has_pixels(const EspStep *step) {
+  return step->kernel == NULL || step->kernel->extent == ESP_EXTENT_PIXEL;
+}
+
+guint64 esp_step_words(const EspStep *step) {
+  const guint64 units[] = {
+      [ESP_EXTENT_PIXEL] = step->shape->words,
+      [ESP_EXTENT_ROW] = step->shape->rows,
+      [ESP_EXTENT_IMAGE] = step->shape->images,
+      [ESP_EXTENT_STACK] = 1,
+  };
+  return step->words * units[step->kernel != NULL ? step->kernel->extent : ESP_EXTENT_PIXEL];
+}

@@ -1,0 +1,87 @@
+/* What the device is asked to do: steps, each one kernel over one stack of images.
+ *
+ * An operator becomes one step or several. A step's hash covers all that decides its result, so
+ * equal steps are computed once, whichever node, program or plan asks for them, and a step that
+ * nothing asks for is never run. A plan only owns the memory of its steps; the stacks and shapes
+ * that they refer to must outlive it. */
+#pragma once
+
+#include "graph/stack.h"
+
+typedef struct EspPlan EspPlan;
+typedef struct EspStep EspStep;
+typedef struct EspKernel EspKernel;
+
+/* What a work-group is given. cl/graph/spread.cl has the kernel's side of each. */
+typedef enum {
+  ESP_SPREAD_TILES,
+  ESP_SPREAD_ROWS,
+  ESP_SPREAD_IMAGES, /* one work-item for an image */
+  ESP_SPREAD_GROUPS, /* a whole work-group for an image */
+} EspSpread;
+
+/* A result has some words for each of these. */
+typedef enum {
+  ESP_EXTENT_PIXEL,
+  ESP_EXTENT_ROW,
+  ESP_EXTENT_IMAGE,
+  ESP_EXTENT_STACK,
+} EspExtent;
+
+struct EspKernel {
+  const char *program; /* a file under cl/ */
+  const char *name;    /* unique across programs */
+  EspSpread spread;
+  EspExtent extent;
+  guint words;          /* for each unit of the extent; 0 means 1 */
+  gboolean accumulates; /* it adds to its result, which must start at zero */
+};
+
+/* A number for a kernel: a constant, or a step's result with one number for each image. */
+typedef struct {
+  float value;
+  const EspStep *driver;
+} EspArgument;
+
+struct EspStep {
+  const EspKernel *kernel; /* NULL for an upload */
+  const EspStep *inputs[ESP_JOB_INPUTS];
+  EspArgument arguments[ESP_JOB_ARGUMENTS];
+  const float *table; /* constants; the plan keeps a copy */
+  guint table_length;
+  const EspShape *shape; /* of the work and of the result; by default the first input's */
+  guint words;           /* in place of the kernel's, if not 0 */
+  gboolean transient;    /* not worth caching once it has been used */
+
+  const EspStack *stack; /* what an upload copies */
+  guint channel;
+
+  guint64 hash;
+};
+
+EspPlan *esp_plan_new(void);
+void esp_plan_free(EspPlan *plan);
+
+/* Adds a copy of `step`, with its shape and hash filled in. */
+const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step);
+
+/* esp_plan_add() with the step written in place: ESP_STEP(plan, &kernel, .inputs = {a, b}). */
+#define ESP_STEP(plan, ...) esp_plan_add((plan), &(EspStep){.kernel = __VA_ARGS__})
+
+/* One channel of the stack's images. */
+const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel);
+
+gboolean esp_step_has_pixels(const EspStep *step);
+
+/* The size of the result on the device. */
+guint64 esp_step_words(const EspStep *step);
+
+/* The steps whose results it reads, inputs and drivers, for `index` below ESP_STEP_SOURCES. Absent
+ * ones are NULL. */
+#define ESP_STEP_SOURCES (ESP_JOB_INPUTS + ESP_JOB_ARGUMENTS)
+static inline const EspStep *esp_step_source(const EspStep *step, guint index) {
+  return index < ESP_JOB_INPUTS ? step->inputs[index]
+                                : step->arguments[index - ESP_JOB_INPUTS].driver;
+}
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspPlan, esp_plan_free)

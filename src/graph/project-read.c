@@ -1,0 +1,346 @@
+/* Reading pipeline files. */
+#include <errno.h>
+#include <glib/gi18n-lib.h>
+#include <glib/gstdio.h>
+#include <json-glib/json-glib.h>
+#include <math.h>
+
+#include "errors.h"
+#include "graph/project.h"
+
+#define MAX_FILE_BYTES ((gsize)64 << 20)
+#define MAX_NESTING 32 /* json-glib recurses without a limit */
+
+void esp_project_free(EspProject *project) {
+  g_clear_pointer(&project->graph, esp_graph_free);
+  g_strfreev(project->images);
+  g_free(project->masks);
+  g_free(project);
+}
+
+static gboolean is_text(JsonNode *json) {
+  return json != NULL && json_node_get_value_type(json) == G_TYPE_STRING;
+}
+
+static gboolean is_number(JsonNode *json) {
+  return json != NULL && (json_node_get_value_type(json) == G_TYPE_DOUBLE ||
+                          json_node_get_value_type(json) == G_TYPE_INT64);
+}
+
+static gboolean is_object(JsonNode *json) {
+  return json != NULL && JSON_NODE_HOLDS_OBJECT(json);
+}
+
+static gboolean is_list_of(JsonNode *json, gboolean (*is_element)(JsonNode *)) {
+  if (json == NULL || !JSON_NODE_HOLDS_ARRAY(json))
+    return FALSE;
+  JsonArray *list = json_node_get_array(json);
+  for (guint i = 0; i < json_array_get_length(list); i++)
+    if (!is_element(json_array_get_element(list, i)))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean is_numbers(JsonNode *json) {
+  return is_list_of(json, is_number);
+}
+
+static gboolean is_texts(JsonNode *json) {
+  return is_list_of(json, is_text);
+}
+
+static gboolean is_objects(JsonNode *json) {
+  return is_list_of(json, is_object);
+}
+
+static gboolean is_position(JsonNode *json) {
+  return is_numbers(json) && json_array_get_length(json_node_get_array(json)) == 2;
+}
+
+typedef struct {
+  const char *key;
+  gboolean (*is_right)(JsonNode *json);
+  const char *kind;
+  gboolean required;
+} Member;
+
+static const Member project_members[] = {
+    {"format", is_text, N_("a text")},
+    {"version", is_number, N_("a number"), TRUE},
+    {"nodes", is_objects, N_("a list of objects"), TRUE},
+    {"images", is_texts, N_("a list of paths")},
+    {"masks", is_text, N_("a path")},
+    {NULL},
+};
+
+static const Member node_members[] = {
+    {"id", is_text, N_("a text"), TRUE},
+    {"operator", is_text, N_("a text"), TRUE},
+    {"parameters", is_object, N_("an object")},
+    {"inputs", is_object, N_("an object")},
+    {"group", is_text, N_("a text")},
+    {"position", is_position, N_("a list of two numbers")},
+    {NULL},
+};
+
+/* An unknown key is refused: it is most likely a slip, and saving would drop it. */
+static gboolean check_members(JsonObject *object, const Member *members, GError **error) {
+  g_autoptr(GList) keys = json_object_get_members(object);
+  for (const GList *key = keys; key != NULL; key = key->next) {
+    const Member *member = members;
+    while (member->key != NULL && !g_str_equal(member->key, key->data))
+      member++;
+    if (member->key == NULL) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Unknown key “%s”"), (char *)key->data);
+      return FALSE;
+    }
+  }
+  for (const Member *member = members; member->key != NULL; member++) {
+    JsonNode *json = json_object_get_member(object, member->key);
+    if (json != NULL ? !member->is_right(json) : member->required) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                  json != NULL ? _("“%s” must be %s") : _("“%s” is missing; it must be %s"),
+                  member->key, _(member->kind));
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+/* NULL unless the points are lists of numbers, all of one length. */
+static EspCurve *read_curve(JsonArray *points) {
+  const guint count = json_array_get_length(points);
+  const guint length =
+      count > 0 ? json_array_get_length(json_array_get_array_element(points, 0)) : 0;
+  for (guint p = 0; p < count; p++)
+    if (json_array_get_length(json_array_get_array_element(points, p)) != length)
+      return NULL;
+  if (length == 0)
+    return NULL;
+  EspCurve *curve = esp_curve_new(count, length - 1);
+  for (guint p = 0; p < count; p++)
+    for (guint i = 0; i < length; i++)
+      curve->values[esp_curve_index(curve, p) + i] =
+          (float)json_array_get_double_element(json_array_get_array_element(points, p), i);
+  return curve;
+}
+
+static gboolean read_param(EspNode *node, const char *id, JsonNode *json, GError **error) {
+  const int index = esp_operator_find_param(node->op, id, error);
+  if (index < 0)
+    return FALSE;
+  const EspParam *param = &node->op->params[index];
+  g_auto(EspParamValue) value = {0};
+  if (is_text(json)) {
+    if (!esp_param_from_text(param, json_node_get_string(json), &value, error))
+      return FALSE;
+  } else if (is_number(json) && (param->type == ESP_PARAM_FLOAT || param->type == ESP_PARAM_SIZE)) {
+    value.number = (float)json_node_get_double(json);
+  } else if (is_list_of(json, is_numbers) && param->type == ESP_PARAM_CURVE) {
+    value.curve = read_curve(json_node_get_array(json));
+  } else {
+    g_autofree char *given = json_to_string(json, FALSE);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE, _("“%s” is a %s and cannot be %.40s"), id,
+                esp_param_type_name(param->type), given);
+    return FALSE;
+  }
+  return esp_node_set(node, (guint)index, &value, error);
+}
+
+static JsonObject *get_object(JsonObject *object, const char *key) {
+  return json_object_has_member(object, key) ? json_object_get_object_member(object, key) : NULL;
+}
+
+static float read_coordinate(JsonArray *position, guint index) {
+  return (float)fmax(-1e6, fmin(json_array_get_double_element(position, index), 1e6));
+}
+
+static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalog, GError **error) {
+  if (!check_members(object, node_members, error))
+    return FALSE;
+  const EspOperator *op =
+      esp_catalog_find(catalog, json_object_get_string_member(object, "operator"), error);
+  if (op == NULL)
+    return FALSE;
+  EspNode *node =
+      esp_graph_add_named(graph, op, json_object_get_string_member(object, "id"), error);
+  if (node == NULL)
+    return FALSE;
+  node->group = g_strdup(json_object_get_string_member_with_default(object, "group", NULL));
+  node->placed = json_object_has_member(object, "position");
+  if (node->placed) {
+    node->x = read_coordinate(json_object_get_array_member(object, "position"), 0);
+    node->y = read_coordinate(json_object_get_array_member(object, "position"), 1);
+  }
+  JsonObject *params = get_object(object, "parameters");
+  g_autoptr(GList) ids = params != NULL ? json_object_get_members(params) : NULL;
+  for (const GList *id = ids; id != NULL; id = id->next)
+    if (!read_param(node, id->data, json_object_get_member(params, id->data), error))
+      return FALSE;
+  return TRUE;
+}
+
+static gboolean read_wires(const EspGraph *graph, EspNode *node, JsonObject *inputs,
+                           GError **error) {
+  g_autoptr(GList) ids = inputs != NULL ? json_object_get_members(inputs) : NULL;
+  for (const GList *id = ids; id != NULL; id = id->next) {
+    JsonNode *json = json_object_get_member(inputs, id->data);
+    const int socket = esp_operator_find_socket(node->op, id->data, error);
+    if (socket < 0)
+      return FALSE;
+    if (!is_text(json)) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("The input “%s” must be a node's id"),
+                  (char *)id->data);
+      return FALSE;
+    }
+    EspOutlet source = {0};
+    if (!esp_graph_find_outlet(graph, json_node_get_string(json), &source, error) ||
+        !esp_graph_connect(source, node, (guint)socket, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void name_node_in_error(JsonObject *object, guint index, GError **error) {
+  JsonNode *id = json_object_get_member(object, "id");
+  if (is_text(id))
+    g_prefix_error(error, _("Node “%s”: "), json_node_get_string(id));
+  else
+    g_prefix_error(error, _("Node %u: "), index + 1);
+}
+
+static EspGraph *read_graph(JsonArray *nodes, EspCatalog catalog, GError **error) {
+  const guint count = json_array_get_length(nodes);
+  if (count > ESP_MAX_NODES) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE, _("A pipeline may have at most %d nodes"),
+                ESP_MAX_NODES);
+    return NULL;
+  }
+  g_autoptr(EspGraph) graph = esp_graph_new();
+  for (guint n = 0; n < count; n++) {
+    JsonObject *object = json_array_get_object_element(nodes, n);
+    if (!read_node(graph, object, catalog, error)) {
+      name_node_in_error(object, n, error);
+      return NULL;
+    }
+  }
+  for (guint n = 0; n < count; n++) {
+    JsonObject *object = json_array_get_object_element(nodes, n);
+    if (!read_wires(graph, graph->nodes->pdata[n], get_object(object, "inputs"), error)) {
+      name_node_in_error(object, n, error);
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&graph);
+}
+
+/* Comes before every other check, since a newer file may differ in any way. */
+static gboolean check_version(JsonNode *root, GError **error) {
+  JsonNode *version =
+      is_object(root) ? json_object_get_member(json_node_get_object(root), "version") : NULL;
+  if (!is_number(version) || json_node_get_double(version) < 1) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        _("This is not a pipeline file: it has no “version” number"));
+    return FALSE;
+  }
+  if (json_node_get_double(version) > ESP_PROJECT_VERSION) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                _("The file has format version %g, and this Espalier reads up to version %d; it "
+                  "needs a newer Espalier"),
+                json_node_get_double(version), ESP_PROJECT_VERSION);
+    return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean is_shallow(const char *text, gsize length) {
+  gssize depth = 0;
+  gboolean quoted = FALSE;
+  for (gsize i = 0; i < length && depth <= MAX_NESTING; i++) {
+    if (quoted && text[i] == '\\')
+      i++;
+    else if (text[i] == '"')
+      quoted = !quoted;
+    else if (!quoted)
+      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
+  }
+  return depth <= MAX_NESTING;
+}
+
+static gboolean parse_json(JsonParser *parser, const char *text, gsize length, GError **error) {
+  static const char byte_order_mark[] = "\xef\xbb\xbf";
+  const gsize skipped = length >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+  if (!g_utf8_validate_len(text, length, NULL) || !is_shallow(text, length)) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        _("This is not a pipeline file, which is JSON in UTF-8"));
+    return FALSE;
+  }
+  g_autoptr(GError) cause = NULL;
+  if (json_parser_load_from_data(parser, text + skipped, (gssize)(length - skipped), &cause))
+    return TRUE;
+  /* json-glib starts with "<data>:LINE:COLUMN: ". */
+  const char *place = g_str_has_prefix(cause->message, "<data>:") ? cause->message + 7 : NULL;
+  if (place != NULL)
+    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Not valid JSON at line %s"), place);
+  else
+    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Not valid JSON: %s"), cause->message);
+  return FALSE;
+}
+
+static void read_paths(EspProject *project, JsonObject *object, const char *folder) {
+  g_autofree char *base = g_canonicalize_filename(folder != NULL ? folder : ".", NULL);
+  if (json_object_has_member(object, "masks"))
+    project->masks = g_canonicalize_filename(json_object_get_string_member(object, "masks"), base);
+  if (!json_object_has_member(object, "images"))
+    return;
+  JsonArray *images = json_object_get_array_member(object, "images");
+  project->images = g_new0(char *, json_array_get_length(images) + 1);
+  for (guint i = 0; i < json_array_get_length(images); i++)
+    project->images[i] = g_canonicalize_filename(json_array_get_string_element(images, i), base);
+}
+
+EspProject *esp_project_from_text(const char *text, gssize length, const char *folder,
+                                  EspCatalog catalog, GError **error) {
+  g_autoptr(JsonParser) parser = json_parser_new();
+  if (!parse_json(parser, text, length < 0 ? strlen(text) : (gsize)length, error) ||
+      !check_version(json_parser_get_root(parser), error))
+    return NULL;
+  JsonObject *object = json_node_get_object(json_parser_get_root(parser));
+  if (!check_members(object, project_members, error))
+    return NULL;
+  g_autoptr(EspProject) project = g_new0(EspProject, 1);
+  project->graph = read_graph(json_object_get_array_member(object, "nodes"), catalog, error);
+  if (project->graph == NULL)
+    return NULL;
+  read_paths(project, object, folder);
+  return g_steal_pointer(&project);
+}
+
+static EspProject *load(const char *path, EspCatalog catalog, GError **error) {
+  g_autofree char *text = NULL;
+  gsize length = 0;
+  GStatBuf status;
+  if (g_stat(path, &status) != 0) {
+    const int code = errno;
+    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    return NULL;
+  }
+  if (S_ISDIR(status.st_mode) || (gsize)status.st_size > MAX_FILE_BYTES) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        _("This is not a pipeline file, which is JSON in UTF-8"));
+    return NULL;
+  }
+  if (!g_file_get_contents(path, &text, &length, error))
+    return NULL;
+  g_autofree char *folder = g_path_get_dirname(path);
+  return esp_project_from_text(text, (gssize)length, folder, catalog, error);
+}
+
+EspProject *esp_project_load(const char *path, EspCatalog catalog, GError **error) {
+  EspProject *project = load(path, catalog, error);
+  if (project == NULL) {
+    g_autofree char *name = g_filename_display_name(path);
+    g_prefix_error(error, "%s: ", name);
+  }
+  return project;
+}

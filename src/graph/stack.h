@@ -1,0 +1,34 @@
+/* Images that go through the device together. They may differ in size. */
+#pragma once
+
+#include "cl/graph/job.h"
+#include "image/image.h"
+
+/* The sizes of a stack's images, and where each lies in a result. */
+typedef struct {
+  guint images;
+  EspFrame *frames;
+  guint64 words; /* of one plane of all images, with padding */
+  guint rows;    /* likewise */
+  guint max_width;
+  guint max_height;
+  guint64 hash;
+} EspShape;
+
+typedef struct {
+  EspShape shape;
+  GPtrArray *images; /* of EspImage, referenced */
+  guint channels;    /* the most that an image has; a grey image repeats its one */
+  guint64 hash;      /* of the images' identities */
+} EspStack;
+
+/* An empty shape is all zero. */
+void esp_shape_append(EspShape *shape, guint width, guint height);
+void esp_shape_clear(EspShape *shape);
+
+EspStack *esp_stack_new(void);
+void esp_stack_append(EspStack *stack, EspImage *image);
+void esp_stack_free(EspStack *stack);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspShape, esp_shape_clear)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspStack, esp_stack_free)

@@ -1,0 +1,93 @@
+/* Operators that decide what each pixel is. */
+#include "ops/families.h"
+
+static void lower_threshold(EspCall *call) {
+  call->results[0] = esp_step_threshold(call->plan, call->inputs[0], call->arguments[0]);
+}
+
+static void threshold_at(EspCall *call, const EspStep *level) {
+  call->results[0] =
+      esp_step_threshold(call->plan, call->inputs[0], (EspArgument){.driver = level});
+  call->results[1] = level;
+}
+
+static void lower_threshold_mean(EspCall *call) {
+  threshold_at(call, esp_step_mean(call->plan, call->inputs[0]));
+}
+
+static void lower_otsu(EspCall *call) {
+  static const EspKernel kernel = {"ops/histogram.cl", "otsu_level", ESP_SPREAD_IMAGES,
+                                   ESP_EXTENT_IMAGE};
+  const EspStep *counts = esp_step_histogram(call->plan, call->inputs[0]);
+  threshold_at(call, esp_step_with_bins(call->plan, &kernel, call->inputs[0], counts, NULL));
+}
+
+static void lower_classify(EspCall *call) {
+  const EspSignal *scores = &call->signals[0];
+  const EspStep *best = NULL; /* the threshold stands in for it at first */
+  const EspStep *labels = NULL;
+  for (guint c = 0; c < scores->channels; c++) {
+    labels = ESP_STEP(call->plan, &esp_kernel_overtake, .inputs = {scores->steps[c], best, labels},
+                      .arguments = {call->arguments[0], {(float)c + 1}});
+    best = ESP_STEP(call->plan, &esp_kernel_greater, .inputs = {scores->steps[c], best},
+                    .arguments = {call->arguments[0]}, .transient = TRUE);
+  }
+  call->outputs[0] = (EspSignal){.channels = 1, .classes = scores->channels + 1, .steps = {labels}};
+}
+
+#define MASK_PORT                                                                                  \
+  { "mask", N_("Mask"), ESP_PORT_IMAGE }
+#define LEVEL_PORT                                                                                 \
+  { "level", N_("Level"), ESP_PORT_NUMBER }
+#define THRESHOLD                                                                                  \
+  .category = ESP_CATEGORY_DECIDE, .channels = ESP_CHANNELS_LUMA, .inputs = {ESP_IMAGE_PORT}
+
+const EspOperator esp_decide_operators[] = {
+    {
+        .id = "threshold",
+        .label = N_("Threshold"),
+        .help = N_("Gives 1 where the image is above a level, and 0 elsewhere."),
+        THRESHOLD,
+        .outputs = {MASK_PORT},
+        .params = {{"level", N_("Level"), N_("0 is the file's black and 1 its white."),
+                    ESP_PARAM_FLOAT, 0.5f, .legal = ESP_ANY_NUMBER, .slider = {0, 1}}},
+        .lower = lower_threshold,
+    },
+    {
+        .id = "threshold-mean",
+        .label = N_("Threshold at Mean"),
+        .help = N_("Gives 1 where the image is above its own mean, and 0 elsewhere."),
+        THRESHOLD,
+        .outputs = {MASK_PORT, LEVEL_PORT},
+        .halo = esp_halo_global,
+        .lower = lower_threshold_mean,
+    },
+    {
+        .id = "otsu",
+        .label = N_("Otsu Threshold"),
+        .help = N_("Thresholds at the level that best parts the histogram into two classes, midway "
+                   "between the two levels that it parts. The histogram is that of Equalise. A "
+                   "flat image gives 0."),
+        THRESHOLD,
+        .outputs = {MASK_PORT, LEVEL_PORT},
+        .search_weight = 1,
+        .halo = esp_halo_global,
+        .lower = lower_otsu,
+    },
+    {
+        .id = "classify",
+        .label = N_("Classify"),
+        .help = N_("Turns scores into labels. Channel n is the score of class n, and a pixel gets "
+                   "the first class with the highest score, or the background, 0, if no score is "
+                   "above the threshold."),
+        .category = ESP_CATEGORY_DECIDE,
+        .channels = ESP_CHANNELS_ALL,
+        .inputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE}},
+        .outputs = {{"labels", N_("Labels"), ESP_PORT_LABELS}},
+        .params = {{"threshold", N_("Threshold"),
+                    N_("Lower it to miss less, or raise it to find fewer false pixels."),
+                    ESP_PARAM_FLOAT, 0, .legal = ESP_ANY_NUMBER, .slider = {-4, 4}}},
+        .lower = lower_classify,
+    },
+    {NULL},
+};

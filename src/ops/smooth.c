@@ -1,0 +1,48 @@
+/* Filters that smooth. */
+#include "ops/families.h"
+
+static guint halo_of_gaussian(const EspParamValue *values) {
+  return values[1].number > 0 ? esp_halo_of_size(&values[1]) : esp_halo_of_sigma(values);
+}
+
+const EspOperator esp_smooth_operators[] = {
+    {
+        .id = "gaussian",
+        .label = N_("Gaussian Blur"),
+        .help = N_("Smooths with a Gaussian, whose weights add up to 1."),
+        .category = ESP_CATEGORY_SMOOTH,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {ESP_SIGMA_PARAM(2, 0.7f, 1, 1.5f, 2, 3, 4, 6, 8, 12, 16),
+                   {"size", N_("Size"),
+                    N_("The window's width, an odd number of pixels; 0 reaches out to three times "
+                       "the scale."),
+                    ESP_PARAM_SIZE, 0, .legal = {0, ESP_MAX_WINDOW}, .slider = {0, 51}}},
+        .search_weight = 8,
+        .halo = halo_of_gaussian,
+        .kernel = &esp_kernel_gaussian,
+    },
+    {
+        .id = "average",
+        .label = N_("Moving Average"),
+        .help = N_("Smooths with the mean of a square window."),
+        .category = ESP_CATEGORY_SMOOTH,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {ESP_SIZE_PARAM(3, ESP_MAX_WINDOW, 3, 5, 7, 11, 15, 21, 31)},
+        .search_weight = 1,
+        .halo = esp_halo_of_size,
+        .kernel = &(const EspKernel){"ops/window.cl", "average"},
+    },
+    {
+        .id = "median",
+        .label = N_("Median"),
+        .help = N_("Takes the middle value of a square window, which removes specks and keeps "
+                   "edges. Sizes above 5 are much slower."),
+        .category = ESP_CATEGORY_SMOOTH,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {ESP_SIZE_PARAM(3, 15, 3, 5)},
+        .search_weight = 1,
+        .halo = esp_halo_of_size,
+        .kernel = &(const EspKernel){"ops/median.cl", "median"},
+    },
+    {NULL},
+};

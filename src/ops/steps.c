@@ -1,0 +1,74 @@
+#include "ops/steps.h"
+
+const EspKernel esp_kernel_add = {"ops/point.cl", "add"};
+const EspKernel esp_kernel_subtract = {"ops/point.cl", "subtract"};
+const EspKernel esp_kernel_multiply = {"ops/point.cl", "multiply"};
+const EspKernel esp_kernel_greater = {"ops/point.cl", "greater_of"};
+const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian"};
+const EspKernel esp_kernel_overtake = {"ops/point.cl", "overtake"};
+
+#define ROW_STATISTIC(name, words)                                                                 \
+  { "ops/statistics.cl", name, ESP_SPREAD_ROWS, ESP_EXTENT_ROW, words }
+#define IMAGE_STATISTIC(name)                                                                      \
+  { "ops/statistics.cl", name, ESP_SPREAD_IMAGES, ESP_EXTENT_IMAGE }
+
+const EspStep *esp_step_blur(EspPlan *plan, const EspStep *image, EspArgument sigma) {
+  return ESP_STEP(plan, &esp_kernel_gaussian, .inputs = {image}, .arguments = {sigma});
+}
+
+const EspStep *esp_step_threshold(EspPlan *plan, const EspStep *image, EspArgument level) {
+  return ESP_STEP(plan, &esp_kernel_overtake, .inputs = {image}, .arguments = {level, {1}});
+}
+
+const EspStep *esp_step_mean(EspPlan *plan, const EspStep *image) {
+  static const EspKernel rows = ROW_STATISTIC("row_sums", 1);
+  static const EspKernel finish = IMAGE_STATISTIC("finish_mean");
+  return ESP_STEP(plan, &finish,
+                  .inputs = {ESP_STEP(plan, &rows, .inputs = {image}, .transient = TRUE), image});
+}
+
+const EspStep *esp_step_moment(EspPlan *plan, const EspStep *image, EspMoment moment,
+                               gboolean raw) {
+  static const EspKernel rows = ROW_STATISTIC("row_moments", 3);
+  static const EspKernel finish = IMAGE_STATISTIC("finish_moment");
+  const EspStep *sums = ESP_STEP(plan, &rows, .inputs = {image},
+                                 .arguments = {{.driver = esp_step_mean(plan, image)}});
+  return ESP_STEP(plan, &finish, .inputs = {sums}, .arguments = {{(float)moment}, {(float)raw}});
+}
+
+const EspStep *esp_step_extreme(EspPlan *plan, const EspStep *image, EspExtreme extreme) {
+  static const EspKernel rows = ROW_STATISTIC("row_extremes", 2);
+  static const EspKernel finish = IMAGE_STATISTIC("finish_extreme");
+  return ESP_STEP(plan, &finish, .inputs = {ESP_STEP(plan, &rows, .inputs = {image})},
+                  .arguments = {{(float)extreme}});
+}
+
+const EspStep *esp_step_with_bins(EspPlan *plan, const EspKernel *kernel, const EspStep *image,
+                                  const EspStep *first, const EspStep *second) {
+  return ESP_STEP(plan, kernel, .inputs = {first, second},
+                  .arguments = {{.driver = esp_step_extreme(plan, image, ESP_EXTREME_MINIMUM)},
+                                {.driver = esp_step_extreme(plan, image, ESP_EXTREME_MAXIMUM)}});
+}
+
+const EspStep *esp_step_histogram(EspPlan *plan, const EspStep *image) {
+  static const EspKernel count = {"ops/histogram.cl", "count_levels",     ESP_SPREAD_TILES,
+                                  ESP_EXTENT_IMAGE,   ESP_HISTOGRAM_BINS, .accumulates = TRUE};
+  return esp_step_with_bins(plan, &count, image, image, NULL);
+}
+
+const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,
+                              guint channel) {
+  static const EspKernel kernel = {"ops/point.cl", "curve"};
+  float table[ESP_MAX_CURVE_POINTS][3];
+  for (guint p = 0; p < curve->points; p++) {
+    const float *point = curve->values + esp_curve_index(curve, p);
+    const float *next = curve->values + esp_curve_index(curve, MIN(p + 1, curve->points - 1));
+    const double rise = (double)next[channel + 1] - point[channel + 1];
+    const double slope = next != point ? rise / ((double)next[0] - point[0]) : 0;
+    table[p][0] = point[0];
+    table[p][1] = point[channel + 1];
+    table[p][2] = (float)CLAMP(slope, -G_MAXFLOAT, G_MAXFLOAT);
+  }
+  return ESP_STEP(plan, &kernel, .inputs = {image}, .table = table[0],
+                  .table_length = curve->points * 3);
+}

@@ -1,0 +1,45 @@
+/* Steps that several operators, and evolution, are built from. */
+#pragma once
+
+#include "graph/lower.h"
+
+extern const EspKernel esp_kernel_add;
+extern const EspKernel esp_kernel_subtract;
+extern const EspKernel esp_kernel_multiply;
+extern const EspKernel esp_kernel_greater;
+extern const EspKernel esp_kernel_gaussian;
+extern const EspKernel esp_kernel_overtake;
+
+typedef enum {
+  ESP_EXTREME_MINIMUM,
+  ESP_EXTREME_MAXIMUM,
+  ESP_EXTREME_RANGE,
+} EspExtreme;
+
+typedef enum {
+  ESP_MOMENT_DEVIATION = 1,
+  ESP_MOMENT_VARIANCE,
+  ESP_MOMENT_THIRD,
+  ESP_MOMENT_FOURTH,
+} EspMoment;
+
+/* A Gaussian that reaches out to 3σ. */
+const EspStep *esp_step_blur(EspPlan *plan, const EspStep *image, EspArgument sigma);
+
+/* 1 where the image is above `level`, else 0. */
+const EspStep *esp_step_threshold(EspPlan *plan, const EspStep *image, EspArgument level);
+
+/* These give a number for each image. `raw` leaves a third or fourth moment unstandardised. */
+const EspStep *esp_step_mean(EspPlan *plan, const EspStep *image);
+const EspStep *esp_step_moment(EspPlan *plan, const EspStep *image, EspMoment moment, gboolean raw);
+const EspStep *esp_step_extreme(EspPlan *plan, const EspStep *image, EspExtreme extreme);
+
+/* A step of one of the kernels in cl/ops/histogram.cl, which all take the extremes of `image`. */
+#define ESP_HISTOGRAM_BINS 1024
+const EspStep *esp_step_with_bins(EspPlan *plan, const EspKernel *kernel, const EspStep *image,
+                                  const EspStep *first, const EspStep *second);
+const EspStep *esp_step_histogram(EspPlan *plan, const EspStep *image);
+
+/* Follows one channel of `curve`. */
+const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,
+                              guint channel);

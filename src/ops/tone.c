@@ -1,0 +1,87 @@
+/* Operators that map levels to other levels. */
+#include "errors.h"
+#include "ops/families.h"
+
+static void lower_equalise(EspCall *call) {
+  static const EspKernel accumulate = {"ops/histogram.cl", "accumulate_levels", ESP_SPREAD_IMAGES,
+                                       ESP_EXTENT_IMAGE, ESP_HISTOGRAM_BINS};
+  static const EspKernel map = {"ops/histogram.cl", "map_levels"};
+  const EspStep *image = call->inputs[0];
+  const EspStep *levels = esp_step_with_bins(call->plan, &accumulate, image,
+                                             esp_step_histogram(call->plan, image), NULL);
+  call->results[0] = esp_step_with_bins(call->plan, &map, image, image, levels);
+}
+
+static void lower_standardise(EspCall *call) {
+  static const EspKernel kernel = {"ops/point.cl", "standardise"};
+  const EspStep *image = call->inputs[0];
+  const EspStep *mean = esp_step_mean(call->plan, image);
+  const EspStep *deviation = esp_step_moment(call->plan, image, ESP_MOMENT_DEVIATION, FALSE);
+  call->results[0] = ESP_STEP(call->plan, &kernel, .inputs = {image},
+                              .arguments = {{.driver = mean}, {.driver = deviation}});
+}
+
+static void lower_curve(EspCall *call) {
+  const EspSignal *image = &call->signals[0];
+  const EspCurve *curve = call->values[0].curve;
+  if (image->channels > 1 && curve->channels > 1 && image->channels != curve->channels) {
+    g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("The curve has %u channels and the image has %u"), curve->channels,
+                image->channels);
+    return;
+  }
+  EspSignal *result = &call->outputs[0];
+  result->channels = MAX(image->channels, curve->channels);
+  for (guint c = 0; c < result->channels; c++)
+    result->steps[c] = esp_step_curve(call->plan, image->steps[image->channels > 1 ? c : 0], curve,
+                                      curve->channels > 1 ? c : 0);
+}
+
+const EspOperator esp_tone_operators[] = {
+    {
+        .id = "negative",
+        .label = N_("Negative"),
+        .help = N_("Swaps dark and bright: 1 − x."),
+        .category = ESP_CATEGORY_TONE,
+        ESP_IMAGE_TO_IMAGE,
+        .kernel = &(const EspKernel){"ops/point.cl", "negative"},
+    },
+    {
+        .id = "equalise",
+        .label = N_("Equalise"),
+        .help = N_("Histogram equalisation: spreads the levels evenly from 0 to 1. A pixel becomes "
+                   "the share of the pixels that are no brighter, leaving out the darkest level. "
+                   "The histogram has 512 to 1,024 bins across the image's range, and is exact for "
+                   "8-bit images. A flat image stays as it is."),
+        .category = ESP_CATEGORY_TONE,
+        ESP_IMAGE_TO_IMAGE,
+        .search_weight = 1,
+        .halo = esp_halo_global,
+        .lower = lower_equalise,
+    },
+    {
+        .id = "standardise",
+        .label = N_("Standardise"),
+        .help = N_("Subtracts the image's mean and divides by its deviation, which evens out "
+                   "exposure between images. A flat image gives 0."),
+        .category = ESP_CATEGORY_TONE,
+        ESP_IMAGE_TO_IMAGE,
+        .search_weight = 3,
+        .halo = esp_halo_global,
+        .lower = lower_standardise,
+    },
+    {
+        .id = "curve",
+        .label = N_("Curve"),
+        .help = N_("Maps each level through straight lines between points, and stays level beyond "
+                   "the first and the last. Points with several values of y give an image with a "
+                   "channel for each, such as a score for each class."),
+        .category = ESP_CATEGORY_TONE,
+        .channels = ESP_CHANNELS_ALL,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {{"points", N_("Points"), N_("x:y pairs with rising x, separated by commas."),
+                    ESP_PARAM_CURVE, .initial_text = "0:0,1:1"}},
+        .lower = lower_curve,
+    },
+    {NULL},
+};
