@@ -1,0 +1,16 @@
+cli_sources = files(
+  'apply.c',
+  'command.c',
+  'demo.c',
+  'devices.c',
+  'evolve.c',
+  'json.c',
+  'main.c',
+  'operator-page.c',
+  'operators.c',
+  'progress.c',
+  'run.c',
+  'score.c',
+)
+
+cli = executable('espalier-cli', cli_sources, dependencies: engine, install: true)

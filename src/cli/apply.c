@@ -1,0 +1,109 @@
+#include <glib/gi18n.h>
+
+#include "cli/command.h"
+#include "errors.h"
+#include "graph/chain.h"
+#include "graph/evaluate.h"
+#include "image/files.h"
+#include "image/io.h"
+#include "ops/catalog.h"
+#include "text.h"
+
+static char *output_path;
+static int depth;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
+     N_("Write the image here, in the format of its extension"), N_("OUT")},
+    {"depth", 0, 0, G_OPTION_ARG_INT, &depth,
+     N_("Bits a sample, if not the input's; 32 is float, for TIFF"), "8|16|32"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static gboolean check_output(gboolean gives_number, const char *input, GError **error) {
+  if (depth != 0 && depth != 8 && depth != 16 && depth != 32)
+    return esp_cli_wrong_call(error, _("--depth takes 8, 16 or 32, not %d"), depth);
+  if (gives_number && output_path != NULL)
+    g_printerr(_("The chain ends in a number, which is printed; no file is written.\n"));
+  if (gives_number)
+    return TRUE;
+  if (output_path == NULL)
+    return esp_cli_wrong_call(error, _("The chain ends in an image; name a file for it with -o"));
+  g_autofree char *identity = esp_files_identity(input);
+  g_autofree char *other = esp_files_identity(output_path);
+  if (identity != NULL && g_strcmp0(identity, other) == 0) {
+    g_autofree char *name = g_filename_display_name(input);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+                _("The result would replace the input “%s”; choose another name"), name);
+    return FALSE;
+  }
+  return esp_image_check_destination(output_path, error);
+}
+
+static void report(const EspInvocation *invocation, const EspRunner *runner,
+                   const EspResult *result) {
+  if (!invocation->json) {
+    g_autofree char *number = esp_text_from_float(result->number);
+    if (result->image == NULL)
+      g_print("%s\n", number);
+    return;
+  }
+  g_autoptr(EspJson) json = esp_json_new();
+  esp_json_begin_object(json, NULL);
+  if (result->image == NULL) {
+    esp_json_add_number(json, "value", result->number);
+  } else {
+    esp_json_add_text(json, "output", output_path);
+    esp_json_add_count(json, "width", result->image->width);
+    esp_json_add_count(json, "height", result->image->height);
+    esp_json_add_count(json, "channels", result->image->channels);
+  }
+  esp_cli_add_device(json, runner);
+  esp_json_print(json);
+}
+
+static gboolean run(const EspInvocation *invocation, GError **error) {
+  const char *input = invocation->arguments[1];
+  g_autofree char *chain = g_utf8_make_valid(invocation->arguments[0], -1);
+  g_autoptr(EspGraph) graph = esp_chain_parse(chain, esp_operators(), error);
+  if (graph == NULL || !esp_graph_check(graph, error))
+    return esp_cli_blame_call(error);
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  EspNode *output = outputs->pdata[0];
+  if (!check_output(esp_outlet_type(output->sources[0]) == ESP_PORT_NUMBER, input, error))
+    return FALSE;
+  g_autoptr(EspImage) image = esp_image_load(input, error);
+  if (image == NULL)
+    return FALSE;
+  /* A result has the depth of its input. */
+  if (depth != 0)
+    image->depth = depth;
+
+  g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
+  if (runner == NULL)
+    return FALSE;
+  g_autoptr(EspResult) result =
+      esp_evaluate_outlet(runner, (EspOutlet){output, 0}, image, NULL, error);
+  if (result == NULL ||
+      (result->image != NULL && !esp_image_save(result->image, output_path, error)))
+    return FALSE;
+  report(invocation, runner, result);
+  return TRUE;
+}
+
+const EspCommand esp_command_apply = {
+    .name = "apply",
+    .usage = N_("CHAIN IN -o OUT"),
+    .summary = N_("Run a chain of operators, typed in place, on one image"),
+    .details =
+        N_("Steps are parted by “|”, so put the chain in quotes. A value may name an earlier\n"
+           "step, or “input”. A chain that ends in a number prints it, and needs no -o.\n\n"
+           "Examples:\n"
+           "  espalier-cli apply 'gaussian sigma=2 | sobel' in.png -o edges.png\n"
+           "  espalier-cli apply 'mean | threshold level=mean' in.png -o mask.png\n"
+           "  espalier-cli apply mean in.png\n"),
+    .fewest_arguments = 2,
+    .most_arguments = 2,
+    .options = options,
+    .run = run,
+};

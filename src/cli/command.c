@@ -1,0 +1,139 @@
+#include "cli/command.h"
+
+#include <glib-unix.h>
+#include <glib/gi18n.h>
+#include <signal.h>
+
+#include "cli/progress.h"
+#include "errors.h"
+
+gboolean esp_cli_wrong_call(GError **error, const char *format, ...) {
+  va_list arguments;
+  va_start(arguments, format);
+  g_propagate_error(error,
+                    g_error_new_valist(G_OPTION_ERROR, G_OPTION_ERROR_FAILED, format, arguments));
+  va_end(arguments);
+  return FALSE;
+}
+
+gboolean esp_cli_blame_call(GError **error) {
+  if (error != NULL && *error != NULL) {
+    (*error)->domain = G_OPTION_ERROR;
+    (*error)->code = G_OPTION_ERROR_FAILED;
+  }
+  return FALSE;
+}
+
+gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minimum, guint64 maximum,
+                             guint64 *value, GError **error) {
+  if (text == NULL || g_ascii_string_to_unsigned(text, 10, minimum, maximum, value, NULL))
+    return TRUE;
+  return esp_cli_wrong_call(error, _("%s takes a whole number from %llu to %llu, not “%s”"), option,
+                            (unsigned long long)minimum, (unsigned long long)maximum, text);
+}
+
+static gboolean check_count(const EspCommand *command, const EspInvocation *invocation,
+                            GError **error) {
+  if (invocation->count < command->fewest_arguments)
+    return esp_cli_wrong_call(error, _("An argument is missing. Usage: espalier-cli %s %s"),
+                              command->name, _(command->usage));
+  if (invocation->count > command->most_arguments) {
+    g_autofree char *extra =
+        g_filename_display_name(invocation->arguments[command->most_arguments]);
+    return esp_cli_wrong_call(error, _("“%s” is one argument too many"), extra);
+  }
+  return TRUE;
+}
+
+static gboolean parse_and_run(const EspCommand *command, int argc, char **argv, GError **error) {
+  g_autofree char *device = NULL;
+  g_auto(GStrv) arguments = NULL;
+  gboolean json = FALSE;
+  const GOptionEntry shared_options[] = {
+      {"device", 0, 0, G_OPTION_ARG_STRING, &device,
+       N_("Compute on a GPU, on the CPU, or on device number N"), "gpu|cpu|N"},
+      {"json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print the result as one JSON document")},
+      {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments},
+      G_OPTION_ENTRY_NULL,
+  };
+  g_autoptr(GOptionContext) context = g_option_context_new(command->usage);
+  g_option_context_set_translation_domain(context, GETTEXT_PACKAGE);
+  g_option_context_set_summary(context, command->summary);
+  g_option_context_set_description(context, command->details);
+  if (command->options != NULL)
+    g_option_context_add_main_entries(context, command->options, GETTEXT_PACKAGE);
+  g_option_context_add_main_entries(context, shared_options, GETTEXT_PACKAGE);
+  if (!g_option_context_parse(context, &argc, &argv, error))
+    return FALSE;
+  if (arguments == NULL)
+    arguments = g_new0(char *, 1);
+  const EspInvocation invocation = {(const char *const *)arguments, g_strv_length(arguments),
+                                    device, json};
+  return check_count(command, &invocation, error) && command->run(&invocation, error);
+}
+
+int esp_command_main(const EspCommand *command, int argc, char **argv) {
+  g_autofree char *name = g_strconcat("espalier-cli ", command->name, NULL);
+  g_set_prgname(name);
+  g_autoptr(GError) error = NULL;
+  const gboolean succeeded = parse_and_run(command, argc, argv, &error);
+  esp_progress_end();
+  if (succeeded)
+    return 0;
+  esp_progress_say("espalier-cli: %s", error->message);
+  if (error->domain != G_OPTION_ERROR)
+    return 1;
+  esp_progress_say(_("See “%s --help”."), name);
+  return 2;
+}
+
+EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error) {
+  g_autoptr(GError) failure = NULL;
+  g_autoptr(EspDevice) device = esp_device_open(invocation->device, &failure);
+  if (device == NULL) {
+    if (g_error_matches(failure, ESP_ERROR, ESP_ERROR_VALUE))
+      esp_cli_blame_call(&failure);
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return NULL;
+  }
+  g_autofree char *description = esp_device_describe(device);
+  esp_progress_say(_("Device: %s"), description);
+  return esp_runner_new(device, error);
+}
+
+void esp_cli_add_device(EspJson *json, const EspRunner *runner) {
+  esp_json_add_text(json, "device", esp_device_get_info(esp_runner_get_device(runner))->name);
+}
+
+EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error) {
+  g_auto(GStrv) images = g_strdupv((GStrv)arguments);
+  g_autofree char *masks = g_steal_pointer(&images[g_strv_length(images) - 1]);
+  EspDataset *dataset = esp_dataset_load((const char *const *)images, masks, NULL, error);
+  for (guint i = 0; dataset != NULL && i < dataset->notes->len; i++)
+    esp_progress_say("%s", (const char *)dataset->notes->pdata[i]);
+  return dataset;
+}
+
+/* GLib restores the signal's default action when the source is removed. */
+static gboolean on_interrupt(gpointer cancellable) {
+  g_cancellable_cancel(cancellable);
+  return G_SOURCE_REMOVE;
+}
+
+static gpointer await_interrupt(gpointer cancellable) {
+  while (!g_cancellable_is_cancelled(cancellable))
+    g_main_context_iteration(NULL, TRUE);
+  return NULL;
+}
+
+GCancellable *esp_cli_catch_interrupt(void) {
+  static GCancellable *cancellable;
+  if (cancellable == NULL) {
+    cancellable = g_cancellable_new();
+    g_unix_signal_add(SIGINT, on_interrupt, cancellable);
+    g_unix_signal_add(SIGTERM, on_interrupt, cancellable);
+    /* The command keeps the main thread busy, and a signal handler may not take locks. */
+    g_thread_unref(g_thread_new("interrupt", await_interrupt, cancellable));
+  }
+  return cancellable;
+}

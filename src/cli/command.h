@@ -1,0 +1,63 @@
+/* A command of espalier-cli, and what all commands share. A new one is a file that defines an
+ * EspCommand, and a line in main.c's table. Results go to stdout, and all else to stderr. */
+#pragma once
+
+#include "cli/json.h"
+#include "evolve/dataset.h"
+#include "graph/runner.h"
+
+typedef struct {
+  const char *const *arguments; /* what is left after the options; NULL-terminated */
+  guint count;
+  const char *device; /* the value of --device, or NULL */
+  gboolean json;
+} EspInvocation;
+
+/* Its texts are marked with N_(). */
+typedef struct {
+  const char *name;
+  const char *usage;   /* what follows the name */
+  const char *summary; /* one line */
+  const char *details; /* ends its --help */
+  guint fewest_arguments;
+  guint most_arguments;
+  const GOptionEntry *options; /* beside --device, --json and --help; may be NULL */
+
+  /* An error of the domain G_OPTION_ERROR is a wrong call, with status 2; any other gives 1. */
+  gboolean (*run)(const EspInvocation *invocation, GError **error);
+} EspCommand;
+
+/* Reads the options in `argv`, whose first word is the program, runs the command and reports its
+ * error. Returns the exit status. */
+int esp_command_main(const EspCommand *command, int argc, char **argv);
+
+/* Sets the error of a wrong call, and returns FALSE. */
+gboolean esp_cli_wrong_call(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* Makes an error that is already set count as a wrong call, and returns FALSE. */
+gboolean esp_cli_blame_call(GError **error);
+
+/* Reads the `text` of `option` as a whole number within limits. NULL leaves `value` alone. */
+gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minimum, guint64 maximum,
+                             guint64 *value, GError **error);
+
+/* Opens the device that the invocation asks for, and says which it is. */
+EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
+
+/* Adds the member "device", with the name of the runner's device. */
+void esp_cli_add_device(EspJson *json, const EspRunner *runner);
+
+/* Loads the NULL-terminated IMAGES… MASKS, and shows the dataset's notes. */
+EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error);
+
+/* From now on, the first Ctrl-C or SIGTERM cancels the object returned, which lasts as long as the
+ * process. A second ends the process. */
+GCancellable *esp_cli_catch_interrupt(void);
+
+extern const EspCommand esp_command_apply;
+extern const EspCommand esp_command_demo;
+extern const EspCommand esp_command_devices;
+extern const EspCommand esp_command_evolve;
+extern const EspCommand esp_command_operators;
+extern const EspCommand esp_command_run;
+extern const EspCommand esp_command_score;

@@ -1,0 +1,151 @@
+#include "evolve/evolve.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "graph/project.h"
+#include "image/files.h"
+#include "image/format.h"
+#include "text.h"
+
+#define MOST_STAGES 500
+#define MOST_GENERATIONS 1000000
+
+static struct {
+  char *output;
+  char *preset;
+  char *seed;
+  char *stages;
+  char *generations;
+  char *time;
+} given;
+
+static const GOptionEntry options[] = {
+    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, N_("Write the pipeline to this file"),
+     N_("FILE.espalier")},
+    {"preset", 0, 0, G_OPTION_ARG_STRING, &given.preset,
+     N_("The kind of search; staged by default"), "staged|classic"},
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed,
+     N_("Start the random numbers from N; 0 by default"), "N"},
+    {"stages", 0, 0, G_OPTION_ARG_STRING, &given.stages, N_("Stages of the staged search"), "N"},
+    {"generations", 0, 0, G_OPTION_ARG_STRING, &given.generations,
+     N_("Generations in each stage or learning node"), "N"},
+    {"time", 0, 0, G_OPTION_ARG_STRING, &given.time, N_("Search for about this long"),
+     N_("SECONDS")},
+    G_OPTION_ENTRY_NULL,
+};
+
+static gboolean read_options(EspEvolveOptions *search, GError **error) {
+  if (given.output == NULL)
+    return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
+  if (esp_format_for_name(given.output) != NULL)
+    return esp_cli_wrong_call(error, _("A pipeline is not an image; end its name with .espalier"));
+  if (g_strcmp0(given.preset, "classic") == 0)
+    search->preset = ESP_PRESET_CLASSIC;
+  else if (given.preset != NULL && !g_str_equal(given.preset, "staged"))
+    return esp_cli_wrong_call(error, _("--preset takes staged or classic, not “%s”"), given.preset);
+  if (search->preset == ESP_PRESET_CLASSIC && given.stages != NULL)
+    return esp_cli_wrong_call(error, _("The classic search has no --stages"));
+
+  guint64 stages = 0;
+  guint64 generations = 0;
+  float seconds = 0.0f;
+  if (!esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &search->seed, error) ||
+      !esp_cli_parse_whole("--stages", given.stages, 1, MOST_STAGES, &stages, error) ||
+      !esp_cli_parse_whole("--generations", given.generations, 1, MOST_GENERATIONS, &generations,
+                           error))
+    return FALSE;
+  if (given.time != NULL && (!esp_text_to_float(given.time, &seconds) || seconds <= 0.0f))
+    return esp_cli_wrong_call(error, _("--time takes a number of seconds above 0, not “%s”"),
+                              given.time);
+  search->stages = (guint)stages;
+  search->generations = (guint)generations;
+  search->seconds = seconds;
+  return TRUE;
+}
+
+static void on_progress(const EspEvolveState *state, gpointer user_data) {
+  if (state->best == NULL)
+    esp_progress_show(state->fraction, state->seconds_left, _("Stage %u of %u, generation %u"),
+                      state->stage, state->stages, state->generation);
+  else
+    esp_progress_show(state->fraction, state->seconds_left,
+                      _("Stage %u of %u, Dice %.3f, held out %.3f"), state->stage, state->stages,
+                      state->training, state->validation);
+}
+
+static void print_json(const EspEvolveState *state, const EspEvolveOptions *search,
+                       gboolean stopped, const EspRunner *runner) {
+  g_autoptr(EspJson) json = esp_json_new();
+  esp_json_begin_object(json, NULL);
+  esp_json_add_text(json, "output", given.output);
+  esp_json_add_text(json, "preset", search->preset == ESP_PRESET_CLASSIC ? "classic" : "staged");
+  esp_json_add_count(json, "seed", search->seed);
+  esp_json_add_number(json, "seconds", state->seconds);
+  esp_json_add_count(json, "evaluations", state->evaluations);
+  esp_json_add_count(json, "image_runs", state->image_runs);
+  esp_json_add_count(json, "operators", esp_graph_count_operators(state->best));
+  esp_json_add_number(json, "training", state->training);
+  esp_json_add_number(json, "validation", state->validation);
+  esp_json_add_flag(json, "stopped", stopped);
+  esp_cli_add_device(json, runner);
+  esp_json_print(json);
+}
+
+static void print_summary(const EspEvolveState *state) {
+  g_autofree char *name = g_filename_display_name(given.output);
+  g_autofree char *duration = esp_text_from_seconds(state->seconds);
+  g_print(_("Pipeline:         %s\n"), name);
+  g_print(_("Operators:        %u\n"), esp_graph_count_operators(state->best));
+  g_print(_("Training Dice:    %.4f\n"), state->training);
+  g_print(_("Validation Dice:  %.4f\n"), state->validation);
+  g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
+}
+
+static gboolean run(const EspInvocation *invocation, GError **error) {
+  EspEvolveOptions search = {0};
+  if (!read_options(&search, error) || !esp_files_check_writable(given.output, error))
+    return FALSE;
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, error);
+  if (dataset == NULL || !esp_dataset_check_classes(dataset, error))
+    return FALSE;
+  g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
+  if (runner == NULL)
+    return FALSE;
+
+  GCancellable *interrupt = esp_cli_catch_interrupt();
+  esp_progress_say(ngettext("Learning from %u image. Ctrl-C stops and saves the best so far.",
+                            "Learning from %u images. Ctrl-C stops and saves the best so far.",
+                            dataset->examples->len),
+                   dataset->examples->len);
+  g_autoptr(EspEvolveState) state =
+      esp_evolve(runner, dataset, &search, on_progress, NULL, interrupt, error);
+  esp_progress_end();
+  const gboolean stopped = g_cancellable_is_cancelled(interrupt);
+  if (stopped)
+    esp_progress_say(state != NULL ? _("Stopped; saving the best pipeline so far.")
+                                   : _("Stopped before there was a pipeline to save."));
+  if (state == NULL || !esp_project_save(&(EspProject){.graph = state->best}, given.output, error))
+    return FALSE;
+  if (invocation->json)
+    print_json(state, &search, stopped, runner);
+  else
+    print_summary(state);
+  return TRUE;
+}
+
+const EspCommand esp_command_evolve = {
+    .name = "evolve",
+    .usage = N_("IMAGES MASKS -o FILE.espalier"),
+    .summary = N_("Evolve a pipeline that turns images into their masks"),
+    .details =
+        N_("IMAGES and MASKS are folders whose files pair by name, or one file each. Without\n"
+           "--time, the same files and seed give the same pipeline on any exact device.\n\n"
+           "Example:\n"
+           "  espalier-cli evolve lawn/images lawn/masks -o weeds.espalier\n"),
+    .fewest_arguments = 2,
+    .most_arguments = G_MAXUINT,
+    .options = options,
+    .run = run,
+};

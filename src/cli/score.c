@@ -1,0 +1,107 @@
+#include "evolve/score.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/command.h"
+#include "cli/progress.h"
+#include "graph/project.h"
+#include "ops/catalog.h"
+
+static void on_progress(guint done, guint total, gpointer timer) {
+  if (done < total)
+    esp_progress_show((double)done / total, g_timer_elapsed(timer, NULL) / done * (total - done),
+                      _("Image %u of %u"), done, total);
+}
+
+static void add_measures(EspJson *json, EspMeasures measures) {
+  esp_json_add_number(json, "dice", measures.dice);
+  esp_json_add_number(json, "iou", measures.iou);
+  esp_json_add_number(json, "precision", measures.precision);
+  esp_json_add_number(json, "recall", measures.recall);
+}
+
+static void print_json(const EspScore *score, const EspDataset *dataset, const EspRunner *runner) {
+  g_autoptr(EspJson) json = esp_json_new();
+  esp_json_begin_object(json, NULL);
+  add_measures(json, esp_confusion_measure(&score->pooled));
+  esp_json_begin_list(json, "classes");
+  for (guint label = 1; label < score->pooled.classes; label++) {
+    if (!esp_confusion_has_class(&score->pooled, label))
+      continue;
+    esp_json_begin_object(json, NULL);
+    esp_json_add_count(json, "class", label);
+    add_measures(json, esp_confusion_measure_class(&score->pooled, label));
+    esp_json_add_count(json, "pixels", score->pooled.actual[label]);
+    esp_json_end(json);
+  }
+  esp_json_end(json);
+  esp_json_begin_list(json, "images");
+  for (guint i = 0; i < score->examples->len; i++) {
+    esp_json_begin_object(json, NULL);
+    esp_json_add_text(json, "file", ((const EspExample *)dataset->examples->pdata[i])->path);
+    add_measures(json, esp_confusion_measure(&g_array_index(score->examples, EspConfusion, i)));
+    esp_json_end(json);
+  }
+  esp_json_end(json);
+  esp_cli_add_device(json, runner);
+  esp_json_print(json);
+}
+
+static void print_row(EspMeasures measures, const char *name) {
+  g_print("%6.4f  %6.4f  %9.4f  %6.4f  %s\n", measures.dice, measures.iou, measures.precision,
+          measures.recall, name);
+}
+
+static void print_table(const EspScore *score, const EspDataset *dataset) {
+  g_print("%6s  %6s  %9s  %6s\n", _("Dice"), _("IoU"), _("Precision"), _("Recall"));
+  for (guint i = 0; i < score->examples->len; i++) {
+    const EspExample *example = dataset->examples->pdata[i];
+    g_autofree char *name = g_filename_display_basename(example->path);
+    print_row(esp_confusion_measure(&g_array_index(score->examples, EspConfusion, i)), name);
+  }
+  g_print("\n");
+  for (guint label = 1; score->pooled.classes > 2 && label < score->pooled.classes; label++) {
+    g_autofree char *name = g_strdup_printf(_("class %u"), label);
+    if (esp_confusion_has_class(&score->pooled, label))
+      print_row(esp_confusion_measure_class(&score->pooled, label), name);
+  }
+  print_row(esp_confusion_measure(&score->pooled), _("all images, pooled"));
+}
+
+static gboolean run(const EspInvocation *invocation, GError **error) {
+  g_autoptr(EspProject) project =
+      esp_project_load(invocation->arguments[0], esp_operators(), error);
+  if (project == NULL || esp_score_find_output(project->graph, error) == NULL)
+    return FALSE;
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments + 1, error);
+  if (dataset == NULL)
+    return FALSE;
+  g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
+  if (runner == NULL)
+    return FALSE;
+  g_autoptr(GTimer) timer = g_timer_new();
+  g_autoptr(EspScore) score =
+      esp_score_graph(runner, project->graph, dataset, on_progress, timer, NULL, error);
+  if (score == NULL)
+    return FALSE;
+  esp_progress_end();
+  if (invocation->json)
+    print_json(score, dataset, runner);
+  else
+    print_table(score, dataset);
+  return TRUE;
+}
+
+const EspCommand esp_command_score = {
+    .name = "score",
+    .usage = N_("PIPELINE IMAGES MASKS"),
+    .summary = N_("Measure how well a pipeline's results agree with masks"),
+    .details =
+        N_("Dice, IoU, precision and recall are pooled over all pixels, and averaged over the\n"
+           "classes other than 0. Use images that the pipeline was not evolved on.\n\n"
+           "Example:\n"
+           "  espalier-cli score weeds.espalier test/images test/masks\n"),
+    .fewest_arguments = 3,
+    .most_arguments = G_MAXUINT,
+    .run = run,
+};
