@@ -25,3 +25,7 @@ typedef void (*EspExportFunc)(const EspExportProgress *progress, gpointer user_d
 gboolean esp_export(EspRunner *runner, const EspGraph *graph, const char *const *inputs,
                     const char *folder, EspExportFunc func, gpointer user_data,
                     GCancellable *cancellable, GError **error);
+
+/* Makes the refusals of esp_export() alone, which need no device. */
+gboolean esp_export_check(const EspGraph *graph, const char *const *inputs, const char *folder,
+                          GError **error);
