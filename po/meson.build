@@ -1,0 +1,5 @@
+i18n.gettext('espalier', preset: 'glib', args: '--add-comments=Translators:')
+
+if get_option('tests')
+  test('potfiles', find_program('../build-aux/potfiles'), suite: 'po', protocol: 'tap')
+endif
