@@ -14,12 +14,18 @@ test_environment = {
 test_timeout = 900
 
 test_support = declare_dependency(
-  link_with: static_library('test-support', 'support.c', dependencies: engine),
+  link_with: static_library('test-support', 'png-writer.c', 'support.c', dependencies: engine),
   include_directories: include_directories('.'),
   dependencies: engine,
 )
 
 engine_tests = [
+  'evolve/dataset',
+  'evolve/lawn',
+  'image/files',
+  'image/formats',
+  'image/masks',
+  'image/tiff',
 ]
 
 foreach path : engine_tests
