@@ -42,6 +42,26 @@ foreach path : engine_tests
   )
 endforeach
 
+operator_test = executable('test-operators',
+  'ops/test-operators.c',
+  'reference/filters.c',
+  'reference/global.c',
+  'reference/point.c',
+  'reference/reference.c',
+  dependencies: test_support,
+)
+# Both ways of spreading the work are tested, whatever the device.
+foreach geometry : ['cpu', 'gpu']
+  test('operators-' + geometry, operator_test,
+    args: '--keep-going',
+    suite: 'ops',
+    protocol: 'tap',
+    env: test_environment + {'ESPALIER_GEOMETRY': geometry},
+    timeout: test_timeout,
+    priority: 1,
+  )
+endforeach
+
 if get_option('gui')
   subdir('ui')
 endif

@@ -1,0 +1,93 @@
+#include "reference/reference.h"
+
+#include <float.h>
+
+EspPlane *esp_plane_new(int width, int height) {
+  EspPlane *plane = g_new(EspPlane, 1);
+  const gsize area = (gsize)width * height;
+  *plane = (EspPlane){width, height, g_new0(double, area), g_new0(double, area)};
+  return plane;
+}
+
+EspPlane *esp_plane_new_like(const EspPlane *plane) {
+  return esp_plane_new(plane->width, plane->height);
+}
+
+EspPlane *esp_plane_new_number(double value, double slack) {
+  EspPlane *number = esp_plane_new(1, 1);
+  number->values[0] = value;
+  number->slack[0] = slack;
+  return number;
+}
+
+void esp_plane_free(EspPlane *plane) {
+  g_free(plane->values);
+  g_free(plane->slack);
+  g_free(plane);
+}
+
+EspPlane *esp_plane_combine(const EspPlane *a, double (*function)(double, double),
+                            const EspPlane *b) {
+  EspPlane *result = esp_plane_new_like(a);
+  for (int i = 0; i < esp_plane_area(a); i++)
+    result->values[i] = function(a->values[i], b->values[i]);
+  return result;
+}
+
+int esp_reference_compare(const void *a, const void *b) {
+  const double first = *(const double *)a;
+  const double second = *(const double *)b;
+  return (first > second) - (first < second);
+}
+
+const EspReference *esp_reference_find(const char *id) {
+  const EspReference *const families[] = {esp_point_references, esp_filter_references,
+                                          esp_global_references};
+  for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
+    for (const EspReference *reference = families[i]; reference->id != NULL; reference++)
+      if (g_str_equal(reference->id, id))
+        return reference;
+  return NULL;
+}
+
+static const EspPlane *get_channel(const GPtrArray *channels, guint channel) {
+  return channels->pdata[channels->len > 1 ? channel : 0];
+}
+
+/* The slack tells later steps that the device's luma is rounded. */
+static EspPlane *make_luma(const GPtrArray *channels) {
+  static const double weights[] = {0.299, 0.587, 0.114};
+  EspPlane *luma = esp_plane_new_like(channels->pdata[0]);
+  for (int i = 0; i < esp_plane_area(luma); i++) {
+    for (guint channel = 0; channel < 3; channel++)
+      luma->values[i] += weights[channel] * get_channel(channels, channel)->values[i];
+    luma->slack[i] = 2 * FLT_EPSILON;
+  }
+  return luma;
+}
+
+static void run_once(const EspReference *reference, const EspReferenceCall *call) {
+  if (reference->compute != NULL) {
+    reference->compute(call);
+    return;
+  }
+  EspPlane *result = esp_plane_new_like(call->a);
+  for (int i = 0; i < esp_plane_area(result); i++) {
+    const double b = call->b != NULL ? call->b->values[i] : call->values[0].number;
+    const double value = reference->point(call->a->values[i], b);
+    result->values[i] = CLAMP(value, -FLT_MAX, FLT_MAX);
+    result->slack[i] = call->a->slack[i];
+  }
+  esp_reference_give(call, 0, result);
+}
+
+void esp_reference_run(const EspOperator *op, const EspParamValue *values, const GPtrArray *a,
+                       const GPtrArray *b, GPtrArray *const *outputs) {
+  const EspReference *reference = esp_reference_find(op->id);
+  g_autoptr(EspPlane) luma = op->channels == ESP_CHANNELS_LUMA && a->len > 1 ? make_luma(a) : NULL;
+  const guint runs = op->channels == ESP_CHANNELS_EACH ? MAX(a->len, b != NULL ? b->len : 1) : 1;
+  for (guint channel = 0; channel < runs; channel++)
+    run_once(reference,
+             &(EspReferenceCall){a, luma != NULL ? luma : get_channel(a, channel),
+                                 b != NULL ? get_channel(b, channel) : NULL, values, outputs});
+}
