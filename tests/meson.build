@@ -22,6 +22,10 @@ test_support = declare_dependency(
 engine_tests = [
   'evolve/dataset',
   'evolve/lawn',
+  'evolve/score',
+  'graph/export',
+  'graph/graph',
+  'graph/project',
   'image/files',
   'image/formats',
   'image/masks',
@@ -61,6 +65,14 @@ foreach geometry : ['cpu', 'gpu']
     priority: 1,
   )
 endforeach
+
+test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support),
+  depends: cli,
+  suite: 'cli',
+  protocol: 'tap',
+  env: test_environment + {'ESPALIER_CLI': cli.full_path()},
+  timeout: test_timeout,
+)
 
 if get_option('gui')
   subdir('ui')

@@ -1,0 +1,318 @@
+/* The real program, $ESPALIER_CLI, run as a user would in the test case's scratch folder. */
+#include <json-glib/json-glib.h>
+#include <math.h>
+#include <signal.h>
+
+#include "config.h"
+#include "evolve/lawn.h"
+#include "ops/catalog.h"
+#include "support.h"
+
+#define PICTURE "P2 4 1 255 0 51 204 255"
+#define MASK "P2 4 1 255 0 255 255 255"
+#define PIPELINE(op, source)                                                                       \
+  "{\"version\": 1, \"nodes\": [{\"id\": \"in\", \"operator\": \"input\"},"                        \
+  "{\"id\": \"step\", \"operator\": \"" op "\", \"inputs\": {\"image\": \"" source "\"}},"         \
+  "{\"id\": \"out\", \"operator\": \"output\", \"inputs\": {\"result\": \"step\"}}]}"
+
+/* The strings last as long as the test case. */
+typedef struct {
+  const char *out;
+  const char *err;
+} Output;
+
+/* `line` is split as a shell would, and may start with NAME=VALUE for the environment. */
+static GSubprocess *start(const char *line) {
+  g_auto(GStrv) words = NULL;
+  g_autofree char *full = g_strconcat("program ", line, NULL);
+  g_assert_true(g_shell_parse_argv(full, NULL, &words, NULL));
+  g_autoptr(GSubprocessLauncher) launcher =
+      g_subprocess_launcher_new(G_SUBPROCESS_FLAGS_STDOUT_PIPE | G_SUBPROCESS_FLAGS_STDERR_PIPE);
+  g_subprocess_launcher_set_cwd(launcher, esp_test_path("."));
+  GStrv arguments = words;
+  if (words[1] != NULL && g_ascii_isupper(words[1][0])) {
+    g_auto(GStrv) setting = g_strsplit(*++arguments, "=", 2);
+    g_subprocess_launcher_setenv(launcher, setting[0], setting[1], TRUE);
+  }
+  g_free(arguments[0]);
+  arguments[0] = g_strdup(g_getenv("ESPALIER_CLI"));
+  g_autoptr(GError) error = NULL;
+  GSubprocess *process =
+      g_subprocess_launcher_spawnv(launcher, (const char *const *)arguments, &error);
+  g_assert_no_error(error);
+  return process;
+}
+
+static Output finish(GSubprocess *process, int status) {
+  char *out = NULL;
+  char *err = NULL;
+  g_assert_true(g_subprocess_communicate_utf8(process, NULL, NULL, &out, &err, NULL));
+  g_test_queue_free(out);
+  g_test_queue_free(err);
+  if (!g_subprocess_get_if_exited(process) || g_subprocess_get_exit_status(process) != status)
+    g_error("The status is not %d. The program said: %s", status, err);
+  g_assert_null(strstr(err, "CRITICAL"));
+  g_assert_null(strstr(err, "Sanitizer"));
+  g_assert_null(strchr(err, '\r'));
+  return (Output){out, err};
+}
+
+static Output run(const char *line, int status) {
+  g_test_message("espalier-cli %s", line);
+  g_autoptr(GSubprocess) process = start(line);
+  return finish(process, status);
+}
+
+static JsonNode *parse(Output output) {
+  g_autoptr(GError) error = NULL;
+  JsonNode *root = json_from_string(output.out, &error);
+  g_assert_no_error(error);
+  g_test_queue_destroy((GDestroyNotify)json_node_unref, root);
+  return root;
+}
+
+static JsonObject *run_for_object(const char *line) {
+  return json_node_get_object(parse(run(line, 0)));
+}
+
+static double get_number(JsonObject *object, const char *key) {
+  return json_object_get_double_member(object, key);
+}
+
+static void assert_levels(const char *relative, const char *expected) {
+  g_autoptr(EspImage) image = esp_test_load(esp_test_path(relative));
+  g_autoptr(GString) levels = g_string_new(NULL);
+  for (gsize i = 0; i < esp_image_area(image); i++)
+    g_string_append_printf(levels, "%s%ld", i > 0 ? " " : "", lroundf(image->pixels[i] * 255));
+  g_assert_cmpstr(levels->str, ==, expected);
+}
+
+static void write_examples(void) {
+  esp_test_write("images/a.pgm", PICTURE, -1);
+  esp_test_write("masks/a.pgm", MASK, -1);
+  esp_test_write("good.espalier", PIPELINE("threshold", "in"), -1);
+}
+
+static void write_lawns(void) {
+  for (guint i = 0; i < 4; i++) {
+    g_autoptr(EspImage) image = NULL;
+    g_autoptr(EspImage) mask = NULL;
+    esp_lawn_draw(i, 96, 72, &image, &mask);
+    g_autofree char *image_name = g_strdup_printf("images/%u.png", i);
+    g_autofree char *mask_name = g_strdup_printf("masks/%u_mask.png", i);
+    esp_test_save(image_name, image);
+    esp_test_save(mask_name, mask);
+  }
+}
+
+static void test_help(void) {
+  g_assert_cmpstr(run("--version", 0).out, ==, "espalier-cli " ESP_VERSION "\n");
+  const char *overview = run("--help", 0).out;
+  static const char *const commands[] = {"devices", "operators", "apply", "run",
+                                         "evolve",  "score",     "demo"};
+  for (gsize i = 0; i < G_N_ELEMENTS(commands); i++) {
+    esp_assert_contains(overview, commands[i]);
+    g_autofree char *line = g_strconcat(commands[i], " --help", NULL);
+    const char *help = run(line, 0).out;
+    esp_assert_contains(help, "--device");
+    esp_assert_contains(help, "--json");
+  }
+  esp_assert_contains(run("help evolve", 0).out, "--seed");
+}
+
+static void test_devices(void) {
+  JsonArray *devices = json_node_get_array(parse(run("--json devices", 0)));
+  JsonObject *first = json_array_get_object_element(devices, 0);
+  g_assert_cmpfloat(get_number(first, "compute_units"), >, 0);
+  g_assert_cmpfloat(get_number(first, "memory"), >, 1e6);
+  g_assert_true(json_object_has_member(first, "type"));
+  esp_assert_contains(run("devices", 0).out, json_object_get_string_member(first, "name"));
+}
+
+static void test_no_opencl(void) {
+  write_examples();
+  esp_test_path("no-drivers/none");
+  esp_assert_contains(run("OCL_ICD_VENDORS=no-drivers devices", 1).err, "pocl");
+  esp_assert_contains(run("OCL_ICD_VENDORS=no-drivers run good.espalier images -o out", 1).err,
+                      "pocl");
+  g_assert_false(g_file_test(esp_test_path("out"), G_FILE_TEST_EXISTS));
+  esp_assert_contains(run("OCL_ICD_VENDORS=no-drivers operators", 0).out, "gaussian");
+}
+
+static void test_operators(void) {
+  JsonArray *list = json_node_get_array(parse(run("operators --json", 0)));
+  guint count = 0;
+  for (EspCatalog op = esp_operators(); *op != NULL; op++, count++) {
+    JsonObject *entry = json_array_get_object_element(list, count);
+    g_assert_cmpstr(json_object_get_string_member(entry, "id"), ==, (*op)->id);
+    g_assert_cmpuint(json_array_get_length(json_object_get_array_member(entry, "parameters")), ==,
+                     esp_operator_count_params(*op));
+  }
+  g_assert_cmpuint(json_array_get_length(list), ==, count);
+  esp_assert_contains(run("operators dilate", 0).out, "shape=square  (square, disc)");
+}
+
+static void test_operator_page_is_current(void) {
+  g_autofree char *page =
+      esp_test_read(g_test_get_filename(G_TEST_DIST, "..", "docs", "operators.md", NULL), NULL);
+  if (!g_str_equal(run("operators --markdown", 0).out, page))
+    g_test_fail_printf("Run: build-aux/run cli operators --markdown >docs/operators.md");
+}
+
+static void test_apply(void) {
+  write_examples();
+  const Output output = run("apply 'negative | multiply 2' images/a.pgm -o 'ö 1.png'", 0);
+  g_assert_cmpstr(output.out, ==, "");
+  esp_assert_contains(output.err, "Device: ");
+  assert_levels("ö 1.png", "255 255 102 0");
+  run("apply 'multiply 2' images/a.pgm -o float.tif --depth 32", 0);
+  g_assert_cmpstr(run("apply maximum float.tif", 0).out, ==, "2\n");
+  g_assert_cmpfloat_with_epsilon(
+      get_number(run_for_object("apply mean images/a.pgm --json"), "value"), 0.5, 1e-6);
+}
+
+static void test_run(void) {
+  write_examples();
+  g_assert_cmpstr(run("run good.espalier images -o new/out", 0).out, ==, "");
+  assert_levels("new/out/a.png", "0 0 255 255");
+
+  esp_test_write("images/0-bad.png", "damaged", -1);
+  const Output output = run("run good.espalier images -o out --json", 1);
+  esp_assert_contains(output.err, "0-bad.png");
+  JsonObject *report = json_node_get_object(parse(output));
+  g_assert_cmpfloat(get_number(report, "processed"), ==, 1);
+  g_assert_cmpfloat(get_number(report, "skipped"), ==, 1);
+  assert_levels("out/a.png", "0 0 255 255");
+}
+
+static void test_score(void) {
+  write_examples();
+  JsonObject *score = run_for_object("score good.espalier images masks --json");
+  g_assert_cmpfloat_with_epsilon(get_number(score, "dice"), 0.8, 1e-6);
+  g_assert_cmpfloat_with_epsilon(get_number(score, "iou"), 2.0 / 3, 1e-6);
+  g_assert_cmpfloat_with_epsilon(get_number(score, "precision"), 1, 1e-6);
+  g_assert_cmpfloat_with_epsilon(get_number(score, "recall"), 2.0 / 3, 1e-6);
+  g_assert_cmpuint(json_array_get_length(json_object_get_array_member(score, "images")), ==, 1);
+  esp_assert_contains(run("score good.espalier images masks", 0).out, "0.8000");
+}
+
+static void test_demo(void) {
+  g_assert_cmpstr(json_object_get_string_member(run_for_object("demo lawn --json"), "masks"), ==,
+                  "lawn/masks");
+  g_autoptr(EspImage) image = esp_test_load(esp_test_path("lawn/images/synthetic-lawn-12.png"));
+  g_assert_cmpuint(image->width, ==, 320);
+}
+
+static void test_evolve(void) {
+  write_lawns();
+  JsonObject *report = run_for_object(
+      "evolve images masks -o a.espalier --seed 7 --stages 4 --generations 4 --json");
+  static const char *const keys[] = {"seconds",   "evaluations", "image_runs",
+                                     "operators", "training",    "validation"};
+  for (gsize i = 0; i < G_N_ELEMENTS(keys); i++)
+    g_assert_cmpfloat(get_number(report, keys[i]), >, 0);
+  g_assert_cmpfloat(get_number(run_for_object("score a.espalier images masks --json"), "dice"), >,
+                    0.7);
+
+  run("evolve images masks -o b.espalier --seed 7 --stages 4 --generations 4", 0);
+  g_autofree char *first = esp_test_read(esp_test_path("a.espalier"), NULL);
+  g_autofree char *second = esp_test_read(esp_test_path("b.espalier"), NULL);
+  g_assert_cmpstr(first, ==, second);
+  g_assert_null(strstr(first, "images"));
+
+  run("evolve images masks -o classic.espalier --preset classic --generations 1", 0);
+  run("run classic.espalier images/0.png -o out", 0);
+  g_assert_true(g_file_test(esp_test_path("out/0.png"), G_FILE_TEST_EXISTS));
+}
+
+static void test_interrupt(void) {
+  write_lawns();
+  g_autoptr(GSubprocess) process =
+      start("evolve images masks -o a.espalier --stages 500 --generations 50 --json");
+  g_autoptr(GDataInputStream) log = g_data_input_stream_new(g_subprocess_get_stderr_pipe(process));
+  /* Progress shows a Dice once there is a pipeline to save. */
+  for (gboolean has_best = FALSE; !has_best;) {
+    g_autofree char *line = g_data_input_stream_read_line(log, NULL, NULL, NULL);
+    g_assert_nonnull(line);
+    has_best = strstr(line, "Dice") != NULL;
+  }
+  g_subprocess_send_signal(process, SIGINT);
+  g_assert_true(
+      json_object_get_boolean_member(json_node_get_object(parse(finish(process, 0))), "stopped"));
+  g_assert_cmpfloat(get_number(run_for_object("score a.espalier images masks --json"), "dice"), >,
+                    0);
+}
+
+typedef struct {
+  const char *line;
+  int status;
+  const char *named;
+} Refusal;
+
+/* Each is refused before the device opens, and leaves nothing behind. */
+static void test_refusals(void) {
+  static const Refusal refusals[] = {
+      {"", 2, "Usage"},
+      {"evolv", 2, "“evolve”"},
+      {"devices --frob", 2, "--frob"},
+      {"devices extra", 2, "extra"},
+      {"operators sobl", 2, "“sobel”"},
+      {"apply sobel", 2, "missing"},
+      {"apply sobel images/a.pgm", 2, "-o"},
+      {"apply frobnicate images/a.pgm -o out.png", 2, "frobnicate"},
+      {"apply sobel images/a.pgm -o out.png --device toaster", 2, "toaster"},
+      {"apply sobel images/a.pgm -o out.png --device 99", 1, "99"},
+      {"apply sobel absent.png -o out.png --json", 1, "absent.png"},
+      {"apply sobel images/a.pgm -o out.xyz", 1, "out.xyz"},
+      {"apply sobel images/a.pgm -o ./images/a.pgm", 1, "replace"},
+      {"run good.espalier images", 2, "-o"},
+      {"run absent.espalier images -o out", 1, "absent.espalier"},
+      {"run good.espalier images absent.png -o out", 1, "absent.png"},
+      {"run good.espalier images masks -o out", 1, "same name"},
+      {"run unknown.espalier images -o out", 1, "frobnicate"},
+      {"run cycle.espalier images -o out", 1, "cycle"},
+      {"score good.espalier images small", 1, "small/a.pgm"},
+      {"evolve images masks", 2, "-o"},
+      {"evolve images masks -o out --seed -1", 2, "--seed"},
+      {"evolve images masks -o out --generations 0", 2, "--generations"},
+      {"evolve images masks -o out --time soon", 2, "soon"},
+      {"evolve images masks -o out --preset best", 2, "best"},
+      {"evolve images masks -o out/a.espalier", 1, "out/a.espalier"},
+      {"evolve images absent -o out", 1, "absent"},
+      {"evolve images small -o out", 1, "2×1"},
+      {"evolve images blank -o out", 1, "one class"},
+      {"demo good.espalier", 1, "good.espalier"},
+  };
+  write_examples();
+  esp_test_write("small/a.pgm", "P2 2 1 255 0 255", -1);
+  esp_test_write("blank/a.pgm", "P2 4 1 255 0 0 0 0", -1);
+  esp_test_write("unknown.espalier", PIPELINE("frobnicate", "in"), -1);
+  esp_test_write("cycle.espalier", PIPELINE("sobel", "step"), -1);
+  for (gsize i = 0; i < G_N_ELEMENTS(refusals); i++) {
+    const Output output = run(refusals[i].line, refusals[i].status);
+    esp_assert_contains(output.err, refusals[i].named);
+    g_assert_null(strstr(output.err, "Device: "));
+    g_assert_cmpstr(output.out, ==, "");
+    g_autoptr(GDir) folder = g_dir_open(esp_test_path("."), 0, NULL);
+    for (const char *name = g_dir_read_name(folder); name != NULL; name = g_dir_read_name(folder))
+      g_assert_false(g_str_has_prefix(name, "out"));
+  }
+}
+
+int main(int argc, char **argv) {
+  esp_test_init(&argc, &argv);
+  g_assert_nonnull(g_getenv("ESPALIER_CLI"));
+  g_test_add_func("/cli/help", test_help);
+  g_test_add_func("/cli/devices", test_devices);
+  g_test_add_func("/cli/no-opencl", test_no_opencl);
+  g_test_add_func("/cli/operators", test_operators);
+  g_test_add_func("/cli/operator-page-is-current", test_operator_page_is_current);
+  g_test_add_func("/cli/apply", test_apply);
+  g_test_add_func("/cli/run", test_run);
+  g_test_add_func("/cli/score", test_score);
+  g_test_add_func("/cli/demo", test_demo);
+  g_test_add_func("/cli/refusals", test_refusals);
+  g_test_add_func("/cli/evolve", test_evolve);
+  g_test_add_func("/cli/interrupt", test_interrupt);
+  return g_test_run();
+}
