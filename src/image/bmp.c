@@ -10,7 +10,8 @@ enum {
 };
 enum {
   RUN_LENGTH_8 = 1,
-  RUN_LENGTH_4 = 2
+  RUN_LENGTH_4 = 2,
+  BIT_FIELDS = 3
 };
 
 static guint32 read_16(const guint8 *data) {
@@ -49,7 +50,19 @@ static gboolean check_header(const guint8 *data, gsize size, GError **error) {
 }
 
 static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
-  return check_header(data, size, error) ? esp_pixbuf_decode("bmp", data, size, error) : NULL;
+  if (!check_header(data, size, error))
+    return NULL;
+  /* GdkPixbuf expects the pixels straight after three bit masks, though a palette may lie between.
+   */
+  const gsize expected = FILE_HEADER + INFO_HEADER + 3 * sizeof(guint32);
+  const gsize actual = read_32(data + 10);
+  if (read_32(data + FILE_HEADER) != INFO_HEADER ||
+      read_32(data + FILE_HEADER + 16) != BIT_FIELDS || actual <= expected)
+    return esp_pixbuf_decode("bmp", data, size, error);
+  g_autoptr(GString) closed = g_string_new_len((const char *)data, (gssize)size);
+  g_string_erase(closed, (gssize)expected, (gssize)(actual - expected));
+  g_string_overwrite_len(closed, 10, (const char[4]){(char)expected}, 4);
+  return esp_pixbuf_decode("bmp", (const guint8 *)closed->str, closed->len, error);
 }
 
 static GBytes *encode(const EspRaster *raster, GError **error) {

@@ -165,8 +165,25 @@ static void choose_reading(const GPtrArray *files, Reading *reading) {
   }
 }
 
-/* Blur and compression leave most of a mask at its two ends, and few pixels midway. */
-static gboolean has_two_ends(const EspShades *file, guint peak) {
+/* Whether the rows bend little for how much they rise and fall, as after a wide blur. Noise and
+ * texture bend at every pixel. */
+static gboolean is_blurred(const EspShades *file) {
+  guint64 bend = 0;
+  guint64 slope = 0;
+  for (gsize y = 0; y < file->height; y++) {
+    const guint32 *row = file->shades + y * file->width;
+    for (gsize x = 2; x < file->width; x++) {
+      const int left = (int)esp_shade_brightness(row[x - 2]);
+      const int right = (int)esp_shade_brightness(row[x]);
+      bend += abs(left - 2 * (int)esp_shade_brightness(row[x - 1]) + right);
+      slope += abs(right - left);
+    }
+  }
+  return 4 * bend < slope;
+}
+
+/* Compression and slight blur leave most of a mask at its two ends, and few pixels midway. */
+static gboolean looks_like_mask(const EspShades *file, guint peak) {
   const gsize area = (gsize)file->width * file->height;
   gsize at_ends = 0;
   gsize midway = 0;
@@ -177,7 +194,9 @@ static gboolean has_two_ends(const EspShades *file, guint peak) {
     midway += 4 * brightness > peak && 4 * brightness < 3 * peak;
     bright += 4 * brightness >= 3 * peak;
   }
-  return 2 * at_ends >= area && 4 * midway <= area && midway <= 4 * bright + area / 50;
+  if (2 * at_ends >= area && 4 * midway <= area && midway <= 4 * bright + area / 50)
+    return TRUE;
+  return 4 * at_ends >= area && is_blurred(file);
 }
 
 static gboolean check_file(const EspShades *file, const Reading *reading, const char *path,
@@ -185,7 +204,7 @@ static gboolean check_file(const EspShades *file, const Reading *reading, const 
   const gboolean textured = file->set.count > ESP_MAX_CLASSES && 2 * file->flat < file->middling;
   const gboolean doubtful =
       reading->kind == READING_SOFT || (reading->kind == READING_OBJECTS && textured);
-  if (!doubtful || has_two_ends(file, reading->peak))
+  if (!doubtful || looks_like_mask(file, reading->peak))
     return TRUE;
   g_autofree char *name = g_filename_display_name(path);
   g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,

@@ -106,6 +106,19 @@ static void test_gif(void) {
     assert_refused(esp_test_write("cut.gif", gif, size), ESP_ERROR, ESP_ERROR_FORMAT);
 }
 
+static void test_bmp_with_gap(void) {
+  /* One red pixel of 5, 6 and 5 bits, after a palette that holds blue. */
+  static const char bmp[] = "BM\x4a\0\0\0\0\0\0\0\x46\0\0\0"
+                            "\x28\0\0\0\1\0\0\0\1\0\0\0\1\0\x10\0\3\0\0\0\4\0\0\0"
+                            "\0\0\0\0\0\0\0\0\1\0\0\0\0\0\0\0"
+                            "\0\xf8\0\0\xe0\7\0\0\x1f\0\0\0"
+                            "\xff\0\0\0"
+                            "\0\xf8\0\0";
+  g_autoptr(EspImage) image = esp_test_load(esp_test_write("a.bmp", BYTES(bmp)));
+  const float red[] = {1, 0, 0};
+  g_assert_cmpmem(image->pixels, image->channels * sizeof(float), red, sizeof red);
+}
+
 static void test_jpeg_rotation(void) {
   g_autoptr(EspImage) image = esp_image_new(32, 16, 1);
   for (guint i = 0; i < 32 * 16; i++)
@@ -243,6 +256,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/formats/png-suite", test_png_suite);
   g_test_add_func("/formats/pnm", test_pnm);
   g_test_add_func("/formats/gif", test_gif);
+  g_test_add_func("/formats/bmp-with-gap", test_bmp_with_gap);
   g_test_add_func("/formats/jpeg-rotation", test_jpeg_rotation);
   g_test_add_func("/formats/round-trips", test_round_trips);
   g_test_add_func("/formats/rounding", test_rounding);

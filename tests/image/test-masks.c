@@ -117,6 +117,18 @@ static void test_soft_edge(void) {
   }
 }
 
+static void test_wide_blur(void) {
+  g_autoptr(EspImage) soft = esp_image_new(60, 3, 1);
+  g_autoptr(EspImage) stripe = esp_image_new(60, 3, 1);
+  for (guint i = 0; i < 60 * 3; i++) {
+    const float distance = fabsf(i % 60 - 29.5f);
+    soft->pixels[i] = 0.5f + (15.0f - distance) / 20.0f;
+    stripe->pixels[i] = distance < 15.0f;
+  }
+  g_autoptr(GPtrArray) masks = load((const char *[]){esp_test_save("a.jpg", soft), NULL}, "soft");
+  esp_assert_same_pixels(masks->pdata[0], stripe);
+}
+
 static void test_jpeg_noise(void) {
   g_autoptr(EspImage) image = NULL;
   g_autoptr(EspImage) mask = NULL;
@@ -180,6 +192,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/masks/palettes", test_palettes);
   g_test_add_func("/masks/transparent-layers", test_transparent_layers);
   g_test_add_func("/masks/soft-edge", test_soft_edge);
+  g_test_add_func("/masks/wide-blur", test_wide_blur);
   g_test_add_func("/masks/jpeg-noise", test_jpeg_noise);
   g_test_add_func("/masks/objects", test_objects);
   g_test_add_func("/masks/photograph", test_photograph);
