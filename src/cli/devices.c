@@ -64,10 +64,11 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   esp_json_begin_list(json, NULL);
   for (guint i = 0; i < devices->len; i++) {
     const EspDeviceInfo *info = devices->pdata[i];
+    const gboolean is_chosen = chosen != NULL && chosen->index == info->index;
     if (invocation->json)
-      add_device(json, info, info == chosen);
+      add_device(json, info, is_chosen);
     else
-      print_device(info, info == chosen);
+      print_device(info, is_chosen);
   }
   if (invocation->json)
     esp_json_print(json);
