@@ -46,7 +46,7 @@ static char *describe_sockets(const EspOperator *op, const char *quote) {
 
 static char *describe_values(const EspParam *param, const char *quote) {
   if (param->type == ESP_PARAM_CURVE)
-    return g_strdup(_("points x:y, parted by commas"));
+    return g_strdup(_("x:y,x:y,…"));
   if (param->type == ESP_PARAM_TEXT)
     return g_strdup(_("text"));
   if (param->type == ESP_PARAM_CHOICE) {
