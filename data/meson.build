@@ -1,0 +1,17 @@
+icon_resources = gnome.compile_resources('icon-resources', 'icons.gresource.xml', c_name: 'esp_icons')
+
+i18n.merge_file(
+  input: 'org.espalier.Espalier.desktop.in',
+  output: 'org.espalier.Espalier.desktop',
+  type: 'desktop',
+  po_dir: meson.project_source_root() / 'po',
+  install: true,
+  install_dir: get_option('datadir') / 'applications',
+)
+install_data('icons/org.espalier.Espalier.svg',
+  install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps',
+)
+install_data('org.espalier.Espalier.mime.xml',
+  rename: 'org.espalier.Espalier.xml',
+  install_dir: get_option('datadir') / 'mime/packages',
+)

@@ -1,0 +1,8 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<mime-info xmlns="http://www.freedesktop.org/standards/shared-mime-info">
+  <mime-type type="application/x-espalier">
+    <comment>Espalier pipeline</comment>
+    <sub-class-of type="application/json"/>
+    <glob pattern="*.espalier"/>
+  </mime-type>
+</mime-info>

@@ -1,0 +1,71 @@
+#include "model/merge.h"
+
+typedef const char *(*NameFunc)(const EspNode *node);
+
+static const char *id_of(const EspNode *node) {
+  return node->id;
+}
+
+static const char *group_of(const EspNode *node) {
+  return node->group;
+}
+
+static const char *output_name_of(const EspNode *node) {
+  return node->op == &esp_operator_output ? esp_output_name(node) : NULL;
+}
+
+/* `wanted`, numbered if one of the first `count` nodes has that name. */
+static char *unused_name(const EspGraph *graph, guint count, NameFunc name_of, const char *wanted) {
+  char *name = g_strdup(wanted);
+  guint number = 1;
+  for (guint i = 0; i < count;) {
+    if (g_strcmp0(name_of(graph->nodes->pdata[i++]), name) == 0) {
+      g_free(name);
+      name = g_strdup_printf("%s-%u", wanted, ++number);
+      i = 0;
+    }
+  }
+  return name;
+}
+
+/* `former` is the number of nodes that `target` had before the merge. */
+static EspNode *copy_node(EspGraph *target, guint former, const EspNode *node) {
+  g_autofree char *id = unused_name(target, target->nodes->len, id_of, node->id);
+  EspNode *copy = esp_graph_add_named(target, node->op, id, NULL);
+  if (copy == NULL)
+    copy = esp_graph_add(target, node->op);
+  for (guint param = 0; param < esp_operator_count_params(node->op); param++)
+    esp_node_set(copy, param, &node->values[param], NULL);
+  if (node->group != NULL)
+    copy->group = unused_name(target, former, group_of, node->group);
+  if (node->op == &esp_operator_output) {
+    g_autofree char *name = unused_name(target, former, output_name_of, esp_output_name(node));
+    esp_node_set(copy, 0, &(EspParamValue){.text = name}, NULL);
+  }
+  return copy;
+}
+
+GPtrArray *esp_graph_merge(EspGraph *target, const EspGraph *source, float drop) {
+  const guint former = target->nodes->len;
+  GPtrArray *copies = g_ptr_array_new();
+  g_autoptr(GHashTable) copy_of = g_hash_table_new(NULL, NULL);
+  for (guint i = 0; i < source->nodes->len; i++) {
+    EspNode *node = source->nodes->pdata[i];
+    EspNode *copy = copy_node(target, former, node);
+    copy->placed = node->placed;
+    copy->x = node->x;
+    copy->y = node->y + drop;
+    g_hash_table_insert(copy_of, node, copy);
+    g_ptr_array_add(copies, copy);
+  }
+  for (guint i = 0; i < source->nodes->len; i++) {
+    const EspNode *node = source->nodes->pdata[i];
+    for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
+      EspOutlet from = node->sources[socket];
+      from.node = g_hash_table_lookup(copy_of, from.node);
+      if (from.node != NULL)
+        esp_graph_connect(from, copies->pdata[i], socket, NULL);
+    }
+  }
+  return copies;
+}

@@ -1,0 +1,29 @@
+/* Finding out what a list of paths holds, and preparing the demo. The calls that return an
+ * EspOpening block: keep them off the main thread. */
+#pragma once
+
+#include "graph/project.h"
+
+#define ESP_PIPELINE_SUFFIX ".espalier"
+
+/* Owns its members. Each may be NULL. */
+typedef struct {
+  EspProject *project;
+  char *project_path;
+  GStrv images;
+  char *masks;    /* a folder "masks" that lies beside the images' folder "images" */
+  char *problems; /* a line for each path that could not be opened */
+} EspOpening;
+
+/* `paths` is NULL-terminated, and names images, folders and at most one pipeline file. */
+EspOpening *esp_opening_read(const char *const *paths);
+
+/* Draws the demo's pictures into the user's cache folder. */
+EspOpening *esp_opening_make_demo(void);
+
+void esp_opening_free(EspOpening *opening);
+
+/* Whether `path` is one of the demo's pictures. */
+gboolean esp_is_demo_image(const char *path);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspOpening, esp_opening_free)

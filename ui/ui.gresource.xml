@@ -1,0 +1,17 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/espalier/Espalier">
+    <file>style.css</file>
+    <file>style-dark.css</file>
+    <file preprocess="xml-stripblanks">canvas/editor.ui</file>
+    <file preprocess="xml-stripblanks">canvas/node-widget.ui</file>
+    <file preprocess="xml-stripblanks">canvas/palette.ui</file>
+    <file preprocess="xml-stripblanks">evolve/evolve-panel.ui</file>
+    <file preprocess="xml-stripblanks">images/image-list.ui</file>
+    <file preprocess="xml-stripblanks">images/image-row.ui</file>
+    <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
+    <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
+    <file preprocess="xml-stripblanks">preview/preview.ui</file>
+    <file preprocess="xml-stripblanks">window/window.ui</file>
+  </gresource>
+</gresources>

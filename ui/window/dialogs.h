@@ -1,0 +1,27 @@
+/* Questions to the user. Each dialog is modal, and calls back only if the user goes ahead. */
+#pragma once
+
+#include <adwaita.h>
+
+/* `paths` is NULL-terminated and not empty. */
+typedef void (*EspChosenFunc)(GtkWindow *parent, const char *const *paths);
+
+typedef struct {
+  GtkFileChooserAction action;
+  const char *title;
+  const char *accept;
+  gboolean multiple;
+  GtkFileFilter *filter; /* taken; may be NULL */
+  const char *folder;    /* where to begin, or NULL */
+  const char *name;      /* to suggest for saving */
+  const char *suffix;    /* added to a name that is typed without an extension */
+} EspChooser;
+
+/* A file to be saved that already exists is only given after the user has agreed to replace it. */
+void esp_choose_files(GtkWindow *parent, const EspChooser *chooser, EspChosenFunc chosen);
+
+/* Asks whether files may be replaced, and if so calls `agreed` with `path`. */
+void esp_confirm_replacing(GtkWindow *parent, const char *heading, const char *body,
+                           const char *path, EspChosenFunc agreed);
+
+void esp_show_error(GtkWindow *parent, const char *heading, const char *body);

@@ -1,0 +1,76 @@
+/* What the parts of the window share: window.c ties the views to the models, and window-files.c,
+ * window-export.c and window-evolve.c each carry out one family of actions. */
+#pragma once
+
+#include "canvas/editor.h"
+#include "evolve/evolve-panel.h"
+#include "images/image-list.h"
+#include "inspector/inspector.h"
+#include "model/exporter.h"
+#include "model/opening.h"
+#include "preview/preview.h"
+#include "window/window.h"
+
+typedef void (*EspWindowFunc)(EspWindow *self);
+
+struct _EspWindow {
+  AdwApplicationWindow parent_instance;
+  AdwWindowTitle *title;
+  GtkWidget *evolve_button;
+  GtkWidget *stop_button;
+  GtkWidget *export_button;
+  GtkLabel *device_banner;
+  GtkWidget *demo_banner;
+  GtkRevealer *export_bar;
+  GtkLabel *export_label;
+  GtkProgressBar *export_progress;
+  AdwToastOverlay *toasts;
+  GtkStack *pages;
+  GtkLabel *start_device;
+  GtkLabel *device;
+  EspImageList *images;
+  EspPreview *preview;
+  EspEditor *editor;
+  GtkStack *side;
+  EspInspector *inspector;
+  EspEvolvePanel *evolve_panel;
+
+  EspEngine *engine;
+  EspDocument *document;
+  EspPreviewer *previewer;
+  EspEvolution *evolution;
+  EspExporter *exporter;
+
+  AdwToast *toast;      /* the one on show; the overlay owns it */
+  gboolean has_content; /* the start page has been left */
+  gboolean closed;      /* background work that ends after this has nobody to tell */
+  guint openings;       /* under way */
+  gboolean saving;
+  EspOpening *arrival;     /* read, and waiting for the answer about unsaved work */
+  EspWindowFunc postponed; /* what to do once unsaved work has been saved or given up */
+};
+
+/* window.c */
+void esp_window_update(EspWindow *self);
+
+/* Shows plain `text` in place of any other toast. With `undoable`, it offers to take back the
+ * document's last edit, until there is another. */
+void esp_window_notify(EspWindow *self, const char *text, gboolean undoable);
+
+/* window-files.c */
+void esp_window_install_file_actions(GtkWidgetClass *widget_class);
+gboolean esp_window_close_request(GtkWindow *window);
+
+/* window-export.c */
+void esp_window_install_export_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_exporter(EspWindow *self);
+
+/* window-evolve.c */
+void esp_window_install_evolve_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_evolution(EspWindow *self);
+
+/* Calls `func` whenever `model` emits `signal`, for as long as the window exists. */
+static inline void esp_window_watch(EspWindow *self, gpointer model, const char *signal,
+                                    GCallback func) {
+  g_signal_connect_object(model, signal, func, self, G_CONNECT_SWAPPED);
+}

@@ -1,0 +1,19 @@
+/* The main window: a start page, and then the images, preview, canvas and side panel of one
+ * document. */
+#pragma once
+
+#include <adwaita.h>
+
+#include "model/document.h"
+#include "model/engine.h"
+
+#define ESP_TYPE_WINDOW (esp_window_get_type())
+G_DECLARE_FINAL_TYPE(EspWindow, esp_window, ESP, WINDOW, AdwApplicationWindow)
+
+EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine);
+
+/* Opens images, folders of images and a pipeline file, in the background. */
+void esp_window_open(EspWindow *self, GFile *const *files, guint count);
+
+/* The window keeps the document. */
+EspDocument *esp_window_get_document(EspWindow *self);
