@@ -1,0 +1,14 @@
+ui_tests = {
+  'layout': files('test-layout.c'),
+  'window': files('test-window.c', 'desktop.c', 'driver.c'),
+}
+
+foreach name, sources : ui_tests
+  test(name,
+    executable('test-ui-' + name, sources, dependencies: user_interface),
+    suite: 'ui',
+    protocol: 'tap',
+    env: test_environment,
+    timeout: test_timeout,
+  )
+endforeach
