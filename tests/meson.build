@@ -20,12 +20,17 @@ test_support = declare_dependency(
 )
 
 engine_tests = [
+  'device/device',
+  'device/pool',
   'evolve/dataset',
   'evolve/lawn',
+  'evolve/programs',
   'evolve/score',
+  'evolve/search',
   'graph/export',
   'graph/graph',
   'graph/project',
+  'graph/runner',
   'image/files',
   'image/formats',
   'image/masks',

@@ -13,8 +13,16 @@ INLINE global const float *clamped_row(const Work *work, global const float *pla
   return plane + CLAMPED(y, 0, work->height - 1) * work->pitch;
 }
 
+/* A CPU loads from any address at little cost, but shuffles slowly; a GPU is the other way round.
+ */
 INLINE Triple load_triple(global const float *row, const int x, const int width) {
   Triple triple;
+  if (GROUP_SIZE == 1 && x > 0 && x + LANES < width) {
+    triple.left = *(global const UnalignedVector *)(row + x - 1);
+    triple.centre = load(row + x);
+    triple.right = *(global const UnalignedVector *)(row + x + 1);
+    return triple;
+  }
   const Vector centre = load_inside(row, x, width);
   triple.left = SHIFT_IN_LEFT(row[GREATER(x - 1, 0)], centre);
   triple.centre = centre;

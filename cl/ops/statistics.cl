@@ -1,47 +1,6 @@
-/* Statistics of a whole image, in two steps: a number for each row, then one for the image.
- *
- * A float sum depends on its order, so the order is the same on every device: 16 running sums along
- * a row, joined by a fixed tree. The rows' numbers are then summed as one more row. */
-#include "graph/spread.cl"
-
-/* The 16 numbers from `x` on, with `filler` in place of those beyond the row's end. */
-INLINE float16 load_16(global const float *row, const int x, const int length, const float filler) {
-  const float16 numbers = *(global const float16 *)(row + x);
-  if (x + 16 <= length)
-    return numbers;
-  return LANE_INDEX_16 < length - x ? numbers : (float16)filler;
-}
-
-#define PLUS(a, b) ((a) + (b))
-#define DEFINE_TREE(name, join)                                                                    \
-  INLINE float name(const float16 sixteen) {                                                       \
-    const float8 eight = join(sixteen.lo, sixteen.hi);                                             \
-    const float4 four = join(eight.lo, eight.hi);                                                  \
-    const float2 two = join(four.lo, four.hi);                                                     \
-    return join(two.x, two.y);                                                                     \
-  }
-
-DEFINE_TREE(sum_of_16, PLUS)
-DEFINE_TREE(least_of_16, LESSER)
-DEFINE_TREE(greatest_of_16, GREATER)
-
-INLINE float sum_about(global const float *row, const int length, const float origin) {
-  float16 sum = 0.0f;
-  for (int x = 0; x < length; x += 16)
-    sum += load_16(row, x, length, origin) - origin;
-  return sum_of_16(sum);
-}
-
-INLINE float2 find_extremes(global const float *row, const int length) {
-  float16 least = row[0];
-  float16 greatest = least;
-  for (int x = 0; x < length; x += 16) {
-    const float16 numbers = load_16(row, x, length, row[0]);
-    least = LESSER(least, numbers);
-    greatest = GREATER(greatest, numbers);
-  }
-  return (float2)(least_of_16(least), greatest_of_16(greatest));
-}
+/* Statistics of a whole image, in two steps: a number for each row, and then one for the image, for
+ * which the rows' numbers are taken as one more row. */
+#include "ops/rows.cl"
 
 /* In a result with several words for each row, each kind of word has a run of its own. */
 INLINE uint row_run(const Work *work, const int kind) {

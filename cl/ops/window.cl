@@ -3,7 +3,7 @@
  * A group works down its tile a band of rows at a time. It first folds each column of the window,
  * from the image into local memory, then replicates the borders there, and then folds along the
  * rows. So the image is read and written once, and no inner loop tests for a border. */
-#include "graph/spread.cl"
+#include "ops/neighbours.cl"
 
 #define MAX_RADIUS 256 /* above the largest that the descriptors allow */
 #define BAND_PITCH (MAX_RADIUS + TILE_WIDTH + MAX_RADIUS + LANES)
@@ -30,9 +30,10 @@ typedef struct {
 #define FOR_EACH_BAND(work, filter)                                                                \
   for (filter.top = work.top; filter.top < work.bottom; filter.top += BAND_HEIGHT)
 
-#define FOR_EACH_ROW_OF_BAND(work, filter, y)                                                      \
-  for (int y = filter->top + ITEM_Y; y < LESSER(filter->top + BAND_HEIGHT, work->bottom);          \
-       y += GROUP_HEIGHT)
+/* An item folds all its rows of the band at once: they share the loop's overhead, and their sums do
+ * not wait for each other. Rows below the image are computed too, but never stored. */
+#define OWN_ROWS (BAND_HEIGHT / GROUP_HEIGHT)
+#define FOR_EACH_OWN_ROW(r) _Pragma("unroll") for (int r = 0; r < OWN_ROWS; r++)
 
 INLINE Filter make_filter(const Work *work, const Fold fold, const int radius, local Vector *band) {
   Filter filter;
@@ -46,9 +47,13 @@ INLINE Filter make_filter(const Work *work, const Fold fold, const int radius, l
   return filter;
 }
 
-/* Where the pixel (x, y) of the image is kept in the band. */
-INLINE local float *in_band(const Work *work, const Filter *filter, const int x, const int y) {
-  return filter->band + ((y - filter->top) * BAND_PITCH + MAX_RADIUS + x - work->left);
+INLINE int own_row(const Filter *filter, const int r) {
+  return filter->top + ITEM_Y * OWN_ROWS + r;
+}
+
+/* Where the image's column `x` of the item's row `r` is kept in the band. */
+INLINE local float *in_band(const Work *work, const Filter *filter, const int x, const int r) {
+  return filter->band + (MAX_RADIUS + x - work->left) + (ITEM_Y * OWN_ROWS + r) * BAND_PITCH;
 }
 
 /* Takes in the two pixels that lie `distance` either side of the centre. */
@@ -66,12 +71,12 @@ INLINE Vector fold_pair(const Filter *filter, const Vector so_far, const Vector 
 /* Fills the band beyond the image's sides, as far as the filter reaches. */
 INLINE void replicate_sides(const Work *work, const Filter *filter, const int margin) {
   SYNCHRONISE();
-  FOR_EACH_ROW_OF_BAND (work, filter, y) {
+  for (int r = 0; r < OWN_ROWS; r++) {
     FOR_EACH_COLUMN (x, work->left - margin, 0)
-      *(local Vector *)in_band(work, filter, x, y) = *in_band(work, filter, 0, y);
+      *(local Vector *)in_band(work, filter, x, r) = *in_band(work, filter, 0, r);
     FOR_EACH_COLUMN (x, work->width, work->right + filter->radius)
-      *(local UnalignedVector *)in_band(work, filter, x, y) =
-          *in_band(work, filter, work->width - 1, y);
+      *(local UnalignedVector *)in_band(work, filter, x, r) =
+          *in_band(work, filter, work->width - 1, r);
   }
   SYNCHRONISE();
 }
@@ -80,40 +85,60 @@ INLINE void replicate_sides(const Work *work, const Filter *filter, const int ma
  */
 INLINE void fold_columns(const Work *work, const Filter *filter, const int near, const int far) {
   const int margin = (filter->radius + LANES - 1) / LANES * LANES;
-  const int last_row = (work->height - 1) * work->pitch;
+  const int first = GREATER(near, 1);
+  const int y = own_row(filter, 0);
+  const bool inside = y - far >= 0 && y + OWN_ROWS + far <= work->height;
+  const long pitch = work->pitch;
   FOR_EACH_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
     global const float *column = filter->source + x;
-    FOR_EACH_ROW_OF_BAND (work, filter, y) {
-      local Vector *kept = (local Vector *)in_band(work, filter, x, y);
-      const int row = y * work->pitch;
-      Vector folded = near == 0 ? load(column + row) : *kept;
-      for (int d = GREATER(near, 1); d <= far; d++)
-        folded = fold_pair(filter, folded, load(column + GREATER(row - d * work->pitch, 0)),
-                           load(column + LESSER(row + d * work->pitch, last_row)), d);
-      *kept = folded;
+    Vector folded[OWN_ROWS];
+    FOR_EACH_OWN_ROW (r)
+      folded[r] = near == 0 ? load(clamped_row(work, column, y + r))
+                            : *(local const Vector *)in_band(work, filter, x, r);
+    if (inside) {
+      for (int d = first; d <= far; d++)
+        FOR_EACH_OWN_ROW (r)
+          folded[r] = fold_pair(filter, folded[r], load(column + (y - d) * pitch + r * pitch),
+                                load(column + (y + d) * pitch + r * pitch), d);
+    } else {
+      for (int d = first; d <= far; d++)
+        FOR_EACH_OWN_ROW (r)
+          folded[r] = fold_pair(filter, folded[r], load(clamped_row(work, column, y + r - d)),
+                                load(clamped_row(work, column, y + r + d)), d);
     }
+    FOR_EACH_OWN_ROW (r)
+      *(local Vector *)in_band(work, filter, x, r) = folded[r];
   }
   replicate_sides(work, filter, margin);
 }
 
-/* Folds the band's pixels from `near` to `far` left and right of `centre` into `folded`. */
-INLINE Vector fold_row(const Filter *filter, Vector folded, local const float *centre,
-                       const int near, const int far) {
+/* Folds the band's pixels from `near` to `far` left and right of `x` into `folded`. */
+INLINE void fold_rows(const Work *work, const Filter *filter, Vector *folded, const int x,
+                      const int near, const int far) {
+  local const float *centre = in_band(work, filter, x, 0);
   for (int d = near; d <= far; d++)
-    folded = fold_pair(filter, folded, *(local const UnalignedVector *)(centre - d),
-                       *(local const UnalignedVector *)(centre + d), d);
-  return folded;
+    FOR_EACH_OWN_ROW (r)
+      folded[r] = fold_pair(filter, folded[r],
+                            *(local const UnalignedVector *)(centre - d + r * BAND_PITCH),
+                            *(local const UnalignedVector *)(centre + d + r * BAND_PITCH), d);
+}
+
+INLINE void store_rows(const Work *work, const Filter *filter, const Vector *folded, const int x) {
+  FOR_EACH_OWN_ROW (r)
+    if (own_row(filter, r) < work->bottom)
+      store(filter->result + own_row(filter, r) * work->pitch + x, folded[r]);
 }
 
 INLINE void finish_square(const Work *work, const Filter *filter, const float divisor) {
-  const bool sums = filter->fold == FOLD_SUM || filter->fold == FOLD_WEIGHTED;
-  FOR_EACH_ROW_OF_BAND (work, filter, y) {
-    FOR_EACH_COLUMN (x, work->left, work->right) {
-      local const float *centre = in_band(work, filter, x, y);
-      const Vector folded =
-          fold_row(filter, *(local const Vector *)centre, centre, 1, filter->radius);
-      store(filter->result + y * work->pitch + x, sums ? folded / divisor : folded);
-    }
+  FOR_EACH_COLUMN (x, work->left, work->right) {
+    Vector folded[OWN_ROWS];
+    FOR_EACH_OWN_ROW (r)
+      folded[r] = *(local const Vector *)in_band(work, filter, x, r);
+    fold_rows(work, filter, folded, x, 1, filter->radius);
+    if (filter->fold == FOLD_SUM || filter->fold == FOLD_WEIGHTED)
+      FOR_EACH_OWN_ROW (r)
+        folded[r] /= divisor;
+    store_rows(work, filter, folded, x);
   }
   SYNCHRONISE();
 }
@@ -127,13 +152,14 @@ INLINE void filter_square(const Work work, Filter filter, const float divisor) {
 
 /* Folds the columns from `near` to `far` either side, all of the band's height, into the result. */
 INLINE void add_to_disc(const Work *work, const Filter *filter, const int near, const int far) {
-  FOR_EACH_ROW_OF_BAND (work, filter, y) {
-    FOR_EACH_COLUMN (x, work->left, work->right) {
-      local const float *centre = in_band(work, filter, x, y);
-      global float *result = filter->result + y * work->pitch + x;
-      const Vector so_far = far == filter->radius ? *(local const Vector *)centre : load(result);
-      store(result, fold_row(filter, so_far, centre, near, far));
-    }
+  FOR_EACH_COLUMN (x, work->left, work->right) {
+    Vector folded[OWN_ROWS];
+    FOR_EACH_OWN_ROW (r)
+      folded[r] = far == filter->radius || own_row(filter, r) >= work->bottom
+                      ? *(local const Vector *)in_band(work, filter, x, r)
+                      : load(filter->result + own_row(filter, r) * work->pitch + x);
+    fold_rows(work, filter, folded, x, near, far);
+    store_rows(work, filter, folded, x);
   }
   SYNCHRONISE();
 }

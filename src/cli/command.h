@@ -55,6 +55,7 @@ EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error);
 GCancellable *esp_cli_catch_interrupt(void);
 
 extern const EspCommand esp_command_apply;
+extern const EspCommand esp_command_bench;
 extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
 extern const EspCommand esp_command_evolve;

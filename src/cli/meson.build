@@ -1,5 +1,8 @@
 cli_sources = files(
   'apply.c',
+  'bench-search.c',
+  'bench-steps.c',
+  'bench.c',
   'command.c',
   'demo.c',
   'devices.c',

@@ -110,6 +110,12 @@ char *esp_device_describe(const EspDevice *device) {
   return g_strdup_printf(info->type == ESP_DEVICE_GPU ? _("%s (GPU)") : _("%s (CPU)"), info->name);
 }
 
+/* PoCL keeps binaries by itself. Asked for one, it compiles every kernel a second time, which makes
+ * a first start four times as long. */
+static gboolean caches_binaries(const EspDeviceInfo *info) {
+  return g_str_equal(info->platform, "Portable Computing Language");
+}
+
 cl_program esp_device_get_program(EspDevice *device, const char *name, GError **error) {
   gpointer program = NULL;
   g_mutex_lock(&device->lock);
@@ -120,7 +126,7 @@ cl_program esp_device_get_program(EspDevice *device, const char *name, GError **
     /* The lock is given up meanwhile, so that a preview need not wait for evolution's kernels. */
     g_hash_table_insert(device->programs, g_strdup(name), NULL);
     g_mutex_unlock(&device->lock);
-    program = esp_program_build(device, name, error);
+    program = esp_program_build(device, name, !caches_binaries(device->info), error);
     g_mutex_lock(&device->lock);
     if (program != NULL)
       g_hash_table_insert(device->programs, g_strdup(name), program);

@@ -115,7 +115,8 @@ static cl_program compile(const EspDevice *device, const char *name, const char 
   return NULL;
 }
 
-cl_program esp_program_build(const EspDevice *device, const char *name, GError **error) {
+cl_program esp_program_build(const EspDevice *device, const char *name, gboolean use_cache,
+                             GError **error) {
   g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   g_autoptr(GString) source = g_string_new(NULL);
   if (!append_source(source, name, seen, error))
@@ -124,11 +125,11 @@ cl_program esp_program_build(const EspDevice *device, const char *name, GError *
   g_autofree char *path = cache_path(esp_device_get_info(device), source->str, options);
 
   const gint64 start = g_get_monotonic_time();
-  cl_program program = load_binary(device, path, options);
+  cl_program program = use_cache ? load_binary(device, path, options) : NULL;
   const gboolean cached = program != NULL;
   if (!cached)
     program = compile(device, name, source->str, options, error);
-  if (!cached && program != NULL)
+  if (use_cache && !cached && program != NULL)
     save_binary(program, path);
   g_debug("%s: %s in %d ms", name, cached ? "loaded" : "built",
           (int)((g_get_monotonic_time() - start) / 1000));

@@ -3,5 +3,6 @@
 
 #include "device/device.h"
 
-/* Builds `name` for `device`. The caller releases the program. */
-cl_program esp_program_build(const EspDevice *device, const char *name, GError **error);
+/* Builds `name` for `device`, from or into the cache if `use_cache`. The caller releases it. */
+cl_program esp_program_build(const EspDevice *device, const char *name, gboolean use_cache,
+                             GError **error);

@@ -32,7 +32,8 @@ typedef struct {
   double seconds_left; /* an estimate, or negative before there is one */
 
   /* The best pipeline so far, which has no positions, or NULL before there is one; with its Dice on
-   * the images that it was fitted to, and on those that were held out. */
+   * the images that it was fitted to, and on those that were held out. The staged search ends by
+   * fitting its curves to all images; `validation` stays what it was before that. */
   EspGraph *best;
   gboolean best_changed; /* since the last report */
   double training;

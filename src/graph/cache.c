@@ -85,11 +85,11 @@ gboolean esp_cache_place(EspCache *cache, EspEntry *entry, guint64 words, GError
   return TRUE;
 }
 
-void esp_cache_drop(EspCache *cache) {
+void esp_cache_drop(EspCache *cache, gboolean uploads) {
   for (GList *link = cache->unheld.head; link != NULL;) {
     EspEntry *entry = link->data;
     link = link->next;
-    if (!entry->upload)
+    if (uploads || !entry->upload)
       evict(cache, entry);
   }
 }

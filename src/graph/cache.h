@@ -39,5 +39,5 @@ void esp_cache_release(EspCache *cache, EspEntry *entry);
 /* Gives a held entry its block. */
 gboolean esp_cache_place(EspCache *cache, EspEntry *entry, guint64 words, GError **error);
 
-/* Drops what is not held, apart from uploads. */
-void esp_cache_drop(EspCache *cache);
+/* Drops what is not held, with or without the uploads. */
+void esp_cache_drop(EspCache *cache, gboolean uploads);

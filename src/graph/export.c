@@ -174,7 +174,7 @@ static GPtrArray *process(EspRunner *runner, const EspGraph *graph, const char *
     return NULL;
   GPtrArray *results = esp_evaluate_graph(runner, graph, image, cancellable, error);
   /* No later input can use what was computed for this one. */
-  esp_runner_forget(runner);
+  esp_runner_forget(runner, TRUE);
   if (results == NULL) {
     g_autofree char *name = g_filename_display_name(input);
     g_prefix_error(error, _("Cannot process “%s”: "), name);

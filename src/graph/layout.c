@@ -286,13 +286,35 @@ void esp_layout_graph(EspGraph *graph) {
   }
 }
 
+/* A node that lay on a wire would seem to be wired in. The wire is taken for a straight line
+ * between the first rows of its nodes. */
+static gboolean covers_wire(EspBox box, const EspNode *from, const EspNode *to) {
+  const float start = from->x + ESP_NODE_WIDTH;
+  const float left = fmaxf(box.x, start);
+  const float right = fminf(box.x + box.width, to->x);
+  if (left >= right)
+    return FALSE;
+  const float slope = (to->y - from->y) / (to->x - start);
+  const float level = from->y + ESP_NODE_TITLE_HEIGHT + ESP_NODE_ROW_HEIGHT / 2;
+  const float a = level + slope * (left - start);
+  const float b = level + slope * (right - start);
+  return fmaxf(a, b) > box.y - STACK_GAP && fminf(a, b) < box.y + box.height + STACK_GAP;
+}
+
 static gboolean is_free(const EspGraph *graph, const EspNode *node, EspBox box) {
   for (guint i = 0; i < graph->nodes->len; i++) {
     const EspNode *other = graph->nodes->pdata[i];
     const EspBox taken = esp_layout_node_box(other);
-    if (other != node && fabsf(box.x - taken.x) < COLUMN_PITCH - 1 &&
-        box.y < taken.y + taken.height + STACK_GAP && taken.y < box.y + box.height + STACK_GAP)
+    if (other == node)
+      continue;
+    if (fabsf(box.x - taken.x) < COLUMN_PITCH - 1 && box.y < taken.y + taken.height + STACK_GAP &&
+        taken.y < box.y + box.height + STACK_GAP)
       return FALSE;
+    for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
+      const EspNode *source = other->sources[socket].node;
+      if (source != NULL && source != node && covers_wire(box, source, other))
+        return FALSE;
+    }
   }
   return TRUE;
 }

@@ -36,5 +36,5 @@ EspBox esp_layout_bounds(const EspGraph *graph);
 /* Places every node, from the origin on. The result depends on the graph's structure alone. */
 void esp_layout_graph(EspGraph *graph);
 
-/* Moves `node` to the free place that is nearest to where it is. */
+/* Moves `node` to the nearest place that is free of nodes and wires. */
 void esp_layout_find_room(const EspGraph *graph, EspNode *node);

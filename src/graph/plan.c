@@ -33,8 +33,11 @@ static guint64 hash_step(const EspStep *step) {
     else if (i >= ESP_JOB_INPUTS)
       hash = esp_hash_float(hash + i, step->arguments[i - ESP_JOB_INPUTS].value);
   }
-  for (guint i = 0; i < step->table_length; i++)
-    hash = esp_hash_float(hash, step->table[i]);
+  for (guint i = 0; i < step->table_length; i++) {
+    guint32 word = 0;
+    memcpy(&word, (const char *)step->table + i * sizeof word, sizeof word);
+    hash = esp_hash_word(hash, word);
+  }
   return hash;
 }
 
@@ -45,7 +48,7 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step) {
   if (added->words == 0)
     added->words = MAX(added->kernel->words, 1);
   if (added->table_length > 0)
-    added->table = keep(plan, step->table, step->table_length * sizeof *step->table);
+    added->table = keep(plan, step->table, step->table_length * sizeof(guint32));
   added->hash = hash_step(added);
   return added;
 }

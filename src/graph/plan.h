@@ -47,8 +47,8 @@ struct EspStep {
   const EspKernel *kernel; /* NULL for an upload */
   const EspStep *inputs[ESP_JOB_INPUTS];
   EspArgument arguments[ESP_JOB_ARGUMENTS];
-  const float *table; /* constants; the plan keeps a copy */
-  guint table_length;
+  const void *table;     /* constants; the plan keeps a copy */
+  guint table_length;    /* in words */
   const EspShape *shape; /* of the work and of the result; by default the first input's */
   guint words;           /* in place of the kernel's, if not 0 */
   gboolean transient;    /* not worth caching once it has been used */

@@ -1,9 +1,9 @@
 /* Writing pipeline files. The text is put together here, since json-glib would write 0.1f as
  * 0.10000000149011612, and each number of a curve on a line of its own. */
-#include <glib/gi18n-lib.h>
 #include <json-glib/json-glib.h>
 
 #include "graph/project.h"
+#include "image/files.h"
 #include "text.h"
 
 static void append_text(GString *json, const char *text) {
@@ -136,11 +136,5 @@ char *esp_project_to_text(const EspProject *project, const char *folder) {
 gboolean esp_project_save(const EspProject *project, const char *path, GError **error) {
   g_autofree char *folder = g_path_get_dirname(path);
   g_autofree char *text = esp_project_to_text(project, folder);
-  if (g_file_set_contents_full(path, text, -1,
-                               G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE, 0666,
-                               error))
-    return TRUE;
-  g_autofree char *name = g_filename_display_name(path);
-  g_prefix_error(error, _("Cannot save %s: "), name);
-  return FALSE;
+  return esp_files_write(path, text, strlen(text), error);
 }

@@ -20,7 +20,6 @@ struct EspRunner {
   EspQueue *queue;
   EspCache *cache;
   EspBatch *batch;
-  EspShape point; /* one image of one pixel: the shape of jobs that only move words */
   guint64 wave_words;
   EspRunnerCounts counts;
 };
@@ -47,7 +46,6 @@ EspRunner *esp_runner_new(EspDevice *device, GError **error) {
   runner->batch = esp_batch_new(runner->queue);
   runner->wave_words =
       MIN(info->type == ESP_DEVICE_CPU ? CPU_WAVE_WORDS : GPU_WAVE_WORDS, budget / WORD / 4);
-  esp_shape_append(&runner->point, 1, 1);
   return g_steal_pointer(&runner);
 }
 
@@ -55,7 +53,6 @@ void esp_runner_free(EspRunner *runner) {
   g_clear_pointer(&runner->batch, esp_batch_free);
   g_clear_pointer(&runner->cache, esp_cache_free);
   g_clear_pointer(&runner->queue, esp_queue_free);
-  esp_shape_clear(&runner->point);
   g_free(runner);
 }
 
@@ -71,8 +68,8 @@ void esp_runner_set_budget(EspRunner *runner, guint64 bytes) {
   esp_cache_set_budget(runner->cache, bytes / WORD);
 }
 
-void esp_runner_forget(EspRunner *runner) {
-  esp_cache_drop(runner->cache);
+void esp_runner_forget(EspRunner *runner, gboolean uploads) {
+  esp_cache_drop(runner->cache, uploads);
 }
 
 /* Holds the entry of `step`, and pushes a task for it if nothing has made or planned its result. */
@@ -172,7 +169,7 @@ static gboolean run_wave(EspRunner *runner, Task *tasks, guint count, GError **e
       return FALSE;
   qsort(tasks, count, sizeof *tasks, compare_launch_order);
 
-  const EspStep clear = {.kernel = &clear_kernel, .shape = &runner->point};
+  const EspStep clear = {.kernel = &clear_kernel, .shape = &esp_point_shape};
   for (guint i = 0; i < count; i++)
     if (tasks[i].step->kernel != NULL && tasks[i].step->kernel->accumulates)
       esp_batch_add(runner->batch, &clear, locate(&tasks[i]), 0);
@@ -261,7 +258,7 @@ static gboolean read_parcel(EspRunner *runner, const EspStep *parcel, const EspE
 /* A generation has hundreds of small results, and each read costs a wait: they travel together. */
 static gboolean read_small(EspRunner *runner, const EspStep *const *steps, guint count,
                            void *const *destinations, GError **error) {
-  EspStep parcel = {.kernel = &copy_kernel, .shape = &runner->point};
+  EspStep parcel = {.kernel = &copy_kernel, .shape = &esp_point_shape};
   for (guint i = 0; i < count; i++)
     parcel.words += (guint)small_words(steps[i]);
   if (parcel.words == 0)

@@ -27,8 +27,8 @@ EspRunnerCounts esp_runner_get_counts(const EspRunner *runner);
  * largest buffer. */
 void esp_runner_set_budget(EspRunner *runner, guint64 bytes);
 
-/* Drops the cached results, but not the uploaded images. */
-void esp_runner_forget(EspRunner *runner);
+/* Drops the cached results, with or without the uploaded images. */
+void esp_runner_forget(EspRunner *runner, gboolean uploads);
 
 /* Computes the `count` steps and waits for them. Cancelling gives G_IO_ERROR_CANCELLED. */
 gboolean esp_runner_compute(EspRunner *runner, const EspStep *const *steps, guint count,

@@ -3,6 +3,15 @@
 #include "device/pool.h"
 #include "random.h"
 
+const EspShape esp_point_shape = {
+    .images = 1,
+    .frames = (EspFrame[]){{.width = 1, .height = 1, .pitch = ESP_POOL_ALIGNMENT}},
+    .words = ESP_POOL_ALIGNMENT,
+    .rows = ESP_POOL_ALIGNMENT,
+    .max_width = 1,
+    .max_height = 1,
+};
+
 static guint align(guint words) {
   return (words + ESP_POOL_ALIGNMENT - 1) / ESP_POOL_ALIGNMENT * ESP_POOL_ALIGNMENT;
 }

@@ -22,6 +22,9 @@ typedef struct {
   guint64 hash;      /* of the images' identities */
 } EspStack;
 
+/* One image of one pixel: the shape of steps that work on a whole result at once. */
+extern const EspShape esp_point_shape;
+
 /* An empty shape is all zero. */
 void esp_shape_append(EspShape *shape, guint width, guint height);
 void esp_shape_clear(EspShape *shape);

@@ -41,7 +41,7 @@ const EspOperator esp_arithmetic_operators[] = {
         .help = N_("A / B, and 0 where |B| is below 0.000001."),
         BINARY(1),
         .search_weight = 2,
-        .kernel = &(const EspKernel){"ops/point.cl", "divide"},
+        .kernel = &esp_kernel_divide,
     },
     {
         .id = "min",
@@ -100,7 +100,7 @@ const EspOperator esp_arithmetic_operators[] = {
         .label = N_("Exponential"),
         .help = N_("e to the power of x, with x held between −87 and 88."),
         UNARY,
-        .kernel = &(const EspKernel){"ops/point.cl", "exponential"},
+        .kernel = &esp_kernel_exponential,
     },
     {NULL},
 };

@@ -24,14 +24,7 @@ static void lower_otsu(EspCall *call) {
 
 static void lower_classify(EspCall *call) {
   const EspSignal *scores = &call->signals[0];
-  const EspStep *best = NULL; /* the threshold stands in for it at first */
-  const EspStep *labels = NULL;
-  for (guint c = 0; c < scores->channels; c++) {
-    labels = ESP_STEP(call->plan, &esp_kernel_overtake, .inputs = {scores->steps[c], best, labels},
-                      .arguments = {call->arguments[0], {(float)c + 1}});
-    best = ESP_STEP(call->plan, &esp_kernel_greater, .inputs = {scores->steps[c], best},
-                    .arguments = {call->arguments[0]}, .transient = TRUE);
-  }
+  const EspStep *labels = esp_step_winner(call->plan, scores, call->arguments[0]).labels;
   call->outputs[0] = (EspSignal){.channels = 1, .classes = scores->channels + 1, .steps = {labels}};
 }
 

@@ -124,8 +124,8 @@ const EspOperator esp_detail_operators[] = {
     {
         .id = "local-deviation",
         .label = N_("Local Deviation"),
-        .help =
-            N_("The standard deviation in a Gaussian window: high in texture, 0 in flat areas."),
+        .help = N_("The standard deviation in a Gaussian window: high in texture. In a flat area, "
+                   "rounding leaves up to 0.1% of the level."),
         .category = ESP_CATEGORY_DETAIL,
         ESP_IMAGE_TO_IMAGE,
         .params = {ESP_SIGMA_PARAM(2, 1, 1.5f, 2, 3, 4, 6, 8, 12)},

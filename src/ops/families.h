@@ -4,6 +4,7 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "ops/catalog.h"
 #include "ops/steps.h"
 
 extern const EspOperator esp_colour_operators[];
@@ -43,7 +44,6 @@ extern const EspOperator esp_statistic_operators[];
   }
 
 /* Halos. The first parameter is the size or the scale. */
-guint esp_halo_global(const EspParamValue *values);
 guint esp_halo_one(const EspParamValue *values);
 guint esp_halo_of_size(const EspParamValue *values);
 guint esp_halo_of_sigma(const EspParamValue *values);

@@ -39,7 +39,7 @@ const EspOperator esp_smooth_operators[] = {
                    "edges. Sizes above 5 are much slower."),
         .category = ESP_CATEGORY_SMOOTH,
         ESP_IMAGE_TO_IMAGE,
-        .params = {ESP_SIZE_PARAM(3, 15, 3, 5)},
+        .params = {ESP_SIZE_PARAM(3, 15, 3)},
         .search_weight = 1,
         .halo = esp_halo_of_size,
         .kernel = &(const EspKernel){"ops/median.cl", "median"},

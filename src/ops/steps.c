@@ -3,9 +3,11 @@
 const EspKernel esp_kernel_add = {"ops/point.cl", "add"};
 const EspKernel esp_kernel_subtract = {"ops/point.cl", "subtract"};
 const EspKernel esp_kernel_multiply = {"ops/point.cl", "multiply"};
+const EspKernel esp_kernel_divide = {"ops/point.cl", "divide"};
+const EspKernel esp_kernel_exponential = {"ops/point.cl", "exponential"};
 const EspKernel esp_kernel_greater = {"ops/point.cl", "greater_of"};
 const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian"};
-const EspKernel esp_kernel_overtake = {"ops/point.cl", "overtake"};
+static const EspKernel overtake_kernel = {"ops/point.cl", "overtake"};
 
 #define ROW_STATISTIC(name, words)                                                                 \
   { "ops/statistics.cl", name, ESP_SPREAD_ROWS, ESP_EXTENT_ROW, words }
@@ -17,7 +19,7 @@ const EspStep *esp_step_blur(EspPlan *plan, const EspStep *image, EspArgument si
 }
 
 const EspStep *esp_step_threshold(EspPlan *plan, const EspStep *image, EspArgument level) {
-  return ESP_STEP(plan, &esp_kernel_overtake, .inputs = {image}, .arguments = {level, {1}});
+  return ESP_STEP(plan, &overtake_kernel, .inputs = {image}, .arguments = {level, {1}});
 }
 
 const EspStep *esp_step_mean(EspPlan *plan, const EspStep *image) {
@@ -54,6 +56,18 @@ const EspStep *esp_step_histogram(EspPlan *plan, const EspStep *image) {
   static const EspKernel count = {"ops/histogram.cl", "count_levels",     ESP_SPREAD_TILES,
                                   ESP_EXTENT_IMAGE,   ESP_HISTOGRAM_BINS, .accumulates = TRUE};
   return esp_step_with_bins(plan, &count, image, image, NULL);
+}
+
+EspWinner esp_step_winner(EspPlan *plan, const EspSignal *scores, EspArgument threshold) {
+  EspWinner winner = {0}; /* the threshold stands in for the absent score */
+  for (guint c = 0; c < scores->channels; c++) {
+    winner.labels =
+        ESP_STEP(plan, &overtake_kernel, .inputs = {scores->steps[c], winner.score, winner.labels},
+                 .arguments = {threshold, {(float)c + 1}});
+    winner.score = ESP_STEP(plan, &esp_kernel_greater, .inputs = {scores->steps[c], winner.score},
+                            .arguments = {threshold}, .transient = TRUE);
+  }
+  return winner;
 }
 
 const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,

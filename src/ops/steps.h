@@ -6,9 +6,10 @@
 extern const EspKernel esp_kernel_add;
 extern const EspKernel esp_kernel_subtract;
 extern const EspKernel esp_kernel_multiply;
+extern const EspKernel esp_kernel_divide;
+extern const EspKernel esp_kernel_exponential;
 extern const EspKernel esp_kernel_greater;
 extern const EspKernel esp_kernel_gaussian;
-extern const EspKernel esp_kernel_overtake;
 
 typedef enum {
   ESP_EXTREME_MINIMUM,
@@ -39,6 +40,14 @@ const EspStep *esp_step_extreme(EspPlan *plan, const EspStep *image, EspExtreme 
 const EspStep *esp_step_with_bins(EspPlan *plan, const EspKernel *kernel, const EspStep *image,
                                   const EspStep *first, const EspStep *second);
 const EspStep *esp_step_histogram(EspPlan *plan, const EspStep *image);
+
+/* The highest of the `scores` and `threshold`, and its class: 0 for the threshold. */
+typedef struct {
+  const EspStep *score;
+  const EspStep *labels;
+} EspWinner;
+
+EspWinner esp_step_winner(EspPlan *plan, const EspSignal *scores, EspArgument threshold);
 
 /* Follows one channel of `curve`. */
 const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,

@@ -1,0 +1,190 @@
+#include "cli/bench.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/progress.h"
+#include "evolve/lawn.h"
+
+#define LAWNS 20
+
+typedef struct {
+  const char *name;
+  gboolean (*run)(const EspBench *bench, GError **error);
+  gboolean searches;
+} Benchmark;
+
+static const Benchmark benchmarks[] = {
+    {"transfers", esp_bench_transfers},
+    {"primitives", esp_bench_primitives},
+    {"classic", esp_bench_classic, TRUE},
+    {"staged", esp_bench_staged, TRUE},
+};
+
+static struct {
+  char *size;
+  char *images;
+  char *masks;
+  char *repeats;
+  char *seed;
+} given;
+
+static const GOptionEntry options[] = {
+    {"size", 0, 0, G_OPTION_ARG_STRING, &given.size,
+     N_("The image for transfers and primitives; 2560x1920 by default"), "WxH"},
+    {"images", 0, 0, G_OPTION_ARG_FILENAME, &given.images,
+     N_("Search on these images, not on synthetic lawns"), N_("DIR")},
+    {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
+    {"repeats", 0, 0, G_OPTION_ARG_STRING, &given.repeats,
+     N_("Take the median of N searches; 1 by default"), "N"},
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, N_("The searches' seed; 0 by default"), "N"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static int compare_seconds(const void *a, const void *b) {
+  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+double esp_bench_median(GArray *seconds) {
+  g_array_sort(seconds, compare_seconds);
+  return g_array_index(seconds, double, seconds->len / 2);
+}
+
+void esp_bench_report(const EspBench *bench, const char *benchmark, const char *name,
+                      double seconds, const char *remark) {
+  esp_progress_end();
+  if (bench->json == NULL) {
+    g_print("  %-28s %11.3f ms  %s\n", name, seconds * 1000, remark);
+    return;
+  }
+  esp_json_begin_object(bench->json, NULL);
+  esp_cli_add_device(bench->json, bench->runner);
+  esp_json_add_text(bench->json, "benchmark", benchmark);
+  esp_json_add_text(bench->json, "name", name);
+  esp_json_add_number(bench->json, "seconds", seconds);
+}
+
+static gboolean read_size(EspBench *bench, GError **error) {
+  g_auto(GStrv) sides = g_strsplit(given.size != NULL ? given.size : "2560x1920", "x", -1);
+  guint64 width = 0;
+  guint64 height = 0;
+  if (g_strv_length(sides) != 2 ||
+      !g_ascii_string_to_unsigned(sides[0], 10, 1, G_MAXINT, &width, NULL) ||
+      !g_ascii_string_to_unsigned(sides[1], 10, 1, G_MAXINT, &height, NULL))
+    return esp_cli_wrong_call(error, _("--size takes a size such as 640x480, not “%s”"),
+                              given.size);
+  bench->width = (guint)width;
+  bench->height = (guint)height;
+  return esp_image_check_size(width, height, error) || esp_cli_blame_call(error);
+}
+
+static gboolean read_options(EspBench *bench, GError **error) {
+  guint64 repeats = 1;
+  if ((given.images == NULL) != (given.masks == NULL))
+    return esp_cli_wrong_call(error, _("--images and --masks go together"));
+  if (!esp_cli_parse_whole("--repeats", given.repeats, 1, 1000, &repeats, error) ||
+      !esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &bench->seed, error))
+    return FALSE;
+  bench->repeats = (guint)repeats;
+  return read_size(bench, error);
+}
+
+/* The benchmarks that are named, or all. */
+static GPtrArray *choose_benchmarks(const EspInvocation *invocation, GError **error) {
+  g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+  for (gsize b = 0; invocation->count == 0 && b < G_N_ELEMENTS(benchmarks); b++)
+    g_ptr_array_add(chosen, (gpointer)&benchmarks[b]);
+  for (guint i = 0; i < invocation->count; i++) {
+    for (gsize b = 0; b < G_N_ELEMENTS(benchmarks); b++)
+      if (g_str_equal(benchmarks[b].name, invocation->arguments[i]))
+        g_ptr_array_add(chosen, (gpointer)&benchmarks[b]);
+    if (chosen->len == i) {
+      g_autofree char *name = g_filename_display_name(invocation->arguments[i]);
+      esp_cli_wrong_call(error, _("There is no benchmark “%s”; --help lists them"), name);
+      return NULL;
+    }
+  }
+  return g_steal_pointer(&chosen);
+}
+
+static EspDataset *load_dataset(const GPtrArray *chosen, GError **error) {
+  if (given.images != NULL)
+    return esp_cli_load_dataset((const char *[]){given.images, given.masks, NULL}, error);
+  gboolean needed = FALSE;
+  for (guint i = 0; i < chosen->len; i++)
+    needed = needed || ((const Benchmark *)chosen->pdata[i])->searches;
+  g_autoptr(EspDataset) dataset = esp_dataset_new();
+  for (guint seed = 0; needed && seed < LAWNS; seed++) {
+    g_autoptr(EspImage) image = NULL;
+    g_autoptr(EspImage) mask = NULL;
+    esp_lawn_draw(seed, 160, 120, &image, &mask);
+    if (!esp_dataset_add(dataset, "lawn", image, mask, error))
+      return NULL;
+  }
+  return g_steal_pointer(&dataset);
+}
+
+static gboolean run_on_device(EspBench bench, const char *choice, const GPtrArray *chosen,
+                              GError **error) {
+  g_autoptr(EspRunner) runner = esp_cli_open_runner(&(EspInvocation){.device = choice}, error);
+  if (runner == NULL)
+    return FALSE;
+  bench.runner = runner;
+  for (guint i = 0; i < chosen->len; i++) {
+    const Benchmark *benchmark = chosen->pdata[i];
+    g_autofree char *device = esp_device_describe(esp_runner_get_device(runner));
+    if (bench.json == NULL)
+      g_print("%s, %s\n", benchmark->name, device);
+    if (!benchmark->run(&bench, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean run_on_all(EspBench bench, const GPtrArray *chosen, GError **error) {
+  g_autoptr(GPtrArray) devices = esp_device_list(error);
+  if (devices == NULL || esp_device_choose(devices, NULL, error) == NULL)
+    return FALSE;
+  for (guint i = 0; i < devices->len; i++) {
+    const EspDeviceInfo *info = devices->pdata[i];
+    g_autofree char *choice = g_strdup_printf("%u", info->index);
+    if (info->obstacle == NULL && !run_on_device(bench, choice, chosen, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean run(const EspInvocation *invocation, GError **error) {
+  EspBench bench = {0};
+  g_autoptr(GPtrArray) chosen =
+      read_options(&bench, error) ? choose_benchmarks(invocation, error) : NULL;
+  g_autoptr(EspDataset) dataset = chosen != NULL ? load_dataset(chosen, error) : NULL;
+  if (dataset == NULL)
+    return FALSE;
+  g_autoptr(EspJson) json = invocation->json ? esp_json_new() : NULL;
+  bench.dataset = dataset;
+  bench.json = json;
+  if (json != NULL)
+    esp_json_begin_list(json, NULL);
+  if (invocation->device != NULL ? !run_on_device(bench, invocation->device, chosen, error)
+                                 : !run_on_all(bench, chosen, error))
+    return FALSE;
+  if (json != NULL)
+    esp_json_print(json);
+  return TRUE;
+}
+
+const EspCommand esp_command_bench = {
+    .name = "bench",
+    .usage = N_("[NAME…]"),
+    .summary = N_("Time transfers, operators and searches on this machine's devices"),
+    .details = N_("Benchmarks, all by default, on every device unless --device names one:\n"
+                  "  transfers   an upload, a download, and a launch\n"
+                  "  primitives  the 34 operators of the classic search\n"
+                  "  classic     the classic search\n"
+                  "  staged      the staged search\n\n"
+                  "Example:\n"
+                  "  espalier-cli bench classic --images lawn/images --masks lawn/masks\n"),
+    .most_arguments = G_MAXUINT,
+    .options = options,
+    .run = run,
+};

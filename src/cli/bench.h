@@ -1,0 +1,27 @@
+/* What the benchmarks of `bench` share. Each has a file, and a line in bench.c's table. */
+#pragma once
+
+#include "cli/command.h"
+
+typedef struct {
+  EspRunner *runner;
+  guint width; /* of the test image */
+  guint height;
+  guint repeats;             /* of a search */
+  guint64 seed;              /* likewise */
+  const EspDataset *dataset; /* to search on */
+  EspJson *json;             /* with a list open, or NULL for a table on stdout */
+} EspBench;
+
+gboolean esp_bench_transfers(const EspBench *bench, GError **error);
+gboolean esp_bench_primitives(const EspBench *bench, GError **error);
+gboolean esp_bench_classic(const EspBench *bench, GError **error);
+gboolean esp_bench_staged(const EspBench *bench, GError **error);
+
+/* Sorts the array of doubles. */
+double esp_bench_median(GArray *seconds);
+
+/* Prints a result: a line that ends with `remark`, or an object that the caller may add to and must
+ * end with esp_json_end(). */
+void esp_bench_report(const EspBench *bench, const char *benchmark, const char *name,
+                      double seconds, const char *remark);

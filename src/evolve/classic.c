@@ -1,0 +1,224 @@
+/* The classic search, after Watchareeruetai (2011): linear genetic programming in a binary tree of
+ * learning nodes. The nodes of a level advance together, so that their programs share launches. */
+#include "evolve/bayes.h"
+#include "evolve/genome.h"
+#include "evolve/search.h"
+
+#define LEVELS 3
+#define LEAVES (1U << (LEVELS - 1))
+#define POPULATION 50
+#define DEFAULT_GENERATIONS 50
+#define TOURNAMENT 5
+
+/* A program that a node has run. */
+typedef struct {
+  guint64 hash;
+  guint length;
+  EspBayes rule;
+  guint32 *counts; /* while it is being run */
+} Trial;
+
+typedef struct {
+  EspSet *set;
+  EspStack *marks;
+  GHashTable *trials; /* hash to Trial */
+  EspGenome genomes[POPULATION];
+  const Trial *outcomes[POPULATION];
+} Node;
+
+typedef struct {
+  EspSearch *search;
+  EspModel *channels; /* a model without stages */
+  EspInstruction primitives[ESP_PRIMITIVES];
+  guint node_count;
+  Node nodes[LEAVES];
+  const Trial *reported; /* the best of this level so far */
+} Classic;
+
+/* The programs of a generation that must be run, with two steps and two destinations for each. */
+typedef struct {
+  EspPlan *plan;
+  guint count;
+  Trial *trials[LEAVES * POPULATION];
+  const EspStep *steps[2 * LEAVES * POPULATION];
+  void *destinations[2 * LEAVES * POPULATION];
+} Batch;
+
+static void free_trial(gpointer data) {
+  Trial *trial = data;
+  g_free(trial->counts);
+  g_free(trial);
+}
+
+/* Node n of a level sees the leaves below it, and leaf l has every fourth image from the l-th. With
+ * fewer images than leaves, leaves share them. */
+static void open_node(Classic *classic, guint index, const guint *order) {
+  const EspSet *all = classic->search->all;
+  const guint count = all->images->shape.images;
+  const guint leaves = LEAVES / classic->node_count;
+  Node *node = &classic->nodes[index];
+  node->set = esp_set_new(all->classes);
+  for (guint leaf = index * leaves; leaf < (index + 1) * leaves; leaf++)
+    for (guint i = leaf; i < count; i += LEAVES)
+      esp_set_add(node->set, all->images->images->pdata[order[i]],
+                  all->masks->images->pdata[order[i]]);
+  if (node->set->images->shape.images == 0)
+    esp_set_add(node->set, all->images->images->pdata[order[index % count]],
+                all->masks->images->pdata[order[index % count]]);
+  node->marks = esp_bayes_mark_parts(node->set);
+  node->trials = g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, free_trial);
+}
+
+static void close_node(Node *node) {
+  g_clear_pointer(&node->set, esp_set_free);
+  g_clear_pointer(&node->marks, esp_stack_free);
+  g_clear_pointer(&node->trials, g_hash_table_unref);
+}
+
+static EspProgram decode(const Classic *classic, const EspGenome *genome) {
+  return esp_genome_decode(genome, classic->primitives, classic->channels->colour);
+}
+
+/* Finds a trial for each genome, and adds those that the node has not run to the batch. */
+static void plan_node(const Classic *classic, Node *node, Batch *batch) {
+  const guint classes = node->set->classes;
+  EspSignal no_scores;
+  g_autoptr(GPtrArray) sources =
+      esp_model_lower(classic->channels, batch->plan, node->set->images, &no_scores);
+  const EspStep *marks = esp_plan_upload(batch->plan, node->marks, 0);
+  for (guint i = 0; i < POPULATION; i++) {
+    const EspProgram program = decode(classic, &node->genomes[i]);
+    const guint64 hash = esp_program_hash(&program);
+    node->outcomes[i] = g_hash_table_lookup(node->trials, &hash);
+    if (node->outcomes[i] != NULL)
+      continue;
+    Trial *trial = g_new0(Trial, 1);
+    trial->hash = hash;
+    trial->length = program.length;
+    trial->counts = g_new(guint32, 2 * classes * ESP_CLASSIC_BINS);
+    g_hash_table_insert(node->trials, &trial->hash, trial);
+    node->outcomes[i] = trial;
+
+    const gsize slot = 2 * (gsize)batch->count;
+    const EspStep *feature =
+        esp_program_lower(&program, batch->plan, (const EspStep *const *)sources->pdata);
+    esp_bayes_lower(batch->plan, feature, marks, classes, &batch->steps[slot],
+                    &batch->steps[slot + 1]);
+    batch->destinations[slot] = trial->rule.extremes;
+    batch->destinations[slot + 1] = trial->counts;
+    batch->trials[batch->count++] = trial;
+  }
+}
+
+static gboolean is_fitter(const Trial *a, const Trial *b) {
+  return a->rule.scored != b->rule.scored ? a->rule.scored > b->rule.scored : a->length < b->length;
+}
+
+/* Puts the fittest first, keeping the order of equals. */
+static void rank_node(Node *node) {
+  for (guint i = 1; i < POPULATION; i++) {
+    const EspGenome genome = node->genomes[i];
+    const Trial *outcome = node->outcomes[i];
+    guint place = i;
+    for (; place > 0 && is_fitter(outcome, node->outcomes[place - 1]); place--) {
+      node->genomes[place] = node->genomes[place - 1];
+      node->outcomes[place] = node->outcomes[place - 1];
+    }
+    node->genomes[place] = genome;
+    node->outcomes[place] = outcome;
+  }
+}
+
+static gboolean evaluate_level(Classic *classic, GError **error) {
+  EspSearch *search = classic->search;
+  g_autoptr(EspPlan) plan = esp_plan_new();
+  Batch batch = {.plan = plan};
+  for (guint n = 0; n < classic->node_count; n++)
+    plan_node(classic, &classic->nodes[n], &batch);
+  if (!esp_runner_fetch(search->runner, batch.steps, 2 * batch.count, batch.destinations,
+                        search->cancellable, error))
+    return FALSE;
+  for (guint i = 0; i < batch.count; i++) {
+    esp_bayes_fit(&batch.trials[i]->rule, batch.trials[i]->counts, search->all->classes);
+    g_clear_pointer(&batch.trials[i]->counts, g_free);
+  }
+  for (guint n = 0; n < classic->node_count; n++) {
+    rank_node(&classic->nodes[n]);
+    esp_search_count(search, POPULATION, classic->nodes[n].set->images->shape.images);
+  }
+  return TRUE;
+}
+
+static void report_best(Classic *classic) {
+  const Node *best = NULL;
+  for (guint n = 0; n < classic->node_count; n++) {
+    const Node *node = &classic->nodes[n];
+    if (classic->reported == NULL || is_fitter(node->outcomes[0], classic->reported)) {
+      best = node;
+      classic->reported = node->outcomes[0];
+    }
+  }
+  if (best == NULL)
+    return;
+  const EspBayes *rule = &classic->reported->rule;
+  const EspProgram program = decode(classic, &best->genomes[0]);
+  g_autoptr(EspModel) model = esp_model_new(classic->channels->colour);
+  esp_model_add_stage(model, &program, esp_bayes_to_curve(rule, best->set->classes));
+  esp_search_set_best(classic->search, model, rule->fitted, rule->scored);
+}
+
+/* The fittest genome stays as it is. */
+static void breed_node(Node *node, EspRandom *random) {
+  EspGenome parents[POPULATION];
+  memcpy(parents, node->genomes, sizeof parents);
+  for (guint i = 1; i < POPULATION; i++) {
+    const guint parent = esp_tournament(POPULATION, TOURNAMENT, random);
+    const guint mate = esp_tournament(POPULATION, TOURNAMENT, random);
+    node->genomes[i] = esp_genome_breed(&parents[parent], &parents[mate], random);
+  }
+}
+
+static gboolean evolve_level(Classic *classic, guint level, GError **error) {
+  EspSearch *search = classic->search;
+  const double deadline = esp_search_begin_stage(search, level, LEVELS, 1);
+  classic->reported = NULL;
+  while (evaluate_level(classic, error)) {
+    report_best(classic);
+    if (!esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline))
+      return TRUE;
+    for (guint n = 0; n < classic->node_count; n++)
+      breed_node(&classic->nodes[n], &search->random);
+  }
+  return FALSE;
+}
+
+/* A parent starts from the fitter half of each of its two children. */
+static void climb(Classic *classic) {
+  classic->node_count /= 2;
+  for (gsize n = 0; n < classic->node_count; n++)
+    for (gsize child = 0; child < 2; child++)
+      memmove(classic->nodes[n].genomes + child * (POPULATION / 2),
+              classic->nodes[2 * n + child].genomes, POPULATION / 2 * sizeof(EspGenome));
+}
+
+gboolean esp_search_classic(EspSearch *search, GError **error) {
+  g_autoptr(EspModel) channels = esp_model_new(search->all->images->channels > 1);
+  g_autofree guint *order = esp_shuffle(search->all->images->shape.images, &search->random);
+  Classic classic = {.search = search, .channels = channels, .node_count = LEAVES};
+  for (guint i = 0; i < ESP_PRIMITIVES; i++)
+    classic.primitives[i] = esp_primitive_instruction(i);
+  for (guint n = 0; n < LEAVES; n++)
+    for (guint i = 0; i < POPULATION; i++)
+      classic.nodes[n].genomes[i] = esp_genome_random(&search->random);
+
+  gboolean ok = TRUE;
+  for (guint level = 1; ok && level <= LEVELS; level++) {
+    for (guint n = 0; n < classic.node_count; n++)
+      open_node(&classic, n, order);
+    ok = evolve_level(&classic, level, error);
+    for (guint n = 0; n < classic.node_count; n++)
+      close_node(&classic.nodes[n]);
+    climb(&classic);
+  }
+  return ok;
+}

@@ -1,0 +1,40 @@
+/* What a search builds: features, each with a curve from its value to a score for each class. The
+ * scores add up, and a pixel gets the class whose sum is highest and above the threshold.
+ *
+ * The sources of a stage's program are the channels, the features of the stages before it, and the
+ * scores so far, which let it judge a pixel by what its neighbours seem to be. The channels are
+ * red, green, blue and luma for colour, and the luma alone for grey. */
+#pragma once
+
+#include "evolve/program.h"
+
+typedef struct {
+  EspProgram program;
+  EspCurve *curve; /* owned; a channel for each class from 1 */
+} EspStage;
+
+typedef struct {
+  gboolean colour;
+  GArray *stages; /* of EspStage */
+  float threshold;
+} EspModel;
+
+EspModel *esp_model_new(gboolean colour);
+void esp_model_free(EspModel *model);
+
+/* Takes the reference to `curve`. */
+void esp_model_add_stage(EspModel *model, const EspProgram *program, EspCurve *curve);
+
+guint esp_model_count_channels(const EspModel *model);
+
+guint esp_model_count_scores(const EspModel *model);
+
+/* Returns a step for each source of the next stage, on `stack`, and sets the summed scores, which
+ * have no channels before the first stage. */
+GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                           EspSignal *scores);
+
+/* The same as an ordinary pipeline, whose result is exactly that of the steps. */
+EspGraph *esp_model_to_graph(const EspModel *model);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspModel, esp_model_free)

@@ -1,0 +1,57 @@
+#include "evolve/tally.h"
+
+#include <math.h>
+
+#include "evolve/score.h"
+#include "ops/steps.h"
+
+G_STATIC_ASSERT(ESP_MOST_CLASSES == ESP_MAX_CLASSES);
+
+static const EspKernel count_kernel = {"evolve/count.cl", "count_by_threshold", ESP_SPREAD_TILES,
+                                       ESP_EXTENT_STACK, .accumulates = TRUE};
+
+typedef struct {
+  guint32 wrong;
+  guint32 right;
+} Cell;
+
+gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *model,
+                         const EspSet *set, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspPlan) plan = esp_plan_new();
+  EspSignal scores;
+  g_ptr_array_unref(esp_model_lower(model, plan, set->images, &scores));
+  const EspWinner winner = esp_step_winner(plan, &scores, (EspArgument){-ESP_THRESHOLD_REACH});
+  const EspStep *counts =
+      ESP_STEP(plan, &count_kernel,
+               .inputs = {winner.score, winner.labels, esp_plan_upload(plan, set->masks, 0)},
+               .words = scores.channels * ESP_THRESHOLDS * 2, .transient = TRUE);
+  g_autofree Cell *cells = g_new(Cell, scores.channels * ESP_THRESHOLDS);
+  if (!esp_runner_fetch(runner, &counts, 1, (void *[]){cells}, cancellable, error))
+    return FALSE;
+
+  EspConfusion confusion = {.classes = set->classes};
+  memcpy(confusion.actual, set->pixels, sizeof confusion.actual);
+  for (guint t = ESP_THRESHOLDS; t-- > 0;) {
+    for (guint c = 0; c < scores.channels; c++) {
+      const Cell cell = cells[c * ESP_THRESHOLDS + t];
+      confusion.predicted[c + 1] += (guint64)cell.wrong + cell.right;
+      confusion.agreed[c + 1] += cell.right;
+    }
+    tally->dice[t] = esp_confusion_measure(&confusion).dice;
+  }
+  return TRUE;
+}
+
+guint esp_tally_find_best(const EspTally *tally) {
+  guint best = 0;
+  for (guint t = 1; t < ESP_THRESHOLDS; t++)
+    if (tally->dice[t] > tally->dice[best] ||
+        (tally->dice[t] == tally->dice[best] &&
+         fabsf(esp_tally_threshold(t)) < fabsf(esp_tally_threshold(best))))
+      best = t;
+  return best;
+}
+
+float esp_tally_threshold(guint index) {
+  return (float)index / ESP_THRESHOLD_DIVISIONS - ESP_THRESHOLD_REACH;
+}

@@ -1,0 +1,19 @@
+/* A model's Dice on a set at every threshold, counted on the device. */
+#pragma once
+
+#include "cl/evolve/sizes.h"
+#include "evolve/model.h"
+#include "evolve/set.h"
+#include "graph/runner.h"
+
+typedef struct {
+  double dice[ESP_THRESHOLDS];
+} EspTally;
+
+gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *model,
+                         const EspSet *set, GCancellable *cancellable, GError **error);
+
+/* The index of the threshold with the best Dice; of equals, the one nearest to 0. */
+guint esp_tally_find_best(const EspTally *tally);
+
+float esp_tally_threshold(guint index);
