@@ -134,6 +134,8 @@ static void move_to(GtkWidget *widget, float across, float down) {
 }
 
 void esp_driver_click_at(gpointer widget, float across, float down) {
+  /* A closed popover goes on taking clicks until the pointer has once left its place. */
+  xdotool("mousemove 0 0");
   move_to(widget, across, down);
   xdotool("click --delay 0 1");
 }

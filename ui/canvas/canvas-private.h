@@ -41,6 +41,7 @@ struct _EspCanvas {
   EspViewport view;
   graphene_size_t size; /* at the last allocation */
   gboolean needs_fit;
+  gboolean stay_legible; /* a fit may leave nodes out, rather than make them too small to read */
   EspDrag drag;
   EspTerminal selected_wire;
 };

@@ -6,6 +6,7 @@
 #include "widgets.h"
 
 #define REVEAL_MARGIN 16.0f
+#define LEGIBLE_ZOOM 0.36f /* the least at which the titles of nodes can be read */
 
 G_DEFINE_FINAL_TYPE(EspCanvas, esp_canvas, GTK_TYPE_WIDGET)
 
@@ -33,6 +34,7 @@ static graphene_rect_t measure_graph(const EspGraph *graph) {
 }
 
 void esp_canvas_fit(EspCanvas *self) {
+  self->stay_legible = FALSE;
   self->needs_fit = TRUE;
   esp_canvas_view_moved(GTK_WIDGET(self));
 }
@@ -80,7 +82,7 @@ static graphene_point_t choose_place(EspCanvas *self, const graphene_point_t *at
 void esp_canvas_add(EspCanvas *self, const EspOperator *op, const graphene_point_t *at) {
   const graphene_point_t place = choose_place(self, at);
   const EspNode *node = esp_document_add(self->document, op, roundf(place.x), roundf(place.y));
-  if (self->view.fitted && at == NULL)
+  if (self->view.fitted && self->view.zoom > ESP_CANVAS_FAR_ZOOM && at == NULL)
     esp_canvas_fit(self);
   else
     reveal(self, node);
@@ -128,7 +130,7 @@ static void on_document_changed(EspCanvas *self, guint changes) {
   if (changes & ESP_CHANGE_STRUCTURE)
     match_structure(self);
   if (changes & ESP_CHANGE_SCENERY)
-    self->needs_fit = TRUE;
+    self->needs_fit = self->stay_legible = TRUE;
 
   const EspOutlet selection = esp_document_get_selection(self->document);
   const GPtrArray *nodes = esp_document_get_graph(self->document)->nodes;
@@ -167,6 +169,17 @@ static void allocate_node(EspCanvas *self, const EspNode *node) {
   gtk_widget_allocate(widget, width, height, -1, transform);
 }
 
+/* Where the whole graph would be too small to read, shows its end, from which the result comes. */
+static void zoom_to_legible(EspCanvas *self, graphene_size_t size) {
+  const EspNode *shown = esp_document_get_shown(self->document).node;
+  if (shown == NULL || self->view.zoom >= LEGIBLE_ZOOM)
+    return;
+  const EspBox box = esp_layout_node_box(shown);
+  self->view.zoom = LEGIBLE_ZOOM;
+  self->view.origin.x = size.width - REVEAL_MARGIN - (box.x + box.width) * LEGIBLE_ZOOM;
+  self->view.origin.y = size.height - 2 * REVEAL_MARGIN - (box.y + box.height) * LEGIBLE_ZOOM;
+}
+
 static void esp_canvas_size_allocate(GtkWidget *widget, int width, int height, int baseline) {
   EspCanvas *self = ESP_CANVAS(widget);
   const EspGraph *graph = esp_document_get_graph(self->document);
@@ -174,9 +187,15 @@ static void esp_canvas_size_allocate(GtkWidget *widget, int width, int height, i
   if (self->needs_fit || (self->view.fitted && !graphene_size_equal(&size, &self->size))) {
     const graphene_rect_t area = measure_graph(graph);
     esp_viewport_fit(&self->view, widget, &area, 1);
+    if (self->stay_legible)
+      zoom_to_legible(self, size);
+  } else {
+    /* What is in the middle stays there. */
+    self->view.origin.x += (size.width - self->size.width) / 2;
+    self->view.origin.y += (size.height - self->size.height) / 2;
   }
-  self->needs_fit = FALSE;
   self->size = size;
+  self->needs_fit = FALSE;
   esp_widget_set_class(self, "far", self->view.zoom < ESP_CANVAS_FAR_ZOOM);
   for (guint i = 0; i < graph->nodes->len; i++)
     allocate_node(self, graph->nodes->pdata[i]);

@@ -48,6 +48,12 @@ static void pop_up(EspEditor *self, GtkPopover *popover, GtkWidget *within, grap
   gtk_popover_popup(popover);
 }
 
+static void on_popover_closed(EspEditor *self, GtkWidget *popover) {
+  /* On X11, a closed popover under the pointer takes its clicks until its surface is gone. */
+  gtk_widget_unrealize(popover);
+  gtk_widget_grab_focus(GTK_WIDGET(self->canvas));
+}
+
 static void on_palette_requested(EspEditor *self, const graphene_point_t *at) {
   self->has_place = TRUE;
   self->place = *at;
@@ -75,7 +81,10 @@ static void show_palette(GtkWidget *widget, const char *action, GVariant *parame
 }
 
 static void delete_selection(GtkWidget *widget, const char *action, GVariant *parameter) {
-  esp_canvas_delete_selection(ESP_EDITOR(widget)->canvas);
+  EspEditor *self = ESP_EDITOR(widget);
+  /* Keys that the palette leaves unused come here too. */
+  if (!gtk_widget_get_visible(GTK_WIDGET(self->palette)))
+    esp_canvas_delete_selection(self->canvas);
 }
 
 static void arrange(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -165,6 +174,7 @@ static void esp_editor_class_init(EspEditorClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, on_menu_requested);
   gtk_widget_class_bind_template_callback(widget_class, on_operator_chosen);
   gtk_widget_class_bind_template_callback(widget_class, on_enlarge_toggled);
+  gtk_widget_class_bind_template_callback(widget_class, on_popover_closed);
   install_actions(widget_class);
   enlarged_signal = g_signal_new("enlarged", ESP_TYPE_EDITOR, G_SIGNAL_RUN_LAST, 0, NULL, NULL,
                                  NULL, G_TYPE_NONE, 1, G_TYPE_BOOLEAN);

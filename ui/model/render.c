@@ -4,8 +4,8 @@
 
 /* Okabe and Ito's palette, whose colours stay apart with every common kind of colour blindness. */
 static const guint8 class_colours[][3] = {
-    {230, 159, 0}, {86, 180, 233}, {204, 121, 167}, {240, 228, 66},
-    {0, 114, 178}, {213, 94, 0},   {0, 158, 115},
+    {86, 180, 233}, {230, 159, 0}, {204, 121, 167}, {240, 228, 66},
+    {0, 114, 178},  {213, 94, 0},  {0, 158, 115},
 };
 
 static const guint8 *class_bytes(guint class_number) {

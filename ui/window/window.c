@@ -25,7 +25,6 @@ static void update_device(EspWindow *self) {
   esp_label_show_text(self->device_banner, error != NULL ? error->message : NULL);
   gtk_label_set_text(self->start_device, description);
   gtk_label_set_text(self->device, description);
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->device), description);
 }
 
 static void update_actions(EspWindow *self) {
@@ -78,8 +77,7 @@ void esp_window_notify(EspWindow *self, const char *text, gboolean undoable) {
 static void on_document_changed(EspWindow *self, guint changes) {
   if ((changes & ESP_CHANGE_GRAPH) && self->toast != NULL)
     adw_toast_dismiss(self->toast);
-  if (changes == (changes & (ESP_CHANGE_PLACES | ESP_CHANGE_SCENERY | ESP_CHANGE_FILE)) &&
-      (changes & ESP_CHANGE_SCENERY))
+  if ((changes & ESP_CHANGE_SCENERY) && !(changes & ESP_CHANGE_STRUCTURE))
     esp_window_notify(self, _("Nodes arranged"), TRUE);
   esp_window_update(self);
 }
