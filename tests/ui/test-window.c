@@ -274,6 +274,24 @@ static void test_tune_and_save(Fixture *fixture, gconstpointer data) {
                    esp_library_count(esp_document_get_library(fixture->document)));
 }
 
+static void test_close_while_evolving(Fixture *fixture, gconstpointer data) {
+  add_node(fixture, "negative");
+  esp_driver_press("Evolve");
+  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_BUTTON, "stop_button") != NULL);
+  esp_driver_key(fixture->window, "ctrl+w");
+  esp_driver_press("Cancel");
+  ESP_WAIT_UNTIL(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL) == NULL);
+  g_assert_true(gtk_widget_get_visible(GTK_WIDGET(fixture->window)));
+
+  esp_driver_key(fixture->window, "ctrl+w");
+  ESP_WAIT_UNTIL(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL) != NULL);
+  /* The window must be free to go as soon as it is closed. */
+  g_object_add_weak_pointer(G_OBJECT(fixture->window), (gpointer *)&fixture->window);
+  g_object_unref(fixture->window);
+  esp_driver_press("Discard");
+  ESP_WAIT_UNTIL(fixture->window == NULL);
+}
+
 int main(int argc, char **argv) {
   esp_desktop_start();
   g_test_init(&argc, &argv, NULL);
@@ -287,6 +305,8 @@ int main(int argc, char **argv) {
   g_test_add("/window/export-asks-first", Fixture, NULL, open_demo, test_export_asks_first,
              close_window);
   g_test_add("/window/main-job", Fixture, NULL, open_demo, test_main_job, close_window);
+  g_test_add("/window/close-while-evolving", Fixture, NULL, open_demo, test_close_while_evolving,
+             NULL);
   const int status = g_test_run();
   esp_desktop_clean();
   return status;

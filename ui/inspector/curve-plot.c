@@ -85,10 +85,17 @@ static graphene_point_t to_widget(EspCurvePlot *self, float x, float y) {
                             MARGIN + (1 - share(self->up, y)) * size.height};
 }
 
+/* Drops the digits that are finer than a pointer can mean. */
+static float round_within(EspRange range, float value) {
+  const double step = pow(10, floor(log10((double)range.maximum - range.minimum)) - 3);
+  return (float)(round(value / step) * step);
+}
+
 static graphene_point_t to_curve(EspCurvePlot *self, graphene_point_t at) {
   const graphene_size_t size = plot_size(self);
-  return (graphene_point_t){blend(self->across, (at.x - LEFT_MARGIN) / size.width),
-                            blend(self->up, 1 - (at.y - MARGIN) / size.height)};
+  const float x = blend(self->across, (at.x - LEFT_MARGIN) / size.width);
+  const float y = blend(self->up, 1 - (at.y - MARGIN) / size.height);
+  return (graphene_point_t){round_within(self->across, x), round_within(self->up, y)};
 }
 
 static graphene_point_t locate(EspCurvePlot *self, guint point, guint channel) {

@@ -1,25 +1,35 @@
 #include "model/task.h"
 
-static void on_completed(GTask *task, GParamSpec *pspec, gpointer application) {
-  /* The worker may hold the task's last reference, but the data must be freed on this thread. */
-  g_task_set_task_data(task, NULL, NULL);
-  g_application_release(application);
-  g_object_unref(application);
+/* Held apart from the GTask, whose last reference may be dropped by the worker. */
+typedef struct {
+  GObject *source;
+  GAsyncReadyCallback callback;
+  gpointer user_data;
+  GApplication *application; /* NULL if there is none */
+} Errand;
+
+static void on_done(GObject *nobody, GAsyncResult *result, gpointer user_data) {
+  g_autofree Errand *errand = user_data;
+  errand->callback(errand->source, result, errand->user_data);
+  g_task_set_task_data(G_TASK(result), NULL, NULL);
+  g_object_unref(errand->source);
+  if (errand->application != NULL) {
+    g_application_release(errand->application);
+    g_object_unref(errand->application);
+  }
 }
 
 void esp_task_run(gpointer source, GTaskThreadFunc func, gpointer data, GDestroyNotify free_data,
                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data) {
-  g_autoptr(GTask) task = g_task_new(source, cancellable, callback, user_data);
+  Errand *errand = g_new(Errand, 1);
+  *errand = (Errand){g_object_ref(source), callback, user_data, g_application_get_default()};
+  if (errand->application != NULL)
+    g_application_hold(g_object_ref(errand->application));
+
+  g_autoptr(GTask) task = g_task_new(NULL, cancellable, on_done, errand);
   g_task_set_task_data(task, data, free_data);
   /* Only the work knows what cancelling means: a stopped search still has a result. */
   g_task_set_check_cancellable(task, FALSE);
-
-  GApplication *application = g_application_get_default();
-  if (application != NULL) {
-    g_application_hold(application);
-    g_signal_connect(task, "notify::completed", G_CALLBACK(on_completed),
-                     g_object_ref(application));
-  }
   g_task_run_in_thread(task, func);
 }
 

@@ -3,9 +3,9 @@
 
 #include <gio/gio.h>
 
-/* Runs `func` on a worker thread with `data` as its task data, then `callback` on the main thread,
- * and last `free_data`. The application stays alive until then, so that it never exits under a
- * thread that is inside a driver or half way through a file. */
+/* Runs `func` on a worker thread with `data` as its task data, then on the main thread `callback`
+ * and `free_data`. Only `callback` is given `source`. That and the application stay alive until the
+ * end, so that the process never exits under a thread that is inside a driver or a file. */
 void esp_task_run(gpointer source, GTaskThreadFunc func, gpointer data, GDestroyNotify free_data,
                   GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 

@@ -78,11 +78,17 @@ static void save_document(EspWindow *self) {
     save_to(GTK_WINDOW(self), (const char *const[]){path, NULL});
 }
 
+static void resume_and_release(gpointer window) {
+  resume(window);
+  g_object_unref(window);
+}
+
+/* Discarding waits for the dialog to be gone, because that must not outlive its parent. */
 static void on_unsaved_response(EspWindow *self, const char *response) {
   if (g_str_equal(response, "save"))
     save_document(self);
   else if (g_str_equal(response, "discard"))
-    resume(self);
+    g_idle_add_once(resume_and_release, g_object_ref(self));
 }
 
 /* Calls `proceed`, which drops the document, unless the user would rather keep their work. */
@@ -144,6 +150,8 @@ static void take_arrival(EspWindow *self) {
   }
   self->has_content |= opening->project != NULL || esp_library_count(library) > 0;
   esp_window_update(self);
+  if (self->has_content)
+    gtk_widget_grab_focus(GTK_WIDGET(esp_editor_get_canvas(self->editor)));
   if (opening->problems != NULL)
     esp_show_error(GTK_WINDOW(self), _("Could Not Open"), opening->problems);
 }

@@ -144,7 +144,8 @@ EspDocument *esp_window_get_document(EspWindow *self) {
 static void esp_window_dispose(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   self->closed = TRUE;
-  g_signal_handlers_disconnect_by_data(self->side, self);
+  if (self->side != NULL)
+    g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->side), self);
   G_OBJECT_CLASS(esp_window_parent_class)->dispose(object);
 }
 
