@@ -17,7 +17,7 @@
 
 /* These bound the time and the memory. Of a larger set, a part is searched, drawn anew for each
  * stage, and a larger part is fitted on. */
-#define SEARCH_PIXELS 2000000
+#define SEARCH_PIXELS 1300000
 #define FIT_PIXELS 8000000
 
 /* The fittest programs of a stage so far, the best first. */
