@@ -8,6 +8,7 @@
 #define WIRE_REACH 6.0f /* how near to a wire a click must be, in the widget's pixels */
 #define WIRE_SAMPLES 64
 #define REMOTE_WIRE_ALPHA 0.13f
+#define CROWD 24 /* nodes; among fewer, every wire can be followed */
 #define FRAME_RADIUS 12.0
 
 /* A cubic Bézier curve. */
@@ -72,8 +73,11 @@ static float distance_to_wire(const Wire *wire, graphene_point_t point) {
   return distance;
 }
 
-static gboolean touches_selection(const EspNode *node, guint socket, const EspNode *selected) {
-  return node == selected || node->sources[socket].node == selected;
+static gboolean is_faint(EspCanvas *self, const EspNode *node, guint socket,
+                         const EspNode *selected) {
+  return esp_document_get_graph(self->document)->nodes->len > CROWD &&
+         esp_wire_is_remote(node, socket) && node != selected &&
+         node->sources[socket].node != selected;
 }
 
 EspTerminal esp_canvas_find_wire(EspCanvas *self, graphene_point_t point) {
@@ -85,8 +89,7 @@ EspTerminal esp_canvas_find_wire(EspCanvas *self, graphene_point_t point) {
     const EspNode *node = nodes->pdata[i];
     for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
       /* Faint wires are everywhere, and would catch every click that is meant for the ground. */
-      if (node->sources[socket].node == NULL ||
-          (esp_wire_is_remote(node, socket) && !touches_selection(node, socket, selected)))
+      if (node->sources[socket].node == NULL || is_faint(self, node, socket, selected))
         continue;
       const Wire wire = wire_into(self, node, socket);
       const float distance = distance_to_wire(&wire, point);
@@ -179,8 +182,7 @@ static void draw_wires_into(EspCanvas *self, cairo_t *cr, const EspNode *node,
         (self->drag.moved && esp_terminal_equal(end, self->drag.lifted)))
       continue;
     const Wire wire = wire_into(self, node, socket);
-    const gboolean faint =
-        esp_wire_is_remote(node, socket) && !touches_selection(node, socket, selected);
+    const gboolean faint = is_faint(self, node, socket, selected);
     const EspPortType type = esp_outlet_type(node->sources[socket]);
     if (esp_terminal_equal(end, self->selected_wire))
       stroke_wire(self, cr, &wire, esp_widget_get_ink(self, 1), 1.8f);

@@ -171,10 +171,10 @@ static void allocate_node(EspCanvas *self, const EspNode *node) {
 
 /* Where the whole graph would be too small to read, shows its end, from which the result comes. */
 static void zoom_to_legible(EspCanvas *self, graphene_size_t size) {
-  const EspNode *shown = esp_document_get_shown(self->document).node;
-  if (shown == NULL || self->view.zoom >= LEGIBLE_ZOOM)
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(esp_document_get_graph(self->document));
+  if (outputs->len == 0 || self->view.zoom >= LEGIBLE_ZOOM)
     return;
-  const EspBox box = esp_layout_node_box(shown);
+  const EspBox box = esp_layout_node_box(outputs->pdata[outputs->len - 1]);
   self->view.zoom = LEGIBLE_ZOOM;
   self->view.origin.x = size.width - REVEAL_MARGIN - (box.x + box.width) * LEGIBLE_ZOOM;
   self->view.origin.y = size.height - 2 * REVEAL_MARGIN - (box.y + box.height) * LEGIBLE_ZOOM;

@@ -30,5 +30,5 @@ void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, guint 
 GtkWidget *esp_node_widget_get_dot(EspNodeWidget *self, EspPin pin);
 
 /* Whether a socket's wire comes from outside the node's group. The node then names the source, and
- * the canvas draws the wire faintly: an evolved pipeline has too many of these to follow. */
+ * a crowded canvas draws the wire faintly: an evolved pipeline has too many to follow. */
 gboolean esp_wire_is_remote(const EspNode *node, guint socket);

@@ -50,6 +50,21 @@ static void update(EspImageList *self) {
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "images.remove", count > 0);
 }
 
+static gboolean reveal_current(GtkWidget *list, GdkFrameClock *clock, gpointer user_data) {
+  if (gtk_widget_get_height(list) == 0)
+    return G_SOURCE_CONTINUE;
+  GtkSelectionModel *model = gtk_list_view_get_model(GTK_LIST_VIEW(list));
+  const guint position = gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(model));
+  if (position != GTK_INVALID_LIST_POSITION)
+    gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
+  return G_SOURCE_REMOVE;
+}
+
+/* The list cannot scroll before it has been laid out. */
+static void on_edited(EspImageList *self) {
+  gtk_widget_add_tick_callback(GTK_WIDGET(self->list), reveal_current, NULL, NULL);
+}
+
 static void remove_image(GtkWidget *widget, const char *action, GVariant *parameter) {
   esp_library_remove_current(ESP_IMAGE_LIST(widget)->library);
 }
@@ -57,6 +72,7 @@ static void remove_image(GtkWidget *widget, const char *action, GVariant *parame
 void esp_image_list_set_library(EspImageList *self, EspLibrary *library) {
   self->library = g_object_ref(library);
   gtk_list_view_set_model(self->list, esp_library_get_model(library));
+  g_signal_connect_object(library, "edited", G_CALLBACK(on_edited), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(library, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
   update(self);
 }
