@@ -17,7 +17,8 @@ typedef struct {
 
 /* One step: a kernel applied to a stack of images. A launch runs a run of jobs. */
 typedef struct {
-  unsigned frames; /* in the tables */
+  unsigned frames;        /* in the tables */
+  unsigned source_frames; /* those of the first input, which may have other sizes */
   unsigned images;
   unsigned rows; /* of all images, with padding */
   unsigned output;

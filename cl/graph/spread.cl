@@ -118,6 +118,11 @@ INLINE global float *output_plane(const Work *work) {
   return output(work) + work->offset;
 }
 
+/* Where this image lies in the first input, for a kernel whose result has other sizes. */
+INLINE EspFrame source_frame(const Work *work) {
+  return ((global const EspFrame *)(work->tables + work->job->source_frames))[work->image];
+}
+
 INLINE float argument(const Work *work, const int index) {
   const uint driver = work->job->drivers[index];
   return driver == ESP_NOWHERE ? work->job->arguments[index] : work->pool[driver + work->image];

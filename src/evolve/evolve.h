@@ -2,13 +2,16 @@
  * the two searches. */
 #pragma once
 
+#include "evolve/candidate.h"
 #include "evolve/dataset.h"
+#include "evolve/steering.h"
 #include "graph/graph.h"
 #include "graph/runner.h"
 
 typedef enum {
   ESP_PRESET_STAGED,
   ESP_PRESET_CLASSIC,
+  ESP_PRESET_TUNE, /* changes only the parameters of the unlocked nodes of `start` */
 } EspPreset;
 
 /* All zero is the default. Without `seconds`, equal options and data give an equal graph on every
@@ -19,7 +22,26 @@ typedef struct {
   guint stages;      /* of the staged search */
   guint generations; /* for each stage, or each learning node */
   double seconds;    /* a time budget, which replaces the default number of generations */
+
+  /* A pipeline to go on from, which must be ready to run; not for the classic search. The staged
+   * search first changes its unlocked nodes, as its stage 1, and then adds stages to it. Nodes that
+   * stay keep their ids and positions. */
+  const EspGraph *start;
+  /* To resume: `start` is the best of a search that had finished this many of its stages. */
+  guint stages_done;
+
+  const EspFavour *favours; /* ends with a NULL operator; may be NULL */
+  EspSteering *steering;    /* may be NULL. With one, the state also has its lists. */
 } EspEvolveOptions;
+
+/* A learning node of the classic search, or a stage of another. */
+typedef struct {
+  int parent;      /* the index of the node that starts from this one's result, or -1 */
+  guint level;     /* from 1, as EspEvolveState's `stage` */
+  guint images;    /* that it learns from; 0 before it has begun */
+  double fraction; /* of its work, 0..1 */
+  double dice;     /* of its best so far, or negative */
+} EspLearningNode;
 
 typedef struct {
   guint stage; /* from 1: the stage, or the level of the classic search's tree */
@@ -38,7 +60,17 @@ typedef struct {
   gboolean best_changed; /* since the last report */
   double training;
   double validation;
+
+  /* These are kept only for a search that is steered; otherwise they are NULL. A list is never
+   * changed, only replaced, so a different pointer means news. */
+  GArray *nodes;      /* of EspLearningNode */
+  GPtrArray *leaders; /* of EspCandidate: up to ESP_LEADERS of the present stage, the best first */
+  GPtrArray *history; /* of EspCandidate: leaders so far, for a plot of accuracy against size */
+  GHashTable *image_dice; /* an example's path to a double: the Dice of `best` on it */
+  guint datasets;         /* taken over from the steering so far */
 } EspEvolveState;
+
+#define ESP_LEADERS 6
 
 /* Called on the evolving thread after each generation. Copy what must outlive the call. */
 typedef void (*EspEvolveFunc)(const EspEvolveState *state, gpointer user_data);
@@ -48,6 +80,9 @@ typedef void (*EspEvolveFunc)(const EspEvolveState *state, gpointer user_data);
 EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
                            const EspEvolveOptions *options, EspEvolveFunc func, gpointer user_data,
                            GCancellable *cancellable, GError **error);
+
+/* Whether the search of `preset` can use the operator, so that banning or favouring it matters. */
+gboolean esp_preset_uses(EspPreset preset, const EspOperator *op);
 
 EspEvolveState *esp_evolve_state_copy(const EspEvolveState *state);
 void esp_evolve_state_free(EspEvolveState *state);

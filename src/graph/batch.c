@@ -86,6 +86,8 @@ static Launch *find_launch(EspBatch *batch, const EspKernel *kernel, guint level
 void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level) {
   const EspGeometry *geometry = esp_device_get_geometry(esp_queue_get_device(batch->queue));
   job.frames = find_frames(batch, step->shape);
+  job.source_frames =
+      step->inputs[0] != NULL ? find_frames(batch, step->inputs[0]->shape) : job.frames;
   job.images = step->shape->images;
   job.rows = step->shape->rows;
   job.table = append_table(batch, step->table, step->table_length * WORD);

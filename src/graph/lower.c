@@ -118,10 +118,17 @@ static gboolean lower_node(EspPlan *plan, const EspStack *stack, EspNode *node, 
     outputs[0] = node->op == &esp_operator_input ? esp_lower_input(plan, stack) : sockets[0];
     return TRUE;
   }
-  if (esp_lower_operator(plan, node->op, node->values, sockets, outputs, error))
-    return TRUE;
-  g_prefix_error(error, _("Node “%s”: "), node->id);
-  return FALSE;
+  const gboolean has_number =
+      node->op->outputs[esp_operator_count_outputs(node->op) - 1].type == ESP_PORT_NUMBER;
+  if ((!node->bypassed || has_number) &&
+      !esp_lower_operator(plan, node->op, node->values, sockets, outputs, error)) {
+    g_prefix_error(error, _("Node “%s”: "), node->id);
+    return FALSE;
+  }
+  for (guint i = 0; node->bypassed && node->op->outputs[i].id != NULL; i++)
+    if (node->op->outputs[i].type != ESP_PORT_NUMBER)
+      outputs[i] = sockets[0];
+  return TRUE;
 }
 
 gboolean esp_lower_outlets(EspPlan *plan, const EspStack *stack, const EspOutlet *outlets,

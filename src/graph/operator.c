@@ -27,6 +27,14 @@ guint esp_operator_count_params(const EspOperator *op) {
   return count;
 }
 
+gboolean esp_operator_can_bypass(const EspOperator *op) {
+  gboolean fits =
+      op->category != ESP_CATEGORY_TERMINAL && op->outputs[0].type == op->inputs[0].type;
+  for (const EspPort *output = op->outputs; fits && output->id != NULL; output++)
+    fits = output->type == op->inputs[0].type || output->type == ESP_PORT_NUMBER;
+  return fits;
+}
+
 /* The index of `id` among `count` ids, of which some may be NULL. If it is not there, `known` gets
  * a list of them for a message. */
 static int find_id(const char *const *ids, guint count, const char *id, char **known) {

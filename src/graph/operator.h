@@ -119,6 +119,9 @@ guint esp_operator_count_inputs(const EspOperator *op);
 guint esp_operator_count_outputs(const EspOperator *op);
 guint esp_operator_count_params(const EspOperator *op);
 
+/* Whether its first input can stand in for each of its outputs that is not a number. */
+gboolean esp_operator_can_bypass(const EspOperator *op);
+
 /* The index of the output or parameter `id`; or -1, with an error that lists those there are. */
 int esp_operator_find_output(const EspOperator *op, const char *id, GError **error);
 int esp_operator_find_param(const EspOperator *op, const char *id, GError **error);

@@ -3,7 +3,7 @@
 #include "random.h"
 
 struct EspPlan {
-  GPtrArray *memory; /* steps and their tables */
+  GPtrArray *memory; /* steps, tables and shapes */
 };
 
 EspPlan *esp_plan_new(void) {
@@ -21,6 +21,13 @@ static void *keep(EspPlan *plan, const void *data, gsize size) {
   void *copy = g_memdup2(data, size);
   g_ptr_array_add(plan->memory, copy);
   return copy;
+}
+
+const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape) {
+  const EspShape *kept = keep(plan, shape, sizeof *shape);
+  g_ptr_array_add(plan->memory, shape->frames);
+  *shape = (EspShape){0};
+  return kept;
 }
 
 static guint64 hash_step(const EspStep *step) {

@@ -68,6 +68,9 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step);
 /* esp_plan_add() with the step written in place: ESP_STEP(plan, &kernel, .inputs = {a, b}). */
 #define ESP_STEP(plan, ...) esp_plan_add((plan), &(EspStep){.kernel = __VA_ARGS__})
 
+/* Takes over the contents of `shape`, which then last as long as the plan. */
+const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
+
 /* One channel of the stack's images. */
 const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel);
 

@@ -27,6 +27,10 @@ static gboolean is_number(JsonNode *json) {
                           json_node_get_value_type(json) == G_TYPE_INT64);
 }
 
+static gboolean is_flag(JsonNode *json) {
+  return json != NULL && json_node_get_value_type(json) == G_TYPE_BOOLEAN;
+}
+
 static gboolean is_object(JsonNode *json) {
   return json != NULL && JSON_NODE_HOLDS_OBJECT(json);
 }
@@ -78,6 +82,8 @@ static const Member node_members[] = {
     {"operator", is_text, N_("a text"), TRUE},
     {"parameters", is_object, N_("an object")},
     {"inputs", is_object, N_("an object")},
+    {"bypassed", is_flag, N_("true or false")},
+    {"locked", is_flag, N_("true or false")},
     {"group", is_text, N_("a text")},
     {"position", is_position, N_("a list of two numbers")},
     {NULL},
@@ -167,6 +173,13 @@ static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalo
   if (node == NULL)
     return FALSE;
   node->group = g_strdup(json_object_get_string_member_with_default(object, "group", NULL));
+  node->locked = json_object_get_boolean_member_with_default(object, "locked", FALSE);
+  node->bypassed = json_object_get_boolean_member_with_default(object, "bypassed", FALSE);
+  if (node->bypassed && !esp_operator_can_bypass(op)) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("“%s” cannot be bypassed: its input cannot stand in for its output"), op->id);
+    return FALSE;
+  }
   node->placed = json_object_has_member(object, "position");
   if (node->placed) {
     node->x = read_coordinate(json_object_get_array_member(object, "position"), 0);

@@ -79,6 +79,10 @@ static void append_node(GString *json, const EspNode *node) {
   g_string_append_printf(json, ",\n      \"operator\": \"%s\"", node->op->id);
   append_params(json, node);
   append_wires(json, node);
+  if (node->bypassed)
+    g_string_append(json, ",\n      \"bypassed\": true");
+  if (node->locked)
+    g_string_append(json, ",\n      \"locked\": true");
   if (node->group != NULL) {
     g_string_append(json, ",\n      \"group\": ");
     append_text(json, node->group);
