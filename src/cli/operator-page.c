@@ -49,6 +49,8 @@ static char *describe_values(const EspParam *param, const char *quote) {
     return g_strdup(_("x:y,x:y,…"));
   if (param->type == ESP_PARAM_TEXT)
     return g_strdup(_("text"));
+  if (param->type == ESP_PARAM_MATRIX)
+    return g_strdup(_("a,b,c;d,e,f;…"));
   if (param->type == ESP_PARAM_CHOICE) {
     GString *text = g_string_new(NULL);
     for (const EspChoice *choice = param->choices; choice->id != NULL; choice++)
@@ -59,6 +61,8 @@ static char *describe_values(const EspParam *param, const char *quote) {
     return g_strdup(_("any number"));
   g_autofree char *minimum = esp_text_from_float(param->legal.minimum);
   g_autofree char *maximum = esp_text_from_float(param->legal.maximum);
+  if (param->type == ESP_PARAM_INTEGER)
+    return g_strdup_printf(_("whole, %s to %s"), minimum, maximum);
   if (param->type == ESP_PARAM_FLOAT)
     return g_strdup_printf(_("%s to %s"), minimum, maximum);
   return param->legal.minimum == 0.0f ? g_strdup_printf(_("0, or odd up to %s"), maximum)

@@ -31,7 +31,7 @@ static void add_param(EspJson *json, const EspParam *param) {
   esp_json_add_text(json, "label", _(param->label));
   esp_json_add_text(json, "help", param->help != NULL ? _(param->help) : NULL);
   esp_json_add_text(json, "type", esp_param_type_name(param->type));
-  if (param->type == ESP_PARAM_FLOAT || param->type == ESP_PARAM_SIZE) {
+  if (esp_param_is_number(param)) {
     esp_json_add_number(json, "default", param->initial);
     esp_json_add_number(json, "minimum", param->legal.minimum);
     esp_json_add_number(json, "maximum", param->legal.maximum);

@@ -5,6 +5,7 @@
 void esp_result_free(EspResult *result) {
   g_free(result->name);
   g_clear_pointer(&result->image, esp_image_unref);
+  g_clear_pointer(&result->table, esp_table_unref);
   g_free(result);
 }
 

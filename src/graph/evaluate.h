@@ -4,13 +4,15 @@
 
 #include "graph/graph.h"
 #include "graph/runner.h"
+#include "graph/table.h"
 #include "image/image.h"
 
 typedef struct {
   char *name; /* the output's name, or else the node's id */
   EspPortType type;
-  EspImage *image; /* a picture, with the input's depth, or a label image; NULL for a number */
+  EspImage *image; /* a picture, with the input's depth, or a label image; otherwise NULL */
   float number;
+  EspTable *table; /* NULL unless the type is ESP_PORT_TABLE */
 } EspResult;
 
 void esp_result_free(EspResult *result);

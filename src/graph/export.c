@@ -1,34 +1,39 @@
 #include "graph/export.h"
 
 #include <glib/gi18n-lib.h>
-#include <string.h>
 
 #include "errors.h"
 #include "image/files.h"
 #include "image/io.h"
 #include "text.h"
 
+#define NUMBERS "numbers" /* the name of the file that the number outputs share */
+
 /* Where a graph's outputs go. The graph keeps the names. */
 typedef struct {
   const char *folder;
   GPtrArray *images; /* the names of the outputs that are images */
   GPtrArray *numbers;
+  GPtrArray *tables;
 } Destination;
 
 static void clear_destination(Destination *destination) {
   g_ptr_array_unref(destination->images);
   g_ptr_array_unref(destination->numbers);
+  g_ptr_array_unref(destination->tables);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Destination, clear_destination)
 
 static Destination find_destination(const EspGraph *graph, const char *folder) {
-  const Destination destination = {folder, g_ptr_array_new(), g_ptr_array_new()};
+  const Destination destination = {folder, g_ptr_array_new(), g_ptr_array_new(), g_ptr_array_new()};
   g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
   for (guint i = 0; i < outputs->len; i++) {
     const EspNode *output = outputs->pdata[i];
-    const gboolean is_number = esp_outlet_type(output->sources[0]) == ESP_PORT_NUMBER;
-    g_ptr_array_add(is_number ? destination.numbers : destination.images,
+    const EspOutlet source = output->sources[0];
+    const EspPortType type = source.node != NULL ? esp_outlet_type(source) : ESP_PORT_IMAGE;
+    GPtrArray *names = type == ESP_PORT_TABLE ? destination.tables : destination.images;
+    g_ptr_array_add(type == ESP_PORT_NUMBER ? destination.numbers : names,
                     (gpointer)esp_output_name(output));
   }
   return destination;
@@ -42,8 +47,34 @@ static char *get_image_path(const Destination *destination, const char *input, c
   return g_build_filename(destination->folder, name, NULL);
 }
 
-static char *get_table_path(const Destination *destination) {
-  return g_build_filename(destination->folder, "numbers.csv", NULL);
+static char *get_table_path(const Destination *destination, const char *name) {
+  g_autofree char *file = g_strconcat(name, ".csv", NULL);
+  return g_build_filename(destination->folder, file, NULL);
+}
+
+GStrv esp_export_list_paths(const EspGraph *graph, const char *const *inputs, const char *folder) {
+  g_auto(Destination) destination = find_destination(graph, folder);
+  GPtrArray *paths = g_ptr_array_new();
+  for (guint i = 0; inputs[i] != NULL; i++)
+    for (guint k = 0; k < destination.images->len; k++)
+      g_ptr_array_add(paths, get_image_path(&destination, inputs[i], destination.images->pdata[k]));
+  for (guint k = 0; k < destination.tables->len; k++)
+    g_ptr_array_add(paths, get_table_path(&destination, destination.tables->pdata[k]));
+  if (destination.numbers->len > 0)
+    g_ptr_array_add(paths, get_table_path(&destination, NUMBERS));
+  g_ptr_array_add(paths, NULL);
+  return (GStrv)g_ptr_array_free(paths, FALSE);
+}
+
+static gboolean check_table_names(const Destination *destination, GError **error) {
+  if (destination->numbers->len == 0 ||
+      !g_ptr_array_find_with_equal_func(destination->tables, NUMBERS, g_str_equal, NULL))
+    return TRUE;
+  g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+              _("The table “%s” and the pipeline's numbers would go to the same file; give that "
+                "output another name"),
+              NUMBERS);
+  return FALSE;
 }
 
 static gboolean check_stems(const char *const *inputs, GError **error) {
@@ -80,8 +111,7 @@ static gboolean check_path(const char *path, GHashTable *inputs, GError **error)
   return FALSE;
 }
 
-static gboolean check_paths(const Destination *destination, const char *const *inputs,
-                            GError **error) {
+static gboolean check_paths(const char *const *paths, const char *const *inputs, GError **error) {
   g_autoptr(GHashTable) identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; inputs[i] != NULL; i++) {
     char *identity = esp_files_identity(inputs[i]);
@@ -92,15 +122,10 @@ static gboolean check_paths(const Destination *destination, const char *const *i
     }
     g_hash_table_add(identities, identity);
   }
-  for (guint i = 0; inputs[i] != NULL; i++) {
-    for (guint k = 0; k < destination->images->len; k++) {
-      g_autofree char *path = get_image_path(destination, inputs[i], destination->images->pdata[k]);
-      if (!check_path(path, identities, error))
-        return FALSE;
-    }
-  }
-  g_autofree char *table = get_table_path(destination);
-  return destination->numbers->len == 0 || check_path(table, identities, error);
+  for (; *paths != NULL; paths++)
+    if (!check_path(*paths, identities, error))
+      return FALSE;
+  return TRUE;
 }
 
 gboolean esp_export_check(const EspGraph *graph, const char *const *inputs, const char *folder,
@@ -108,45 +133,65 @@ gboolean esp_export_check(const EspGraph *graph, const char *const *inputs, cons
   if (!esp_graph_check(graph, error) || !esp_files_check_folder(folder, error))
     return FALSE;
   g_auto(Destination) destination = find_destination(graph, folder);
-  return check_paths(&destination, inputs, error) &&
+  g_auto(GStrv) paths = esp_export_list_paths(graph, inputs, folder);
+  return check_table_names(&destination, error) &&
+         check_paths((const char *const *)paths, inputs, error) &&
          (destination.images->len == 0 || check_stems(inputs, error));
 }
 
-/* Quotes as RFC 4180 says. An apostrophe keeps a spreadsheet from taking a name for a formula. */
-static void append_text_cell(GString *table, const char *text) {
-  g_autoptr(GString) cell = g_string_new(text);
-  if (text[0] != '\0' && strchr("=+-@\t\r", text[0]) != NULL)
-    g_string_prepend_c(cell, '\'');
-  if (strpbrk(text, ",\"\r\n") != NULL) {
-    g_string_replace(cell, "\"", "\"\"", 0);
-    g_string_append_c(g_string_prepend_c(cell, '"'), '"');
-  }
-  g_string_append(table, cell->str);
+static void free_text(gpointer text) {
+  g_string_free(text, TRUE);
 }
 
-static void append_row(GString *rows, const char *input, const GPtrArray *results) {
-  g_autofree char *name = g_filename_display_basename(input);
-  append_text_cell(rows, name);
+/* `sheets` maps the name of each CSV file to its text so far. */
+static GString *get_sheet(GHashTable *sheets, const char *name) {
+  if (!g_hash_table_contains(sheets, name))
+    g_hash_table_insert(sheets, g_strdup(name), g_string_new(NULL));
+  return g_hash_table_lookup(sheets, name);
+}
+
+static void append_numbers(const Destination *destination, GString *sheet, const char *file,
+                           const GPtrArray *results) {
+  if (sheet->len == 0) {
+    g_string_append(sheet, "file");
+    for (guint i = 0; i < destination->numbers->len; i++)
+      esp_csv_append_text(g_string_append_c(sheet, ','), destination->numbers->pdata[i]);
+    g_string_append_c(sheet, '\n');
+  }
+  esp_csv_append_text(sheet, file);
   for (guint i = 0; i < results->len; i++) {
     const EspResult *result = results->pdata[i];
     if (result->type == ESP_PORT_NUMBER) {
       g_autofree char *number = esp_text_from_float(result->number);
-      g_string_append_printf(rows, ",%s", number);
+      g_string_append_printf(sheet, ",%s", number);
     }
   }
-  g_string_append_c(rows, '\n');
+  g_string_append_c(sheet, '\n');
 }
 
-static gboolean write_table(const Destination *destination, const GString *rows, GError **error) {
-  if (destination->numbers->len == 0 || rows->len == 0)
-    return TRUE;
-  g_autoptr(GString) table = g_string_new("file");
-  for (guint i = 0; i < destination->numbers->len; i++)
-    append_text_cell(g_string_append_c(table, ','), destination->numbers->pdata[i]);
-  g_string_append(g_string_append_c(table, '\n'), rows->str);
-  g_autofree char *path = get_table_path(destination);
-  return esp_files_make_folder(destination->folder, error) &&
-         esp_files_write(path, table->str, table->len, error);
+static void append_rows(const Destination *destination, GHashTable *sheets, const char *input,
+                        const GPtrArray *results) {
+  g_autofree char *file = g_filename_display_basename(input);
+  if (destination->numbers->len > 0)
+    append_numbers(destination, get_sheet(sheets, NUMBERS), file, results);
+  for (guint i = 0; i < results->len; i++) {
+    const EspResult *result = results->pdata[i];
+    if (result->table != NULL)
+      esp_table_append_csv(result->table, file, get_sheet(sheets, result->name));
+  }
+}
+
+static gboolean write_sheets(const Destination *destination, GHashTable *sheets, GError **error) {
+  GHashTableIter iter;
+  g_hash_table_iter_init(&iter, sheets);
+  for (gpointer name = NULL, text = NULL; g_hash_table_iter_next(&iter, &name, &text);) {
+    const GString *sheet = text;
+    g_autofree char *path = get_table_path(destination, name);
+    if (!esp_files_make_folder(destination->folder, error) ||
+        !esp_files_write(path, sheet->str, sheet->len, error))
+      return FALSE;
+  }
+  return TRUE;
 }
 
 /* A folder is made only when there is something to put into it. */
@@ -199,7 +244,7 @@ gboolean esp_export(EspRunner *runner, const EspGraph *graph, const char *const 
   if (!esp_export_check(graph, inputs, folder, error))
     return FALSE;
   g_auto(Destination) destination = find_destination(graph, folder);
-  g_autoptr(GString) rows = g_string_new(NULL);
+  g_autoptr(GHashTable) sheets = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free_text);
   g_autoptr(GTimer) timer = g_timer_new();
   const guint total = g_strv_length((GStrv)inputs);
   double first_seconds = 0.0;
@@ -210,14 +255,13 @@ gboolean esp_export(EspRunner *runner, const EspGraph *graph, const char *const 
     g_autoptr(GPtrArray) results = process(runner, graph, inputs[i], cancellable, &failure);
     if (results != NULL ? !write_images(&destination, inputs[i], results, written, &failure)
                         : ends_the_export(failure)) {
-      /* The finished inputs keep their numbers if they can; the first failure is the one to tell.
-       */
-      write_table(&destination, rows, NULL);
+      /* The finished inputs keep their rows if they can; the first failure is the one to tell. */
+      write_sheets(&destination, sheets, NULL);
       g_propagate_error(error, g_steal_pointer(&failure));
       return FALSE;
     }
     if (results != NULL)
-      append_row(rows, inputs[i], results);
+      append_rows(&destination, sheets, inputs[i], results);
     skipped += results == NULL;
 
     const double elapsed = g_timer_elapsed(timer, NULL);
@@ -227,7 +271,7 @@ gboolean esp_export(EspRunner *runner, const EspGraph *graph, const char *const 
       func(&(EspExportProgress){inputs[i], i + 1, total, left, results, written, failure},
            user_data);
   }
-  if (!write_table(&destination, rows, error))
+  if (!write_sheets(&destination, sheets, error))
     return FALSE;
   if (skipped > 0)
     g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,

@@ -17,7 +17,8 @@ typedef struct {
 typedef void (*EspExportFunc)(const EspExportProgress *progress, gpointer user_data);
 
 /* Writes `folder`/<stem>.png for each of the NULL-terminated `inputs`, or <stem>/<output>.png if
- * several outputs are images. Numbers go to `folder`/numbers.csv.
+ * several outputs are images. Numbers go to `folder`/numbers.csv, and the rows of a table, for all
+ * inputs, to `folder`/<output>.csv.
  *
  * An incomplete graph, a missing input, two inputs with one stem and an output that would replace
  * an input are refused before anything is written. An input that cannot be read is reported to
@@ -25,6 +26,9 @@ typedef void (*EspExportFunc)(const EspExportProgress *progress, gpointer user_d
 gboolean esp_export(EspRunner *runner, const EspGraph *graph, const char *const *inputs,
                     const char *folder, EspExportFunc func, gpointer user_data,
                     GCancellable *cancellable, GError **error);
+
+/* The files that esp_export() would write. */
+GStrv esp_export_list_paths(const EspGraph *graph, const char *const *inputs, const char *folder);
 
 /* Makes the refusals of esp_export() alone, which need no device. */
 gboolean esp_export_check(const EspGraph *graph, const char *const *inputs, const char *folder,

@@ -145,6 +145,8 @@ static char *find_cycle(EspNode *from, const EspNode *to) {
 static const char *describe_type(EspPortType type) {
   if (type == ESP_PORT_NUMBER)
     return _("a number");
+  if (type == ESP_PORT_TABLE)
+    return _("a table");
   return type == ESP_PORT_LABELS ? _("a label image") : _("an image");
 }
 

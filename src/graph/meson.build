@@ -1,6 +1,6 @@
 engine_sources += files('export.c')
 engine_sources += files(
   'batch.c', 'cache.c', 'chain.c', 'evaluate.c', 'graph.c', 'lower.c', 'operator.c', 'param.c',
-  'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c',
+  'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',
 )
 engine_sources += files('layout.c')

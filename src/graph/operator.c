@@ -77,7 +77,7 @@ EspPort esp_operator_get_socket(const EspOperator *op, guint socket) {
   if (socket < ESP_MAX_INPUTS)
     return op->inputs[socket];
   const EspParam *param = &op->params[MIN(socket - ESP_MAX_INPUTS, ESP_MAX_PARAMS)];
-  if (param->type != ESP_PARAM_FLOAT && param->type != ESP_PARAM_SIZE)
+  if ((param->type != ESP_PARAM_FLOAT && param->type != ESP_PARAM_SIZE) || param->fixed)
     return (EspPort){0};
   return (EspPort){param->id, param->label, ESP_PORT_NUMBER, .optional = TRUE};
 }
@@ -113,17 +113,19 @@ const EspOperator *esp_catalog_find(EspCatalog catalog, const char *id, GError *
 }
 
 const char *esp_port_type_name(EspPortType type) {
-  static const char *const names[] = {"image", "labels", "number", "any"};
+  static const char *const names[] = {"image", "labels", "number", "table", "any"};
   return names[type];
 }
 
 const char *esp_param_type_name(EspParamType type) {
-  static const char *const names[] = {"float", "size", "choice", "curve", "text"};
+  static const char *const names[] = {"float", "size",    "choice", "curve",
+                                      "text",  "integer", "matrix"};
   return names[type];
 }
 
 static const EspChoice categories[ESP_CATEGORY_COUNT] = {
     [ESP_CATEGORY_TERMINAL] = {"terminal", N_("Input and Output")},
+    [ESP_CATEGORY_GEOMETRY] = {"geometry", N_("Geometry")},
     [ESP_CATEGORY_COLOUR] = {"colour", N_("Colour")},
     [ESP_CATEGORY_TONE] = {"tone", N_("Tone")},
     [ESP_CATEGORY_SMOOTH] = {"smooth", N_("Smoothing")},
@@ -131,6 +133,7 @@ static const EspChoice categories[ESP_CATEGORY_COUNT] = {
     [ESP_CATEGORY_MORPHOLOGY] = {"morphology", N_("Morphology")},
     [ESP_CATEGORY_ARITHMETIC] = {"arithmetic", N_("Arithmetic")},
     [ESP_CATEGORY_DECIDE] = {"decide", N_("Thresholds")},
+    [ESP_CATEGORY_OBJECTS] = {"objects", N_("Objects")},
     [ESP_CATEGORY_STATISTIC] = {"statistic", N_("Statistics")},
 };
 

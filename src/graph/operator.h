@@ -11,8 +11,9 @@
 
 typedef enum {
   ESP_PORT_IMAGE,
-  ESP_PORT_LABELS,
+  ESP_PORT_LABELS, /* of classes or of objects */
   ESP_PORT_NUMBER,
+  ESP_PORT_TABLE,
   ESP_PORT_ANY, /* only as an input */
 } EspPortType;
 
@@ -29,6 +30,8 @@ typedef enum {
   ESP_PARAM_CHOICE, /* the index of one of `choices` */
   ESP_PARAM_CURVE,
   ESP_PARAM_TEXT,
+  ESP_PARAM_INTEGER, /* a whole number, which no wire can drive */
+  ESP_PARAM_MATRIX,  /* kept as text: "1,2,1;0,0,0;-1,-2,-1" */
 } EspParamType;
 
 typedef struct {
@@ -54,16 +57,18 @@ typedef struct {
   const char *label;
   const char *help;
   EspParamType type;
-  float initial;            /* the default of a float, a size or a choice */
-  const char *initial_text; /* the default of a curve or a text */
+  float initial;            /* the default of a number or a choice */
+  const char *initial_text; /* the default of a curve, a text or a matrix */
   EspRange legal;
   EspRange slider;
   const EspChoice *choices; /* ends with a NULL id */
   EspValueList evolved;     /* what evolution may pick, in order; empty to keep the default */
+  gboolean fixed;           /* a float that decides the result's size, so no wire can drive it */
 } EspParam;
 
 typedef enum {
   ESP_CATEGORY_TERMINAL,
+  ESP_CATEGORY_GEOMETRY,
   ESP_CATEGORY_COLOUR,
   ESP_CATEGORY_TONE,
   ESP_CATEGORY_SMOOTH,
@@ -71,6 +76,7 @@ typedef enum {
   ESP_CATEGORY_MORPHOLOGY,
   ESP_CATEGORY_ARITHMETIC,
   ESP_CATEGORY_DECIDE,
+  ESP_CATEGORY_OBJECTS,
   ESP_CATEGORY_STATISTIC,
   ESP_CATEGORY_COUNT,
 } EspCategory;
@@ -114,6 +120,12 @@ typedef const EspOperator *const *EspCatalog;
 /* The two ends of a pipeline. The output has one parameter, its name. */
 extern const EspOperator esp_operator_input;
 extern const EspOperator esp_operator_output;
+
+/* Whether its value is a number in a range: a float, a size or an integer. */
+static inline gboolean esp_param_is_number(const EspParam *param) {
+  return param->type == ESP_PARAM_FLOAT || param->type == ESP_PARAM_SIZE ||
+         param->type == ESP_PARAM_INTEGER;
+}
 
 guint esp_operator_count_inputs(const EspOperator *op);
 guint esp_operator_count_outputs(const EspOperator *op);

@@ -57,6 +57,16 @@ static gboolean check_number(const EspParam *param, float number, GError **error
   return FALSE;
 }
 
+static gboolean check_integer(const EspParam *param, float number, GError **error) {
+  if (number >= param->legal.minimum && number <= param->legal.maximum && number == floorf(number))
+    return TRUE;
+  g_autofree char *given = esp_text_from_float(number);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+              _("“%s” must be a whole number from %d to %d, not %s"), param->id,
+              (int)param->legal.minimum, (int)param->legal.maximum, given);
+  return FALSE;
+}
+
 static gboolean refuse_choice(const EspParam *param, const char *given, GError **error) {
   g_autoptr(GString) list = g_string_new(NULL);
   for (const EspChoice *choice = param->choices; choice->id != NULL; choice++)
@@ -110,6 +120,43 @@ static gboolean check_text(const EspParam *param, const char *text, GError **err
   return legal;
 }
 
+/* Adds a row to `matrix`, if it can be read and is as long as those before it. */
+static gboolean parse_row(char *text, EspMatrix *matrix) {
+  g_auto(GStrv) numbers = g_regex_split_simple("\\s*,\\s*|\\s+", g_strstrip(text), 0, 0);
+  const guint count = g_strv_length(numbers);
+  if (count > ESP_MAX_MATRIX_SIDE || matrix->height == ESP_MAX_MATRIX_SIDE ||
+      (matrix->height > 0 && count != matrix->width))
+    return FALSE;
+  for (guint i = 0; i < count; i++)
+    if (!esp_text_to_float(numbers[i], &matrix->values[matrix->height * count + i]))
+      return FALSE;
+  matrix->width = count;
+  matrix->height++;
+  return TRUE;
+}
+
+gboolean esp_matrix_parse(const char *text, EspMatrix *matrix, GError **error) {
+  g_autofree char *valid = g_utf8_make_valid(text != NULL ? text : "", -1);
+  g_auto(GStrv) rows = g_strsplit(valid, ";", ESP_MAX_MATRIX_SIDE + 1);
+  matrix->width = 0;
+  matrix->height = 0;
+  for (guint r = 0; rows[r] != NULL; r++) {
+    if (!parse_row(rows[r], matrix)) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                  _("Row %u of the matrix cannot be read: write up to %d rows of up to %d numbers, "
+                    "as many in each, like 1,2,1;0,0,0;-1,-2,-1"),
+                  r + 1, ESP_MAX_MATRIX_SIDE, ESP_MAX_MATRIX_SIDE);
+      return FALSE;
+    }
+  }
+  if (matrix->width % 2 == 1 && matrix->height % 2 == 1)
+    return TRUE;
+  g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+              _("The matrix is %u×%u; to have a centre, it needs an odd width and height"),
+              matrix->width, matrix->height);
+  return FALSE;
+}
+
 gboolean esp_param_check(const EspParam *param, const EspParamValue *value, GError **error) {
   switch (param->type) {
   case ESP_PARAM_CHOICE:
@@ -118,6 +165,10 @@ gboolean esp_param_check(const EspParam *param, const EspParamValue *value, GErr
     return check_curve(param, value->curve, error);
   case ESP_PARAM_TEXT:
     return check_text(param, value->text, error);
+  case ESP_PARAM_INTEGER:
+    return check_integer(param, value->number, error);
+  case ESP_PARAM_MATRIX:
+    return esp_matrix_parse(value->text, &(EspMatrix){0}, error);
   default:
     return check_number(param, value->number, error);
   }
@@ -141,6 +192,7 @@ char *esp_param_to_text(const EspParam *param, const EspParamValue *value) {
   case ESP_PARAM_CURVE:
     return curve_to_text(value->curve);
   case ESP_PARAM_TEXT:
+  case ESP_PARAM_MATRIX:
     return g_strdup(value->text);
   default:
     return esp_text_from_float(value->number);
@@ -183,6 +235,7 @@ static gboolean parse(const EspParam *param, const char *text, EspParamValue *va
   case ESP_PARAM_CURVE:
     return parse_curve(param, text, value, error);
   case ESP_PARAM_TEXT:
+  case ESP_PARAM_MATRIX:
     value->text = g_strdup(text);
     return TRUE;
   default:

@@ -4,6 +4,7 @@
 #include "graph/operator.h"
 
 #define ESP_MAX_CURVE_POINTS 256
+#define ESP_MAX_MATRIX_SIDE 31
 
 /* A piecewise linear function, level beyond its ends, with one y for each channel of the result.
  * Reference-counted, and constant once filled. */
@@ -22,11 +23,21 @@ static inline gsize esp_curve_index(const EspCurve *curve, guint point) {
   return (gsize)point * (curve->channels + 1);
 }
 
+/* Both sides are odd. */
+typedef struct {
+  guint width;
+  guint height;
+  float values[ESP_MAX_MATRIX_SIDE * ESP_MAX_MATRIX_SIDE]; /* one row after another */
+} EspMatrix;
+
+/* Reads rows that semicolons part, of numbers that commas or spaces part. */
+gboolean esp_matrix_parse(const char *text, EspMatrix *matrix, GError **error);
+
 /* Owns its curve and its text. Only the member that suits the parameter's type is set. */
 struct EspParamValue {
-  float number; /* a float, a size, or the index of a choice */
+  float number; /* a float, a size, an integer, or the index of a choice */
   EspCurve *curve;
-  char *text;
+  char *text; /* also a matrix */
 };
 
 EspParamValue esp_param_default(const EspParam *param);

@@ -140,7 +140,7 @@ static gboolean read_param(EspNode *node, const char *id, JsonNode *json, GError
   if (is_text(json)) {
     if (!esp_param_from_text(param, json_node_get_string(json), &value, error))
       return FALSE;
-  } else if (is_number(json) && (param->type == ESP_PARAM_FLOAT || param->type == ESP_PARAM_SIZE)) {
+  } else if (is_number(json) && esp_param_is_number(param)) {
     value.number = (float)json_node_get_double(json);
   } else if (is_list_of(json, is_numbers) && param->type == ESP_PARAM_CURVE) {
     value.curve = read_curve(json_node_get_array(json));

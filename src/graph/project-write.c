@@ -39,7 +39,7 @@ static void append_value(GString *json, const EspParam *param, const EspParamVal
       append_numbers(json, curve->values + esp_curve_index(curve, p), curve->channels + 1);
     }
     g_string_append(json, "\n      ]");
-  } else if (param->type == ESP_PARAM_CHOICE || param->type == ESP_PARAM_TEXT) {
+  } else if (!esp_param_is_number(param)) {
     g_autofree char *text = esp_param_to_text(param, value);
     append_text(json, text);
   } else {

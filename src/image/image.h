@@ -19,6 +19,9 @@ typedef struct {
   /* 0 for a picture, whose 0..1 is the file's full range. Otherwise this is a label image: one
    * channel of class numbers below `classes`, or ESP_UNLABELLED. */
   guint classes;
+  /* The labels number objects from 1, with 0 for the background. `classes` is then their count plus
+   * 1, and may be far above ESP_MAX_CLASSES. */
+  gboolean objects;
   guint64 serial; /* unique in the process */
   float *pixels;  /* one plane after another, rows without padding */
 } EspImage;

@@ -31,6 +31,8 @@ static const char *describe_type(EspPortType type) {
     return _("a label image");
   case ESP_PORT_NUMBER:
     return _("a number");
+  case ESP_PORT_TABLE:
+    return _("a table");
   case ESP_PORT_ANY:
     return _("anything");
   }

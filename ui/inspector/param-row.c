@@ -158,7 +158,8 @@ EspParamRow *esp_param_row_new(EspDocument *document, const EspNode *node, guint
     set_up_choices(self);
   gtk_widget_set_visible(self->choices, type == ESP_PARAM_CHOICE);
   gtk_widget_set_visible(self->plot, type == ESP_PARAM_CURVE);
-  gtk_widget_set_visible(self->entry, type == ESP_PARAM_CURVE || type == ESP_PARAM_TEXT);
+  gtk_widget_set_visible(self->entry, type == ESP_PARAM_CURVE || type == ESP_PARAM_TEXT ||
+                                          type == ESP_PARAM_INTEGER || type == ESP_PARAM_MATRIX);
 
   GtkWidget *const controls[] = {self->spin, self->slider, self->choices, self->plot, self->entry};
   for (gsize i = 0; i < G_N_ELEMENTS(controls); i++)

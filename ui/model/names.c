@@ -23,12 +23,15 @@ char *esp_node_value_text(const EspNode *node, guint param) {
   case ESP_PARAM_FLOAT:
   case ESP_PARAM_SIZE:
     return g_strdup_printf("%.4g", value->number);
+  case ESP_PARAM_INTEGER:
+    return g_strdup_printf("%.0f", value->number);
   case ESP_PARAM_CHOICE:
     return g_strdup(_(description->choices[(guint)value->number].label));
   case ESP_PARAM_CURVE:
     return g_strdup_printf(ngettext("%u point", "%u points", value->curve->points),
                            value->curve->points);
   case ESP_PARAM_TEXT:
+  case ESP_PARAM_MATRIX:
     return g_strdup(value->text);
   }
   g_return_val_if_reached(NULL);
