@@ -28,6 +28,18 @@ char *esp_text_from_float(float value) {
   return g_strdup(text);
 }
 
+float esp_text_shorten(float value, double tolerance) {
+  static const char *const formats[] = {"%.2g", "%.3g", "%.4g", "%.5g", "%.6g"};
+  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    const float rounded =
+        (float)g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL);
+    if (fabs((double)rounded - value) <= tolerance)
+      return rounded;
+  }
+  return value;
+}
+
 gboolean esp_text_to_float(const char *text, float *value) {
   char *end = NULL;
   const float number = (float)g_ascii_strtod(text, &end);

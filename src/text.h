@@ -9,6 +9,9 @@ void esp_text_init(void);
 /* The shortest decimal that reads back as the same float, with a point in every locale. */
 char *esp_text_from_float(float value);
 
+/* The number with the fewest digits within `tolerance` of `value`, so that a person can read it. */
+float esp_text_shorten(float value, double tolerance);
+
 /* Reads all of `text` as one finite number, with a point in every locale. */
 gboolean esp_text_to_float(const char *text, float *value);
 

@@ -71,3 +71,24 @@ TILE_KERNEL(count_by_threshold) {
   }
   add_counts(output(&work), counts, length);
 }
+
+/* From a result and the true labels: for each image, the pixels of each true class by the class
+ * found. The arguments are the number of classes, and the level from which a picture is class 1;
+ * for labels that is 0. */
+TILE_KERNEL(count_confusion) {
+  local int counts[ESP_MOST_CLASSES * ESP_MOST_CLASSES + 1];
+  const Work work = FIND_TILE();
+  const int classes = (int)argument(&work, 0);
+  const float level = argument(&work, 1);
+  const int length = classes * classes;
+  clear_counts(counts, length + 1);
+  FOR_EACH_VECTOR (work, x, y) {
+    const int row = y * work.pitch;
+    const Vector result = load(input_plane(&work, 0) + row + x);
+    const Vector truth = load_inside(input_plane(&work, 1) + row, x, work.width);
+    const Integers found = level > 0.0f ? -(result >= level)
+                                        : convert_integers(greater(lesser(result, classes - 1), 0));
+    count_lanes(&work, counts, length, x, convert_integers(truth) * classes + found, truth >= 0.0f);
+  }
+  add_counts(output(&work) + work.image * length, counts, length);
+}

@@ -14,13 +14,17 @@ static guint draw(const EspBreeder *breeder, guint count) {
 static guint weigh(const EspBreeder *breeder, const EspOperator *op, guint fewest_inputs) {
   if (breeder->local_only && op->halo == esp_halo_global)
     return 0;
-  return esp_operator_count_inputs(op) >= fewest_inputs ? op->search_weight : 0;
+  return esp_operator_count_inputs(op) >= fewest_inputs
+             ? esp_favour_weigh(breeder->favours, op, op->search_weight)
+             : 0;
 }
 
 static const EspOperator *draw_operator(const EspBreeder *breeder, guint fewest_inputs) {
   guint total = 0;
   for (EspCatalog op = esp_operators(); *op != NULL; op++)
     total += weigh(breeder, *op, fewest_inputs);
+  if (total == 0)
+    return fewest_inputs > 1 ? draw_operator(breeder, 1) : NULL;
   EspCatalog op = esp_operators();
   for (guint rest = draw(breeder, total); rest >= weigh(breeder, *op, fewest_inputs); op++)
     rest -= weigh(breeder, *op, fewest_inputs);
@@ -51,10 +55,11 @@ static EspOperand draw_operand(const EspBreeder *breeder, guint limit) {
                                             : draw_source(breeder);
 }
 
-/* A random instruction on `first`, and on `second` if it has two inputs. */
-static EspInstruction draw_instruction(const EspBreeder *breeder, guint fewest_inputs,
-                                       EspOperand first, EspOperand second) {
+EspInstruction esp_breed_instruction(const EspBreeder *breeder, guint fewest_inputs,
+                                     EspOperand first, EspOperand second) {
   const EspOperator *op = draw_operator(breeder, fewest_inputs);
+  if (op == NULL)
+    return (EspInstruction){0};
   EspInstruction instruction = esp_instruction_new(op);
   instruction.port = draw_port(breeder, op);
   for (guint i = 0; op->params[i].id != NULL; i++)
@@ -74,15 +79,27 @@ static EspInstruction draw_instruction(const EspBreeder *breeder, guint fewest_i
 static EspOperand wrap(const EspBreeder *breeder, EspProgram *program, EspOperand operand,
                        guint limit) {
   const EspOperand other = draw_operand(breeder, limit);
-  return esp_program_append(program, draw_instruction(breeder, 1, operand, other));
+  return esp_program_append(program, esp_breed_instruction(breeder, 1, operand, other));
+}
+
+gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program) {
+  const EspOperand limit = ESP_SOURCE(breeder->channels + breeder->features + breeder->scores);
+  gboolean allowed = program->result < limit;
+  for (guint n = 0; allowed && n < program->length; n++) {
+    const EspInstruction *instruction = &program->code[n];
+    allowed = instruction->op != NULL && weigh(breeder, instruction->op, 1) > 0 &&
+              instruction->operands[0] < limit && instruction->operands[1] < limit;
+  }
+  return allowed;
 }
 
 EspProgram esp_breed_random(const EspBreeder *breeder) {
-  EspProgram program = {.result = draw_source(breeder)};
+  const EspProgram plain = {.result = draw_source(breeder)};
+  EspProgram program = plain;
   /* A channel by itself is worth a try, and is the most readable stage of all. */
   for (guint length = draw(breeder, 12) == 0 ? 0 : 1 + draw(breeder, 2); length > 0; length--)
     program.result = wrap(breeder, &program, program.result, 0);
-  return esp_program_prune(&program);
+  return esp_breed_allows(breeder, &program) ? esp_program_prune(&program) : plain;
 }
 
 /* Moves one value to a neighbour in its list. Returns FALSE if there is none to move. */
@@ -138,10 +155,11 @@ static void change_instruction(const EspBreeder *breeder, EspProgram *program, C
   } else if (change == REMOVE) {
     bypass(program, (EspOperand)index, *operand);
   } else if (instruction->operands[1] != ESP_NO_OPERAND) {
-    *instruction = draw_instruction(breeder, 2, instruction->operands[0], instruction->operands[1]);
+    *instruction =
+        esp_breed_instruction(breeder, 2, instruction->operands[0], instruction->operands[1]);
   } else {
     const EspOperand other = draw_operand(breeder, index);
-    *instruction = draw_instruction(breeder, 1, *operand, other);
+    *instruction = esp_breed_instruction(breeder, 1, *operand, other);
   }
 }
 
@@ -154,12 +172,15 @@ EspProgram esp_breed_child(const EspBreeder *breeder, const EspProgram *parent,
   const Change change = changes[draw(breeder, G_N_ELEMENTS(changes))];
   if (change == JOIN_MATE) {
     const EspOperand other = esp_program_import(&child, mate, mate->result);
-    child.result = esp_program_append(&child, draw_instruction(breeder, 2, child.result, other));
+    child.result =
+        esp_program_append(&child, esp_breed_instruction(breeder, 2, child.result, other));
   } else if (change == EXTEND || child.length == 0) {
     child.result = wrap(breeder, &child, child.result, child.length);
   } else {
     change_instruction(breeder, &child, change);
   }
+  if (!esp_breed_allows(breeder, &child))
+    return *parent;
   child = esp_program_prune(&child);
   return child.length <= ESP_STAGE_LENGTH ? child : *parent;
 }

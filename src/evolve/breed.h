@@ -3,6 +3,7 @@
 #pragma once
 
 #include "evolve/program.h"
+#include "evolve/steering.h"
 #include "random.h"
 
 #define ESP_STAGE_LENGTH 5 /* instructions in a stage, at most */
@@ -12,10 +13,19 @@ typedef struct {
   guint channels; /* the sources, in their order */
   guint features;
   guint scores;
-  gboolean local_only; /* no operators that depend on the whole image */
+  gboolean local_only;   /* no operators that depend on the whole image */
+  const GArray *favours; /* of EspFavour; may be NULL */
 } EspBreeder;
 
-/* Both give a pruned program of at most ESP_STAGE_LENGTH instructions. */
+/* A random instruction on `first`, and on `second` if it has two inputs, of which it has at least
+ * `fewest_inputs` if the bans allow. Its operator is NULL if they allow none at all. */
+EspInstruction esp_breed_instruction(const EspBreeder *breeder, guint fewest_inputs,
+                                     EspOperand first, EspOperand second);
+
+/* Whether the program has no banned operator, and reads only sources that there are. */
+gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program);
+
+/* Both give a pruned program of at most ESP_STAGE_LENGTH instructions. Parents must be allowed. */
 EspProgram esp_breed_random(const EspBreeder *breeder);
 
 /* A child of `parent`, which may take a part of `mate`. It may equal its parent. */

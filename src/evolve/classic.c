@@ -2,7 +2,8 @@
  * learning nodes. The nodes of a level advance together, so that their programs share launches. */
 #include "evolve/bayes.h"
 #include "evolve/genome.h"
-#include "evolve/search.h"
+#include "evolve/showcase.h"
+#include "evolve/summary.h"
 
 #define LEVELS 3
 #define LEAVES (1U << (LEVELS - 1))
@@ -29,7 +30,8 @@ typedef struct {
 typedef struct {
   EspSearch *search;
   EspModel *channels; /* a model without stages */
-  EspInstruction primitives[ESP_PRIMITIVES];
+  EspGenePool pool;
+  guint *order; /* of the images */
   guint node_count;
   Node nodes[LEAVES];
   const Trial *reported; /* the best of this level so far */
@@ -52,7 +54,8 @@ static void free_trial(gpointer data) {
 
 /* Node n of a level sees the leaves below it, and leaf l has every fourth image from the l-th. With
  * fewer images than leaves, leaves share them. */
-static void open_node(Classic *classic, guint index, const guint *order) {
+static void open_node(Classic *classic, guint index) {
+  const guint *order = classic->order;
   const EspSet *all = classic->search->all;
   const guint count = all->images->shape.images;
   const guint leaves = LEAVES / classic->node_count;
@@ -76,7 +79,7 @@ static void close_node(Node *node) {
 }
 
 static EspProgram decode(const Classic *classic, const EspGenome *genome) {
-  return esp_genome_decode(genome, classic->primitives, classic->channels->colour);
+  return esp_genome_decode(genome, &classic->pool, classic->channels->colour);
 }
 
 /* Finds a trial for each genome, and adds those that the node has not run to the batch. */
@@ -84,7 +87,7 @@ static void plan_node(const Classic *classic, Node *node, Batch *batch) {
   const guint classes = node->set->classes;
   EspSignal no_scores;
   g_autoptr(GPtrArray) sources =
-      esp_model_lower(classic->channels, batch->plan, node->set->images, &no_scores);
+      esp_model_lower(classic->channels, batch->plan, node->set->images, &no_scores, NULL);
   const EspStep *marks = esp_plan_upload(batch->plan, node->marks, 0);
   for (guint i = 0; i < POPULATION; i++) {
     const EspProgram program = decode(classic, &node->genomes[i]);
@@ -144,9 +147,17 @@ static gboolean evaluate_level(Classic *classic, GError **error) {
   }
   for (guint n = 0; n < classic->node_count; n++) {
     rank_node(&classic->nodes[n]);
-    esp_search_count(search, POPULATION, classic->nodes[n].set->images->shape.images);
+    const guint images = classic->nodes[n].set->images->shape.images;
+    esp_search_count(search, POPULATION, images);
+    esp_showcase_set_node(search, n, images, classic->nodes[n].outcomes[0]->rule.scored);
   }
   return TRUE;
+}
+
+static EspGraph *make_graph(const Classic *classic, const EspProgram *program, const Trial *trial) {
+  g_autoptr(EspModel) model = esp_model_new(classic->search->all, NULL);
+  esp_model_add_stage(model, program, esp_bayes_to_curve(&trial->rule, model->classes));
+  return esp_model_to_graph(model);
 }
 
 static void report_best(Classic *classic) {
@@ -160,36 +171,106 @@ static void report_best(Classic *classic) {
   }
   if (best == NULL)
     return;
-  const EspBayes *rule = &classic->reported->rule;
+  const Trial *trial = classic->reported;
   const EspProgram program = decode(classic, &best->genomes[0]);
-  g_autoptr(EspModel) model = esp_model_new(classic->channels->colour);
-  esp_model_add_stage(model, &program, esp_bayes_to_curve(rule, best->set->classes));
-  esp_search_set_best(classic->search, model, rule->fitted, rule->scored);
+  esp_search_set_best(classic->search, make_graph(classic, &program, trial), trial->rule.fitted,
+                      trial->rule.scored);
+}
+
+static int compare_leaders(gconstpointer first, gconstpointer second) {
+  const EspCandidate *a = *(EspCandidate *const *)first;
+  const EspCandidate *b = *(EspCandidate *const *)second;
+  return (a->validation < b->validation) - (a->validation > b->validation);
+}
+
+/* The nodes take turns, so that each has its fittest among the leaders. */
+static void show_leaders(const Classic *classic) {
+  g_autoptr(GPtrArray) leaders = esp_showcase_begin_leaders(classic->search);
+  if (leaders == NULL)
+    return;
+  g_autofree EspProgram *shown = g_new(EspProgram, ESP_LEADERS);
+  for (guint i = 0; i < classic->node_count * POPULATION && leaders->len < ESP_LEADERS; i++) {
+    const Node *node = &classic->nodes[i % classic->node_count];
+    const EspGenome *genome = &node->genomes[i / classic->node_count];
+    const Trial *trial = node->outcomes[i / classic->node_count];
+    const EspProgram program = decode(classic, genome);
+    gboolean distinct = TRUE;
+    for (guint j = 0; distinct && j < leaders->len; j++)
+      distinct = !esp_program_same_operators(&program, &shown[j]);
+    if (!distinct)
+      continue;
+    EspCandidate *candidate = esp_showcase_make_candidate(
+        classic->search, trial->hash, make_graph(classic, &program, trial),
+        esp_summarise_program(&program), trial->rule.fitted, trial->rule.scored);
+    candidate->genes = g_bytes_new(genome, sizeof *genome);
+    shown[leaders->len] = program;
+    g_ptr_array_add(leaders, candidate);
+  }
+  g_ptr_array_sort(leaders, compare_leaders);
+  esp_showcase_end_leaders(classic->search, leaders);
+}
+
+static const EspGenome *select_parent(EspSearch *search, const EspGenome *ranked) {
+  const EspCandidate *starred = esp_search_draw_starred(search);
+  if (starred != NULL)
+    return g_bytes_get_data(starred->genes, NULL);
+  return &ranked[esp_tournament(POPULATION, TOURNAMENT, &search->random)];
 }
 
 /* The fittest genome stays as it is. */
-static void breed_node(Node *node, EspRandom *random) {
+static void breed_node(const Classic *classic, Node *node) {
   EspGenome parents[POPULATION];
   memcpy(parents, node->genomes, sizeof parents);
   for (guint i = 1; i < POPULATION; i++) {
-    const guint parent = esp_tournament(POPULATION, TOURNAMENT, random);
-    const guint mate = esp_tournament(POPULATION, TOURNAMENT, random);
-    node->genomes[i] = esp_genome_breed(&parents[parent], &parents[mate], random);
+    const EspGenome *parent = select_parent(classic->search, parents);
+    const EspGenome *mate = select_parent(classic->search, parents);
+    node->genomes[i] = esp_genome_breed(parent, mate, &classic->pool);
+  }
+}
+
+static void close_level(Classic *classic) {
+  for (guint n = 0; n < classic->node_count; n++)
+    close_node(&classic->nodes[n]);
+  classic->reported = NULL;
+}
+
+/* Brings the level up to date with the data and the bans. */
+static void open_level(Classic *classic) {
+  EspSearch *search = classic->search;
+  if (esp_search_renew(search) || classic->order == NULL) {
+    close_level(classic);
+    g_free(classic->order);
+    g_clear_pointer(&classic->channels, esp_model_free);
+    classic->order = esp_shuffle(search->all->images->shape.images,
+                                 &(EspRandom){esp_hash_word(0, search->options.seed)});
+    classic->channels = esp_model_new(search->all, NULL);
+  }
+  const EspGenePool before = classic->pool;
+  esp_gene_pool_init(&classic->pool, &search->random, search->favours);
+  if (memcmp(before.weights, classic->pool.weights, sizeof before.weights) != 0)
+    classic->reported = NULL; /* it may hold what is now banned */
+  for (guint n = 0; n < classic->node_count; n++) {
+    if (classic->nodes[n].set == NULL)
+      open_node(classic, n);
+    for (guint i = 0; i < POPULATION; i++)
+      esp_genome_purge(&classic->nodes[n].genomes[i], &classic->pool);
   }
 }
 
 static gboolean evolve_level(Classic *classic, guint level, GError **error) {
   EspSearch *search = classic->search;
   const double deadline = esp_search_begin_stage(search, level, LEVELS, 1);
-  classic->reported = NULL;
-  while (evaluate_level(classic, error)) {
+  for (;;) {
+    open_level(classic);
+    if (!evaluate_level(classic, error))
+      return FALSE;
     report_best(classic);
+    show_leaders(classic);
     if (!esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline))
       return TRUE;
     for (guint n = 0; n < classic->node_count; n++)
-      breed_node(&classic->nodes[n], &search->random);
+      breed_node(classic, &classic->nodes[n]);
   }
-  return FALSE;
 }
 
 /* A parent starts from the fitter half of each of its two children. */
@@ -202,23 +283,20 @@ static void climb(Classic *classic) {
 }
 
 gboolean esp_search_classic(EspSearch *search, GError **error) {
-  g_autoptr(EspModel) channels = esp_model_new(search->all->images->channels > 1);
-  g_autofree guint *order = esp_shuffle(search->all->images->shape.images, &search->random);
-  Classic classic = {.search = search, .channels = channels, .node_count = LEAVES};
-  for (guint i = 0; i < ESP_PRIMITIVES; i++)
-    classic.primitives[i] = esp_primitive_instruction(i);
+  Classic classic = {.search = search, .node_count = LEAVES};
+  esp_gene_pool_init(&classic.pool, &search->random, search->favours);
   for (guint n = 0; n < LEAVES; n++)
     for (guint i = 0; i < POPULATION; i++)
-      classic.nodes[n].genomes[i] = esp_genome_random(&search->random);
+      classic.nodes[n].genomes[i] = esp_genome_random(&classic.pool);
+  esp_showcase_plant_nodes(search, LEVELS, LEAVES);
 
   gboolean ok = TRUE;
   for (guint level = 1; ok && level <= LEVELS; level++) {
-    for (guint n = 0; n < classic.node_count; n++)
-      open_node(&classic, n, order);
     ok = evolve_level(&classic, level, error);
-    for (guint n = 0; n < classic.node_count; n++)
-      close_node(&classic.nodes[n]);
+    close_level(&classic);
     climb(&classic);
   }
+  g_free(classic.order);
+  esp_model_free(classic.channels);
   return ok;
 }

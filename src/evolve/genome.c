@@ -9,33 +9,65 @@ G_STATIC_ASSERT(ESP_GENES <= ESP_MAX_INSTRUCTIONS);
 /* What the number registers hold until a statistic is written to them. */
 static const float constants[ESP_REGISTERS] = {0.1f, 0.25f, 0.5f, 2};
 
-static void draw_field(EspGene *gene, guint field, EspRandom *random) {
-  static const guint counts[FIELDS] = {ESP_PRIMITIVES, ESP_REGISTERS, ESP_REGISTERS,
-                                       2 * ESP_REGISTERS};
-  guint8 *const fields[FIELDS] = {&gene->primitive, &gene->target, &gene->first, &gene->second};
-  *fields[field] = (guint8)esp_random_below(random, counts[field]);
+void esp_gene_pool_init(EspGenePool *pool, EspRandom *random, const GArray *favours) {
+  guint total = 0;
+  pool->random = random;
+  for (guint i = 0; i < ESP_PRIMITIVES; i++) {
+    pool->primitives[i] = esp_primitive_instruction(i);
+    pool->weights[i] = esp_favour_weigh(favours, pool->primitives[i].op, 1);
+    total += pool->weights[i];
+  }
+  if (total == 0)
+    esp_gene_pool_init(pool, random, NULL);
 }
 
-EspGenome esp_genome_random(EspRandom *random) {
+static guint8 draw_primitive(const EspGenePool *pool) {
+  guint total = 0;
+  for (guint i = 0; i < ESP_PRIMITIVES; i++)
+    total += pool->weights[i];
+  guint8 primitive = 0;
+  for (guint rest = esp_random_below(pool->random, total); rest >= pool->weights[primitive];)
+    rest -= pool->weights[primitive++];
+  return primitive;
+}
+
+static void draw_field(EspGene *gene, guint field, const EspGenePool *pool) {
+  if (field == 0)
+    gene->primitive = draw_primitive(pool);
+  else if (field == 1)
+    gene->target = (guint8)esp_random_below(pool->random, ESP_REGISTERS);
+  else if (field == 2)
+    gene->first = (guint8)esp_random_below(pool->random, ESP_REGISTERS);
+  else
+    gene->second = (guint8)esp_random_below(pool->random, 2 * ESP_REGISTERS);
+}
+
+EspGenome esp_genome_random(const EspGenePool *pool) {
   EspGenome genome;
   for (guint g = 0; g < ESP_GENES; g++)
     for (guint field = 0; field < FIELDS; field++)
-      draw_field(&genome.genes[g], field, random);
+      draw_field(&genome.genes[g], field, pool);
   return genome;
 }
 
-EspGenome esp_genome_breed(const EspGenome *parent, const EspGenome *mate, EspRandom *random) {
+void esp_genome_purge(EspGenome *genome, const EspGenePool *pool) {
+  for (guint g = 0; g < ESP_GENES; g++)
+    if (pool->weights[genome->genes[g].primitive] == 0)
+      genome->genes[g].primitive = draw_primitive(pool);
+}
+
+EspGenome esp_genome_breed(const EspGenome *parent, const EspGenome *mate,
+                           const EspGenePool *pool) {
   EspGenome child;
   for (guint g = 0; g < ESP_GENES; g++) {
-    child.genes[g] = (esp_random_chance(random, CROSSOVER) ? mate : parent)->genes[g];
-    if (esp_random_chance(random, MUTATION))
-      draw_field(&child.genes[g], esp_random_below(random, FIELDS), random);
+    child.genes[g] = (esp_random_chance(pool->random, CROSSOVER) ? mate : parent)->genes[g];
+    if (esp_random_chance(pool->random, MUTATION))
+      draw_field(&child.genes[g], esp_random_below(pool->random, FIELDS), pool);
   }
   return child;
 }
 
-EspProgram esp_genome_decode(const EspGenome *genome, const EspInstruction *primitives,
-                             gboolean colour) {
+EspProgram esp_genome_decode(const EspGenome *genome, const EspGenePool *pool, gboolean colour) {
   EspOperand images[ESP_REGISTERS];
   EspOperand numbers[ESP_REGISTERS];
   for (guint r = 0; r < ESP_REGISTERS; r++) {
@@ -45,7 +77,7 @@ EspProgram esp_genome_decode(const EspGenome *genome, const EspInstruction *prim
   EspProgram program = {0};
   for (guint g = 0; g < ESP_GENES; g++) {
     const EspGene gene = genome->genes[g];
-    EspInstruction instruction = primitives[gene.primitive];
+    EspInstruction instruction = pool->primitives[gene.primitive];
     const EspOperator *op = instruction.op;
     const gboolean binary = esp_operator_count_inputs(op) == 2;
     const guint second = gene.second % ESP_REGISTERS;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "evolve/primitives.h"
+#include "evolve/steering.h"
 #include "random.h"
 
 #define ESP_GENES 10
@@ -19,13 +20,25 @@ typedef struct {
   EspGene genes[ESP_GENES];
 } EspGenome;
 
-EspGenome esp_genome_random(EspRandom *random);
+/* What genes are drawn from. */
+typedef struct {
+  EspRandom *random;
+  EspInstruction primitives[ESP_PRIMITIVES];
+  guint weights[ESP_PRIMITIVES]; /* 0 for a banned one */
+} EspGenePool;
+
+/* `favours` may be NULL. Banning every primitive bans none: a genome cannot be empty. */
+void esp_gene_pool_init(EspGenePool *pool, EspRandom *random, const GArray *favours);
+
+EspGenome esp_genome_random(const EspGenePool *pool);
+
+/* Replaces the primitives that are banned. */
+void esp_genome_purge(EspGenome *genome, const EspGenePool *pool);
 
 /* Uniform crossover, in which each gene comes from `mate` with a chance of 0.5, and then a mutation
  * of one field of each gene with a chance of 0.1. */
-EspGenome esp_genome_breed(const EspGenome *parent, const EspGenome *mate, EspRandom *random);
+EspGenome esp_genome_breed(const EspGenome *parent, const EspGenome *mate, const EspGenePool *pool);
 
-/* The pruned program. `primitives` has an instruction for each primitive. For grey images, all
+/* The pruned program. For grey images, all
  * registers start as the one source. */
-EspProgram esp_genome_decode(const EspGenome *genome, const EspInstruction *primitives,
-                             gboolean colour);
+EspProgram esp_genome_decode(const EspGenome *genome, const EspGenePool *pool, gboolean colour);

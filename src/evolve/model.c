@@ -1,5 +1,9 @@
 #include "evolve/model.h"
 
+#include <glib/gi18n-lib.h>
+
+#include "errors.h"
+#include "evolve/mutate.h"
 #include "ops/catalog.h"
 #include "ops/steps.h"
 
@@ -8,9 +12,11 @@ static void clear_stage(gpointer data) {
   esp_curve_unref(stage->curve);
 }
 
-EspModel *esp_model_new(gboolean colour) {
+EspModel *esp_model_new(const EspSet *set, const EspBase *base) {
   EspModel *model = g_new0(EspModel, 1);
-  model->colour = colour;
+  model->colour = set->images->channels > 1;
+  model->classes = set->classes;
+  model->base = base;
   model->stages = g_array_new(FALSE, FALSE, sizeof(EspStage));
   g_array_set_clear_func(model->stages, clear_stage);
   return model;
@@ -26,15 +32,35 @@ void esp_model_add_stage(EspModel *model, const EspProgram *program, EspCurve *c
   g_array_append_val(model->stages, stage);
 }
 
+void esp_model_remove_last_stage(EspModel *model) {
+  g_array_set_size(model->stages, model->stages->len - 1);
+}
+
 guint esp_model_count_channels(const EspModel *model) {
   return model->colour ? 4 : 1;
 }
 
+static guint count_base_features(const EspModel *model) {
+  return model->base != NULL ? model->base->features->len : 0;
+}
+
+static gboolean has_base_scores(const EspModel *model) {
+  return model->base != NULL && model->base->classify != NULL;
+}
+
+guint esp_model_count_features(const EspModel *model) {
+  return count_base_features(model) + model->stages->len;
+}
+
 guint esp_model_count_scores(const EspModel *model) {
-  if (model->stages->len == 0)
-    return 0;
-  const guint scores = g_array_index(model->stages, EspStage, 0).curve->channels;
-  return MIN(scores, 3); /* as many as the channel operator can pick from */
+  /* The channel operator can pick from three. */
+  return model->stages->len > 0 || has_base_scores(model) ? MIN(model->classes - 1, 3) : 0;
+}
+
+/* Where a stage's feature goes among the sources. The scores that it has read lie there until then.
+ */
+static guint feature_index(const EspModel *model, guint stage) {
+  return esp_model_count_channels(model) + count_base_features(model) + stage;
 }
 
 static void add_to_scores(EspPlan *plan, const EspStep *feature, const EspCurve *curve,
@@ -48,25 +74,57 @@ static void add_to_scores(EspPlan *plan, const EspStep *feature, const EspCurve 
   }
 }
 
+static void add_score_steps(const EspModel *model, const EspSignal *scores, GPtrArray *sources) {
+  for (guint c = 0; c < MIN(scores->channels, esp_model_count_scores(model)); c++)
+    g_ptr_array_add(sources, (gpointer)scores->steps[c]);
+}
+
+static gboolean lower_base(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                           GPtrArray *sources, EspSignal *scores, GError **error) {
+  g_autoptr(GArray) outlets = g_array_copy(model->base->features);
+  if (has_base_scores(model))
+    g_array_append_val(outlets, model->base->classify->sources[0]);
+  g_autofree EspSignal *signals = g_new(EspSignal, outlets->len);
+  if (!esp_lower_outlets(plan, stack, (EspOutlet *)outlets->data, outlets->len, signals, error))
+    return FALSE;
+  for (guint i = 0; i < outlets->len; i++) {
+    const gboolean feature = i < count_base_features(model);
+    if (signals[i].steps[0]->shape->hash != stack->shape.hash ||
+        signals[i].channels != (feature ? 1 : model->classes - 1)) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+                  _("The result of “%s” does not have the same size and channels for all images"),
+                  g_array_index(outlets, EspOutlet, i).node->id);
+      return FALSE;
+    }
+    if (feature)
+      g_ptr_array_add(sources, (gpointer)signals[i].steps[0]);
+    else
+      *scores = signals[i];
+  }
+  add_score_steps(model, scores, sources);
+  return TRUE;
+}
+
 GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack *stack,
-                           EspSignal *scores) {
-  GPtrArray *sources = g_ptr_array_new();
+                           EspSignal *scores, GError **error) {
+  g_autoptr(GPtrArray) sources = g_ptr_array_new();
   const EspSignal image = esp_lower_input(plan, stack);
   for (guint c = 0; model->colour && c < 3; c++)
     g_ptr_array_add(sources, (gpointer)image.steps[image.channels > 1 ? c : 0]);
   g_ptr_array_add(sources, (gpointer)esp_lower_luma(plan, &image, NULL));
   *scores = (EspSignal){0};
+  if (model->base != NULL && !lower_base(model, plan, stack, sources, scores, error))
+    return NULL;
   for (guint s = 0; s < model->stages->len; s++) {
     const EspStage *stage = &g_array_index(model->stages, EspStage, s);
     const EspStep *feature =
         esp_program_lower(&stage->program, plan, (const EspStep *const *)sources->pdata);
     add_to_scores(plan, feature, stage->curve, scores);
-    g_ptr_array_set_size(sources, (int)(esp_model_count_channels(model) + s));
+    g_ptr_array_set_size(sources, (int)feature_index(model, s));
     g_ptr_array_add(sources, (gpointer)feature);
-    for (guint c = 0; c < esp_model_count_scores(model); c++)
-      g_ptr_array_add(sources, (gpointer)scores->steps[c]);
+    add_score_steps(model, scores, sources);
   }
-  return sources;
+  return g_steal_pointer(&sources);
 }
 
 static EspNode *add_node(EspGraph *graph, const char *op, EspOutlet source, const char *group) {
@@ -76,60 +134,101 @@ static EspNode *add_node(EspGraph *graph, const char *op, EspOutlet source, cons
   return node;
 }
 
-static GArray *add_channels(const EspModel *model, EspGraph *graph) {
-  GArray *sources = g_array_new(FALSE, FALSE, sizeof(EspOutlet));
-  const EspOutlet input = {esp_graph_add(graph, &esp_operator_input)};
-  const EspOperator *channel = esp_operator("channel");
-  for (guint c = 0; model->colour && c < 3; c++) {
-    EspNode *node = esp_graph_add_named(graph, channel, channel->params[0].choices[c].id, NULL);
-    node->sources[0] = input;
-    node->values[0].number = (float)c;
-    g_array_append_vals(sources, &(EspOutlet){node}, 1);
-  }
-  g_array_append_vals(sources, &(EspOutlet){add_node(graph, "luma", input, NULL)}, 1);
-  return sources;
+/* A node for the operator with one parameter, unless the graph has it already. */
+static EspOutlet add_shared(EspGraph *graph, const char *op, float value, EspOutlet source,
+                            const char *group) {
+  EspInstruction instruction = esp_instruction_new(esp_operator(op));
+  instruction.values[0] = value;
+  instruction.operands[0] = ESP_SOURCE(0);
+  return esp_program_add_to_graph(&(EspProgram){1, {instruction}, 0}, graph, &source, group);
 }
 
-static void remove_unused(EspGraph *graph, EspNode *output) {
-  g_autoptr(GPtrArray) used = esp_graph_sort(&output, 1);
-  for (guint n = graph->nodes->len; n-- > 0;)
-    if (!g_ptr_array_find(used, graph->nodes->pdata[n], NULL))
-      esp_graph_remove(graph, graph->nodes->pdata[n]);
+static EspOutlet find_input(EspGraph *graph) {
+  for (guint n = 0; n < graph->nodes->len; n++)
+    if (((const EspNode *)graph->nodes->pdata[n])->op == &esp_operator_input)
+      return (EspOutlet){graph->nodes->pdata[n]};
+  return (EspOutlet){esp_graph_add(graph, &esp_operator_input)};
+}
+
+static GArray *add_channels(const EspModel *model, EspGraph *graph) {
+  GArray *sources = g_array_new(FALSE, FALSE, sizeof(EspOutlet));
+  const EspOutlet input = find_input(graph);
+  const EspOperator *channel = esp_operator("channel");
+  for (guint c = 0; model->colour && c < 3; c++) {
+    /* Named after its colour if that id is free. */
+    EspNode *named = esp_graph_add_named(graph, channel, channel->params[0].choices[c].id, NULL);
+    if (named != NULL) {
+      named->sources[0] = input;
+      named->values[0].number = (float)c;
+    }
+    const EspOutlet outlet = add_shared(graph, "channel", (float)c, input, NULL);
+    g_array_append_val(sources, outlet);
+  }
+  const EspOutlet luma = add_shared(graph, "luma", 0, input, NULL);
+  return g_array_append_val(sources, luma);
+}
+
+static void add_score_outlets(const EspModel *model, EspGraph *graph, EspOutlet scores,
+                              GArray *sources) {
+  for (guint c = 0; c < esp_model_count_scores(model); c++) {
+    const EspOutlet score = model->classes > 2
+                                ? add_shared(graph, "channel", (float)c, scores, scores.node->group)
+                                : scores;
+    g_array_append_val(sources, score);
+  }
+}
+
+/* Returns the new scores. */
+static EspOutlet add_stage(const EspModel *model, guint index, EspGraph *graph, EspOutlet scores,
+                           GArray *sources) {
+  const EspStage *stage = &g_array_index(model->stages, EspStage, index);
+  /* Not translated: the file must not depend on the language. */
+  g_autofree char *group =
+      g_strdup_printf("Stage %u", (model->base != NULL ? model->base->stages : 0) + index + 1);
+  const EspOutlet feature =
+      esp_program_add_to_graph(&stage->program, graph, (EspOutlet *)sources->data, group);
+  g_array_set_size(sources, feature_index(model, index));
+  g_array_append_val(sources, feature);
+
+  EspOutlet sum = {add_node(graph, "curve", feature, group)};
+  esp_param_value_clear(&sum.node->values[0]);
+  sum.node->values[0].curve = esp_curve_ref(stage->curve);
+  if (scores.node != NULL) {
+    const EspOutlet part = sum;
+    sum.node = add_node(graph, "add", scores, group);
+    sum.node->sources[1] = part;
+  }
+  add_score_outlets(model, graph, sum, sources);
+  return sum;
+}
+
+static EspOutlet find_twin(const EspGraph *graph, EspOutlet outlet) {
+  return (EspOutlet){esp_graph_find(graph, outlet.node->id), outlet.port};
 }
 
 EspGraph *esp_model_to_graph(const EspModel *model) {
-  EspGraph *graph = esp_graph_new();
+  const EspBase *base = model->base;
+  EspGraph *graph = base != NULL ? esp_graph_copy(base->graph) : esp_graph_new();
   g_autoptr(GArray) sources = add_channels(model, graph);
-  EspOutlet scores = {0};
-  for (guint s = 0; s < model->stages->len; s++) {
-    const EspStage *stage = &g_array_index(model->stages, EspStage, s);
-    /* Not translated: the file must not depend on the language. */
-    g_autofree char *group = g_strdup_printf("Stage %u", s + 1);
-    const EspOutlet feature =
-        esp_program_add_to_graph(&stage->program, graph, (EspOutlet *)sources->data, group);
-    g_array_set_size(sources, esp_model_count_channels(model) + s);
+  for (guint i = 0; i < count_base_features(model); i++) {
+    const EspOutlet feature = find_twin(graph, g_array_index(base->features, EspOutlet, i));
     g_array_append_val(sources, feature);
-
-    EspNode *last = add_node(graph, "curve", feature, group);
-    esp_param_value_clear(&last->values[0]);
-    last->values[0].curve = esp_curve_ref(stage->curve);
-    if (s > 0) {
-      const EspOutlet part = {last};
-      last = add_node(graph, "add", scores, group);
-      last->sources[1] = part;
-    }
-    scores = (EspOutlet){last};
-    for (guint c = 0; c < esp_model_count_scores(model); c++) {
-      EspNode *score = last;
-      if (stage->curve->channels > 1) {
-        score = add_node(graph, "channel", scores, group);
-        score->values[0].number = (float)c;
-      }
-      g_array_append_vals(sources, &(EspOutlet){score}, 1);
-    }
   }
-  EspNode *classify = add_node(graph, "classify", scores, NULL);
-  classify->values[0].number = model->threshold;
-  remove_unused(graph, add_node(graph, "output", (EspOutlet){classify}, NULL));
+  EspNode *classify = has_base_scores(model) ? esp_graph_find(graph, base->classify->id) : NULL;
+  EspOutlet scores = classify != NULL ? classify->sources[0] : (EspOutlet){0};
+  if (classify != NULL)
+    add_score_outlets(model, graph, scores, sources);
+  for (guint s = 0; s < model->stages->len; s++)
+    scores = add_stage(model, s, graph, scores, sources);
+
+  if (classify == NULL)
+    classify = esp_graph_add(graph, esp_operator("classify"));
+  classify->sources[0] = scores;
+  if (!classify->locked)
+    classify->values[0].number = model->threshold;
+  EspNode *output = base != NULL ? esp_graph_find(graph, base->output->id)
+                                 : esp_graph_add(graph, &esp_operator_output);
+  output->sources[0] = (EspOutlet){classify};
+  esp_mutate_sweep(graph, base != NULL ? base->graph : NULL);
   return graph;
 }

@@ -1,11 +1,12 @@
 /* What a search builds: features, each with a curve from its value to a score for each class. The
  * scores add up, and a pixel gets the class whose sum is highest and above the threshold.
  *
- * The sources of a stage's program are the channels, the features of the stages before it, and the
- * scores so far, which let it judge a pixel by what its neighbours seem to be. The channels are
- * red, green, blue and luma for colour, and the luma alone for grey. */
+ * The sources of a stage's program are the channels, the features before it, and the scores so far,
+ * which let it judge a pixel by what its neighbours seem to be. The channels are red, green, blue
+ * and luma for colour, and the luma alone for grey. */
 #pragma once
 
+#include "evolve/base.h"
 #include "evolve/program.h"
 
 typedef struct {
@@ -15,26 +16,32 @@ typedef struct {
 
 typedef struct {
   gboolean colour;
-  GArray *stages; /* of EspStage */
+  guint classes;
+  const EspBase *base; /* borrowed; its features and scores come before the stages'. May be NULL. */
+  GArray *stages;      /* of EspStage */
   float threshold;
 } EspModel;
 
-EspModel *esp_model_new(gboolean colour);
+/* A model without stages, for images like those of `set`. */
+EspModel *esp_model_new(const EspSet *set, const EspBase *base);
 void esp_model_free(EspModel *model);
 
 /* Takes the reference to `curve`. */
 void esp_model_add_stage(EspModel *model, const EspProgram *program, EspCurve *curve);
+void esp_model_remove_last_stage(EspModel *model);
 
+/* The sources of the next stage, by kind. */
 guint esp_model_count_channels(const EspModel *model);
-
+guint esp_model_count_features(const EspModel *model);
 guint esp_model_count_scores(const EspModel *model);
 
 /* Returns a step for each source of the next stage, on `stack`, and sets the summed scores, which
- * have no channels before the first stage. */
+ * have no channels if there are none yet. Only a base can make it fail. */
 GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack *stack,
-                           EspSignal *scores);
+                           EspSignal *scores, GError **error);
 
-/* The same as an ordinary pipeline, whose result is exactly that of the steps. */
+/* The same as an ordinary pipeline, whose result is exactly that of the steps. It must have scores.
+ */
 EspGraph *esp_model_to_graph(const EspModel *model);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspModel, esp_model_free)

@@ -65,6 +65,13 @@ guint64 esp_program_hash(const EspProgram *program) {
   return hash;
 }
 
+gboolean esp_program_same_operators(const EspProgram *a, const EspProgram *b) {
+  gboolean same = a->length == b->length;
+  for (guint i = 0; same && i < a->length; i++)
+    same = a->code[i].op == b->code[i].op;
+  return same;
+}
+
 const EspStep *esp_program_lower(const EspProgram *program, EspPlan *plan,
                                  const EspStep *const *sources) {
   const EspStep *results[ESP_MAX_INSTRUCTIONS] = {0};
@@ -94,7 +101,7 @@ static EspNode *find_twin(const EspGraph *graph, const EspInstruction *instructi
                           const EspOutlet *feeds) {
   for (guint n = 0; n < graph->nodes->len; n++) {
     EspNode *node = graph->nodes->pdata[n];
-    gboolean same = node->op == instruction->op;
+    gboolean same = node->op == instruction->op && !node->bypassed;
     for (guint i = 0; same && i < ESP_MAX_PARAMS; i++)
       same = node->values[i].number == instruction->values[i];
     for (guint i = 0; same && i < ESP_MAX_SOCKETS; i++)

@@ -48,6 +48,9 @@ EspProgram esp_program_prune(const EspProgram *program);
 /* Of a pruned program. */
 guint64 esp_program_hash(const EspProgram *program);
 
+/* Whether they have the same operators in the same order, whatever their values and operands. */
+gboolean esp_program_same_operators(const EspProgram *a, const EspProgram *b);
+
 /* The step that computes the result, from a step for each source. */
 const EspStep *esp_program_lower(const EspProgram *program, EspPlan *plan,
                                  const EspStep *const *sources);

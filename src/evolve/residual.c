@@ -4,6 +4,7 @@
 
 #include "cl/evolve/sizes.h"
 #include "ops/steps.h"
+#include "text.h"
 
 #define LEARNING_RATE 0.8
 #define LARGEST_CHANGE 1.5 /* in a bin; Newton's step overshoots where a class is rare */
@@ -51,7 +52,7 @@ typedef struct {
 } ClassSums;
 
 void esp_residual_free(EspResidual *residual) {
-  g_ptr_array_unref(residual->sources);
+  g_clear_pointer(&residual->sources, g_ptr_array_unref);
   esp_plan_free(residual->plan);
   esp_shape_clear(&residual->samples);
   g_free(residual);
@@ -173,7 +174,9 @@ EspResidual *esp_residual_new(EspRunner *runner, const EspModel *model, const Es
   residual->set = set;
   residual->plan = plan;
   EspSignal scores;
-  residual->sources = esp_model_lower(model, plan, set->images, &scores);
+  residual->sources = esp_model_lower(model, plan, set->images, &scores, error);
+  if (residual->sources == NULL)
+    return NULL;
   residual->first_class = set->classes == 2;
   residual->fitted = set->classes - residual->first_class;
   for (guint fold = 0; fold < ESP_FOLDS; fold++)
@@ -278,19 +281,6 @@ static float find_knot(const float *quantiles, gsize bin) {
   return edges[2] > edges[0] ? edges[2] : NAN;
 }
 
-/* The shortest decimal within `tolerance`, so that a person can read the curve. */
-static float shorten(float value, double tolerance) {
-  static const char *const formats[] = {"%.2g", "%.3g", "%.4g", "%.5g", "%.6g"};
-  for (gsize i = 0; i < G_N_ELEMENTS(formats); i++) {
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    const float rounded =
-        (float)g_ascii_strtod(g_ascii_formatd(text, sizeof text, formats[i], value), NULL);
-    if (fabs((double)rounded - value) <= tolerance)
-      return rounded;
-  }
-  return value;
-}
-
 static EspCurve *make_curve(const EspResidual *residual, const float *quantiles,
                             const ClassSums *sums) {
   double changes[ESP_MAX_CLASSES][ESP_STAGE_BINS] = {0};
@@ -310,7 +300,7 @@ static EspCurve *make_curve(const EspResidual *residual, const float *quantiles,
     float *point = curve->values + esp_curve_index(curve, p);
     const double below = p > 0 ? (double)knots[p] - knots[p - 1] : G_MAXFLOAT;
     const double above = p + 1 < points ? (double)knots[p + 1] - knots[p] : G_MAXFLOAT;
-    point[0] = shorten(knots[p], MIN(below, above) / 50);
+    point[0] = esp_text_shorten(knots[p], MIN(below, above) / 50);
     for (guint k = 1; k <= curve->channels; k++) {
       const double change = changes[k][bins[p]] - changes[0][bins[p]];
       point[k] = (float)(round((residual->priors[k] + change) * 1000) / 1000);

@@ -2,8 +2,41 @@
 
 #include <math.h>
 
+#include "evolve/showcase.h"
+
+#define STARRED_CHANCE 0.4
+
 double esp_search_elapsed(const EspSearch *search) {
   return (double)(g_get_monotonic_time() - search->start) / G_USEC_PER_SEC;
+}
+
+gboolean esp_search_renew(EspSearch *search) {
+  if (search->renewal == NULL)
+    return FALSE;
+  g_clear_pointer(&search->own_dataset, esp_dataset_free);
+  search->own_dataset = g_steal_pointer(&search->renewal);
+  search->dataset = search->own_dataset;
+  esp_set_free(search->all);
+  search->all = esp_set_from_dataset(search->dataset);
+  search->state->datasets++;
+  search->image_dice_stale = TRUE;
+  search->leaders.due = 0;
+  return TRUE;
+}
+
+void esp_search_divide(const EspSearch *search, EspDivision *division) {
+  EspRandom random = {esp_hash_word(0, search->options.seed)};
+  g_autoptr(EspSet) kept = NULL;
+  g_autoptr(EspSet) held = NULL;
+  esp_set_hold_out(search->all, &random, &kept, &held);
+  esp_division_clear(division);
+  division->training = esp_set_draw(kept, ESP_FIT_PIXELS, &random);
+  division->validation = esp_set_draw(held, ESP_FIT_PIXELS / 2, &random);
+}
+
+void esp_division_clear(EspDivision *division) {
+  g_clear_pointer(&division->training, esp_set_free);
+  g_clear_pointer(&division->validation, esp_set_free);
 }
 
 double esp_search_begin_stage(EspSearch *search, guint stage, guint stages, double portion) {
@@ -24,7 +57,7 @@ void esp_search_count(EspSearch *search, guint programs, guint images) {
 /* The first generations also pay for building kernels, so the pace is taken from later ones. */
 static double estimate_seconds_left(EspSearch *search) {
   const EspEvolveState *state = search->state;
-  if (state->stage == 1 && state->generation <= 2) {
+  if (search->generations <= 2 || state->fraction < search->paced_fraction) {
     search->paced_from = state->seconds;
     search->paced_fraction = state->fraction;
   }
@@ -34,31 +67,59 @@ static double estimate_seconds_left(EspSearch *search) {
          (1 - state->fraction);
 }
 
+void esp_search_listen(EspSearch *search) {
+  EspSteering *steering = search->options.steering;
+  search->start += esp_steering_wait(steering, search->cancellable);
+  g_autoptr(GArray) favours = esp_steering_copy_favours(steering);
+  for (guint i = 0; i < favours->len; i++)
+    esp_favour_set(search->favours, g_array_index(favours, EspFavour, i));
+  g_clear_pointer(&search->starred, g_ptr_array_unref);
+  search->starred = esp_steering_copy_starred(steering);
+  EspDataset *dataset = esp_steering_take_dataset(steering);
+  if (dataset != NULL) {
+    g_clear_pointer(&search->renewal, esp_dataset_free);
+    search->renewal = dataset;
+  }
+}
+
 gboolean esp_search_end_generation(EspSearch *search, guint generations, double deadline) {
   EspEvolveState *state = search->state;
   const double budget = search->options.seconds;
   if (search->options.generations > 0 || budget > 0)
     generations = search->options.generations > 0 ? search->options.generations : G_MAXUINT;
+  search->generations++;
   state->generation++;
   state->seconds = esp_search_elapsed(search);
   state->fraction = (state->stage - 1 + (double)state->generation / generations) / state->stages;
   if (budget > 0)
     state->fraction = CLAMP(state->seconds / budget, state->fraction, 1);
   state->seconds_left = estimate_seconds_left(search);
+  esp_showcase_advance_nodes(search);
   if (search->func != NULL)
     search->func(state, search->user_data);
   state->best_changed = FALSE;
+  if (search->options.steering != NULL) {
+    esp_showcase_score_images(search, FALSE);
+    esp_search_listen(search);
+  }
   return state->generation < generations && state->seconds < deadline;
 }
 
-void esp_search_set_best(EspSearch *search, const EspModel *model, double training,
-                         double validation) {
+void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation) {
   EspEvolveState *state = search->state;
   g_clear_pointer(&state->best, esp_graph_free);
-  state->best = esp_model_to_graph(model);
+  state->best = graph;
   state->best_changed = TRUE;
   state->training = training;
   state->validation = validation;
+  search->image_dice_stale = TRUE;
+}
+
+const EspCandidate *esp_search_draw_starred(EspSearch *search) {
+  const GPtrArray *starred = search->starred;
+  if (starred == NULL || starred->len == 0 || !esp_random_chance(&search->random, STARRED_CHANCE))
+    return NULL;
+  return starred->pdata[esp_random_below(&search->random, starred->len)];
 }
 
 guint esp_tournament(guint count, guint size, EspRandom *random) {

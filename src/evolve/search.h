@@ -1,31 +1,75 @@
-/* What the two searches share while they run. */
+/* What the searches share while they run: the data, the clock, the reports and the steering. */
 #pragma once
 
 #include "evolve/evolve.h"
 #include "evolve/model.h"
 #include "evolve/set.h"
 
+/* These bound the time and the memory. Of a larger set, a part is searched, drawn anew for each
+ * stage, and a larger part is fitted on. */
+#define ESP_SEARCH_PIXELS 1300000
+#define ESP_FIT_PIXELS 8000000
+
+/* A chore that only a watching person needs, and that may take a small share of the time. */
+typedef struct {
+  double due; /* seconds into the search */
+  double began;
+} EspChore;
+
 typedef struct {
   EspRunner *runner;
   EspEvolveOptions options;
-  const EspSet *all;
   EspRandom random;
   GCancellable *cancellable;
   EspEvolveState *state;
 
+  /* The data. `renewal` waits for esp_search_renew(). */
+  const EspDataset *dataset;
+  EspDataset *own_dataset; /* `dataset`, if it came from the steering */
+  EspDataset *renewal;
+  EspSet *all;
+
+  GArray *favours;    /* of EspFavour */
+  GPtrArray *starred; /* of EspCandidate; NULL without steering */
+
   EspEvolveFunc func;
   gpointer user_data;
-  gint64 start;      /* monotonic */
+  gint64 start;      /* monotonic, and moved on by pauses */
   double paced_from; /* the seconds and the fraction from which the time left is estimated */
   double paced_fraction;
+  guint generations; /* in all stages */
+
+  EspChore leaders;
+  EspChore image_dice;
+  gboolean image_dice_stale;
 } EspSearch;
+
+/* The training and validation parts of the data, within ESP_FIT_PIXELS. */
+typedef struct {
+  EspSet *training;
+  EspSet *validation;
+} EspDivision;
 
 /* Each leaves its result in the state. Cancelling makes them fail with G_IO_ERROR_CANCELLED. */
 gboolean esp_search_staged(EspSearch *search, GError **error);
 gboolean esp_search_classic(EspSearch *search, GError **error);
 
-/* Seconds since the search began. */
+/* Changes the graph `options.start` until `deadline`: its values, and with `structure` its nodes.
+ */
+gboolean esp_search_refine(EspSearch *search, gboolean structure, double deadline, GError **error);
+
+/* Seconds since the search began, without pauses. */
 double esp_search_elapsed(const EspSearch *search);
+
+/* Waits out a pause, and takes note of what the steering says. There must be one. */
+void esp_search_listen(EspSearch *search);
+
+/* Takes over a dataset that the steering has brought, if there is one. */
+gboolean esp_search_renew(EspSearch *search);
+
+/* Divides the data, in the same way for as long as the same images have masks. */
+void esp_search_divide(const EspSearch *search, EspDivision *division);
+void esp_division_clear(EspDivision *division);
 
 /* Starts the stage or level `stage`, from 1, of `stages`, and returns the time by which it should
  * end: its share of what is left of the first `portion` of the time budget, or infinity. */
@@ -34,13 +78,19 @@ double esp_search_begin_stage(EspSearch *search, guint stage, guint stages, doub
 /* Counts a generation of `programs`, each run on `images`. */
 void esp_search_count(EspSearch *search, guint programs, guint images);
 
-/* Reports a generation, and says whether its stage has another. `generations` is the search's own
- * default, which holds if the options set neither generations nor a time. */
+/* Reports a generation, waits out a pause, listens to the steering, and says whether the stage has
+ * another generation. `generations` is the search's own default, which holds if the options set
+ * neither generations nor a time. */
 gboolean esp_search_end_generation(EspSearch *search, guint generations, double deadline);
 
-void esp_search_set_best(EspSearch *search, const EspModel *model, double training,
-                         double validation);
+/* Takes `graph`. */
+void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation);
+
+/* A starred candidate to breed from, in four draws of ten if there is one; else NULL. */
+const EspCandidate *esp_search_draw_starred(EspSearch *search);
 
 /* The winner among `size` random entrants from a population of `count`, whose fittest come first.
  */
 guint esp_tournament(guint count, guint size, EspRandom *random);
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspDivision, esp_division_clear)

@@ -1,111 +1,57 @@
 /* The staged search: gradient boosting in which each stage evolves the feature that it adds. */
-#include <math.h>
-
-#include "evolve/breed.h"
+#include "evolve/population.h"
 #include "evolve/residual.h"
-#include "evolve/search.h"
+#include "evolve/showcase.h"
+#include "evolve/summary.h"
 #include "evolve/tally.h"
+#include "ops/catalog.h"
 
 #define DEFAULT_STAGES 20
+#define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
 #define DEFAULT_GENERATIONS 12
-#define POPULATION 32
-#define TOURNAMENT 6
 #define CARRIED_OVER 6      /* from a stage's population into the next one's */
-#define NEWCOMER_CHANCE 0.1 /* that a program is drawn at random rather than bred */
-#define SIZE_PENALTY 0.01   /* of the gain, for each operator */
 #define SEARCH_PORTION 0.95 /* of a time budget; the rest is for the last fit */
-
-/* These bound the time and the memory. Of a larger set, a part is searched, drawn anew for each
- * stage, and a larger part is fitted on. */
-#define SEARCH_PIXELS 1300000
-#define FIT_PIXELS 8000000
-
-/* The fittest programs of a stage so far, the best first. */
-typedef struct {
-  guint count;
-  EspProgram programs[POPULATION];
-  double fitness[POPULATION];
-} Population;
 
 typedef struct {
   EspSearch *search;
-  const EspSet *training;
-  const EspSet *validation;
-  gboolean local_only;
+  EspDivision division;
+  EspGraph *start; /* what the base is made from, or NULL */
+  EspBase *base;
   EspModel *model;
-  Population population;
+  EspPopulation *population;
+  EspSet *searched; /* what `residual` is of */
+  EspResidual *residual;
 } Staged;
 
-static void admit(Population *population, const EspProgram *program, double gain) {
-  const double fitness = gain - fabs(gain) * SIZE_PENALTY * program->length;
-  guint place = population->count;
-  population->count = MIN(population->count + 1, POPULATION);
-  for (; place > 0 && population->fitness[place - 1] < fitness; place--) {
-    if (place < POPULATION) {
-      population->programs[place] = population->programs[place - 1];
-      population->fitness[place] = population->fitness[place - 1];
-    }
-  }
-  if (place < POPULATION) {
-    population->programs[place] = *program;
-    population->fitness[place] = fitness;
-  }
+typedef struct {
+  double training;
+  double validation;
+} Dice;
+
+static void close_residual(Staged *staged) {
+  g_clear_pointer(&staged->residual, esp_residual_free);
+  g_clear_pointer(&staged->searched, esp_set_free);
 }
 
-static gboolean is_new(GHashTable *tried, const EspProgram *program) {
-  const guint64 hash = esp_program_hash(program);
-  return g_hash_table_add(tried, g_memdup2(&hash, sizeof hash));
+static void clear_staged(Staged *staged) {
+  close_residual(staged);
+  esp_division_clear(&staged->division);
+  g_clear_pointer(&staged->model, esp_model_free);
+  g_clear_pointer(&staged->base, esp_base_free);
+  g_clear_pointer(&staged->start, esp_graph_free);
+  esp_population_free(staged->population);
 }
 
-static const EspProgram *select_parent(const Population *population, EspRandom *random) {
-  return &population->programs[esp_tournament(population->count, TOURNAMENT, random)];
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staged, clear_staged)
 
-/* Fills `brood` with programs that the stage has not tried. Its first `count` are there already. */
-static void breed(const Population *population, const EspBreeder *breeder, GHashTable *tried,
-                  EspProgram *brood, guint count) {
-  for (guint failures = 0; count < POPULATION;) {
-    /* A population whose neighbours have all been tried gets new blood. */
-    if (population->count == 0 || failures > 20 ||
-        esp_random_chance(breeder->random, NEWCOMER_CHANCE)) {
-      brood[count] = esp_breed_random(breeder);
-    } else {
-      const EspProgram *parent = select_parent(population, breeder->random);
-      const EspProgram *mate = select_parent(population, breeder->random);
-      brood[count] = esp_breed_child(breeder, parent, mate);
-    }
-    const gboolean accepted = is_new(tried, &brood[count]) || failures > 100;
-    failures = accepted ? 0 : failures + 1;
-    count += accepted;
-  }
-}
-
-/* Leaves the stage's programs in the population, also when it is cancelled. */
-static gboolean evolve_feature(Staged *staged, EspResidual *residual, guint images, double deadline,
-                               GError **error) {
-  EspSearch *search = staged->search;
-  Population *population = &staged->population;
-  const guint channels = esp_model_count_channels(staged->model);
-  const EspBreeder breeder = {&search->random, channels, staged->model->stages->len,
-                              esp_model_count_scores(staged->model), staged->local_only};
-  g_autoptr(GHashTable) tried = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
-  g_autofree EspProgram *brood = g_new(EspProgram, POPULATION);
-
-  guint carried = 0;
-  for (guint i = 1; carried < CARRIED_OVER && i < population->count; i += POPULATION / CARRIED_OVER)
-    if (is_new(tried, &population->programs[i]))
-      brood[carried++] = population->programs[i];
-  population->count = 0;
-  do {
-    double gains[POPULATION];
-    breed(population, &breeder, tried, brood, population->count == 0 ? carried : 0);
-    if (!esp_residual_score(residual, brood, POPULATION, gains, search->cancellable, error))
-      return FALSE;
-    for (guint i = 0; i < POPULATION; i++)
-      admit(population, &brood[i], gains[i]);
-    esp_search_count(search, POPULATION, images);
-  } while (esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline));
-  return TRUE;
+static EspBreeder make_breeder(const Staged *staged) {
+  const EspModel *model = staged->model;
+  return (EspBreeder){&staged->search->random,
+                      esp_model_count_channels(model),
+                      esp_model_count_features(model),
+                      esp_model_count_scores(model),
+                      staged->division.training->cropped,
+                      staged->search->favours};
 }
 
 /* Adds `program` to `model` as a stage that is fitted on `set`. */
@@ -120,86 +66,259 @@ static gboolean add_stage(EspSearch *search, EspModel *model, const EspSet *set,
   return curve != NULL;
 }
 
-/* Adds the best of the population, tunes the threshold, and reports the longer model. */
-static gboolean adopt_winner(Staged *staged, GCancellable *cancellable, GError **error) {
+/* The model's programs with curves that are fitted on `set`. */
+static EspModel *refit(const Staged *staged, const EspSet *set, GError **error) {
   EspSearch *search = staged->search;
-  EspModel *model = staged->model;
+  g_autoptr(EspModel) model = esp_model_new(search->all, staged->base);
+  for (guint s = 0; s < staged->model->stages->len; s++)
+    if (!add_stage(search, model, set, &g_array_index(staged->model->stages, EspStage, s).program,
+                   search->cancellable, error))
+      return NULL;
+  return g_steal_pointer(&model);
+}
+
+/* Tunes the model's threshold, and scores it. */
+static gboolean assess(const Staged *staged, Dice *dice, GCancellable *cancellable,
+                       GError **error) {
+  EspRunner *runner = staged->search->runner;
   EspTally training;
   EspTally validation;
-  if (!add_stage(search, model, staged->training, &staged->population.programs[0], cancellable,
-                 error) ||
-      !esp_tally_model(&training, search->runner, model, staged->training, cancellable, error) ||
-      !esp_tally_model(&validation, search->runner, model, staged->validation, cancellable, error))
+  if (!esp_tally_model(&training, runner, staged->model, staged->division.training, cancellable,
+                       error) ||
+      !esp_tally_model(&validation, runner, staged->model, staged->division.validation, cancellable,
+                       error))
     return FALSE;
-  const guint best = esp_tally_find_best(&training);
-  model->threshold = esp_tally_threshold(best);
-  esp_search_set_best(search, model, training.dice[best], validation.dice[best]);
+  const guint index = esp_tally_tune(&training, staged->model);
+  *dice = (Dice){training.dice[index], validation.dice[index]};
   return TRUE;
+}
+
+static gboolean report_model(Staged *staged, GCancellable *cancellable, GError **error) {
+  Dice dice;
+  if (!assess(staged, &dice, cancellable, error))
+    return FALSE;
+  esp_search_set_best(staged->search, esp_model_to_graph(staged->model), dice.training,
+                      dice.validation);
+  esp_showcase_set_node(staged->search, 0, staged->division.training->images->shape.images,
+                        dice.validation);
+  return TRUE;
+}
+
+/* The model, whose last stage is `program`, as a candidate. */
+static EspCandidate *make_candidate(const Staged *staged, const EspProgram *program,
+                                    const EspBreeder *breeder, Dice dice) {
+  EspCandidate *candidate = esp_showcase_make_candidate(
+      staged->search, esp_program_hash(program), esp_model_to_graph(staged->model),
+      esp_summarise_program(program), dice.training, dice.validation);
+  candidate->genes = esp_population_make_genes(program, breeder);
+  return candidate;
+}
+
+/* What the model would be if `program` won its stage. */
+static EspCandidate *try_out(Staged *staged, const EspProgram *program, GError **error) {
+  GCancellable *cancellable = staged->search->cancellable;
+  EspCandidate *candidate = esp_showcase_find_leader(staged->search, esp_program_hash(program));
+  EspCurve *curve =
+      candidate == NULL ? esp_residual_fit(staged->residual, program, cancellable, error) : NULL;
+  if (curve == NULL)
+    return candidate;
+  const EspBreeder breeder = make_breeder(staged);
+  Dice dice;
+  esp_model_add_stage(staged->model, program, curve);
+  if (assess(staged, &dice, cancellable, error))
+    candidate = make_candidate(staged, program, &breeder, dice);
+  esp_model_remove_last_stage(staged->model);
+  return candidate;
+}
+
+static gboolean show_leaders(Staged *staged, GError **error) {
+  EspSearch *search = staged->search;
+  g_autoptr(GPtrArray) leaders = esp_showcase_begin_leaders(search);
+  if (leaders == NULL)
+    return TRUE;
+  const EspProgram *programs[ESP_LEADERS];
+  const guint count = esp_population_find_leaders(staged->population, programs);
+  for (guint i = 0; i < count; i++) {
+    EspCandidate *candidate = try_out(staged, programs[i], error);
+    if (candidate == NULL)
+      return FALSE;
+    g_ptr_array_add(leaders, candidate);
+    /* So that there is something to see before the first stage has ended. */
+    if (i == 0 && esp_model_count_scores(staged->model) == 0)
+      esp_search_set_best(search, esp_graph_copy(candidate->graph), candidate->training,
+                          candidate->validation);
+  }
+  esp_showcase_end_leaders(search, leaders);
+  return TRUE;
+}
+
+static gboolean adopt(Staged *staged, const EspProgram *program, GCancellable *cancellable,
+                      GError **error) {
+  EspSearch *search = staged->search;
+  const EspBreeder breeder = make_breeder(staged);
+  if (!add_stage(search, staged->model, staged->division.training, program, cancellable, error) ||
+      !report_model(staged, cancellable, error))
+    return FALSE;
+  if (search->options.steering != NULL) {
+    const Dice dice = {search->state->training, search->state->validation};
+    g_autoptr(EspCandidate) candidate = make_candidate(staged, program, &breeder, dice);
+    esp_showcase_remember(search, candidate);
+  }
+  return TRUE;
+}
+
+/* Starts a model without stages, or with just one that reads a hand-made pipeline's result. */
+static gboolean begin_model(Staged *staged, GError **error) {
+  EspSearch *search = staged->search;
+  g_clear_pointer(&staged->model, esp_model_free);
+  g_clear_pointer(&staged->base, esp_base_free);
+  esp_population_restart(staged->population, 0, 0);
+  if (staged->start != NULL) {
+    staged->base = esp_base_new(staged->start, search->all, error);
+    if (staged->base == NULL)
+      return FALSE;
+  }
+  staged->model = esp_model_new(search->all, staged->base);
+  if (esp_model_count_scores(staged->model) > 0)
+    return search->state->best != NULL || report_model(staged, search->cancellable, error);
+  const guint features = esp_model_count_features(staged->model);
+  const EspProgram last = {.result =
+                               ESP_SOURCE(esp_model_count_channels(staged->model) + features - 1)};
+  return features == 0 || adopt(staged, &last, search->cancellable, error);
+}
+
+/* Carries the model over to new data. With other classes or channels it has to begin anew. */
+static gboolean adapt(Staged *staged, GError **error) {
+  EspSearch *search = staged->search;
+  close_residual(staged);
+  esp_search_divide(search, &staged->division);
+  if (search->all->classes != staged->model->classes ||
+      (search->all->images->channels > 1) != staged->model->colour)
+    return begin_model(staged, error);
+  EspModel *model = refit(staged, staged->division.training, error);
+  if (model == NULL)
+    return FALSE;
+  esp_model_free(staged->model);
+  staged->model = model;
+  esp_population_restart(staged->population, 0, ESP_POPULATION / 2);
+  return esp_model_count_scores(model) == 0 || report_model(staged, search->cancellable, error);
+}
+
+static gboolean run_generation(Staged *staged, GError **error) {
+  EspSearch *search = staged->search;
+  if (esp_search_renew(search) && !adapt(staged, error))
+    return FALSE;
+  if (staged->residual == NULL) {
+    staged->searched = esp_set_draw(staged->division.training, ESP_SEARCH_PIXELS, &search->random);
+    staged->residual = esp_residual_new(search->runner, staged->model, staged->searched,
+                                        &search->random, search->cancellable, error);
+    if (staged->residual == NULL)
+      return FALSE;
+    esp_showcase_set_node(search, 0, staged->searched->images->shape.images, -1);
+  }
+  const EspBreeder breeder = make_breeder(staged);
+  double gains[ESP_POPULATION];
+  esp_population_purge(staged->population, &breeder);
+  esp_population_breed(staged->population, &breeder, search);
+  if (!esp_residual_score(staged->residual, staged->population->brood, ESP_POPULATION, gains,
+                          search->cancellable, error))
+    return FALSE;
+  esp_population_admit(staged->population, gains);
+  esp_search_count(search, ESP_POPULATION, staged->searched->images->shape.images);
+  return show_leaders(staged, error);
 }
 
 static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspSearch *search = staged->search;
-  g_autoptr(EspSet) set = esp_set_draw(staged->training, SEARCH_PIXELS, &search->random);
-  g_autoptr(EspResidual) residual = esp_residual_new(search->runner, staged->model, set,
-                                                     &search->random, search->cancellable, error);
-  if (residual == NULL)
+  EspPopulation *population = staged->population;
+  esp_population_restart(population, 1, CARRIED_OVER);
+  gboolean finished = FALSE;
+  while (!finished && run_generation(staged, error))
+    finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline);
+  close_residual(staged);
+  if (staged->model == NULL)
     return FALSE;
-  const gboolean finished =
-      evolve_feature(staged, residual, set->images->shape.images, deadline, error);
 
-  /* The first stage is kept whatever it brings, even if it is stopped, so that there is a result.
-   */
-  if (staged->model->stages->len == 0 && staged->population.count > 0)
-    return adopt_winner(staged, NULL, finished ? error : NULL) && finished;
-  return finished &&
-         (staged->population.fitness[0] <= 0 || adopt_winner(staged, search->cancellable, error));
+  const EspBreeder breeder = make_breeder(staged);
+  esp_population_purge(population, &breeder);
+  /* A first stage is kept whatever it brings, even if it is stopped, so that there is a result. */
+  if (breeder.scores == 0 && population->count > 0)
+    return adopt(staged, &population->programs[0], NULL, finished ? error : NULL) && finished;
+  return finished && (population->count == 0 || population->fitness[0] <= 0 ||
+                      adopt(staged, &population->programs[0], search->cancellable, error));
+}
+
+static gboolean reads_whole_images(const EspModel *model) {
+  for (guint s = 0; s < model->stages->len; s++) {
+    const EspProgram *program = &g_array_index(model->stages, EspStage, s).program;
+    for (guint n = 0; n < program->length; n++)
+      if (program->code[n].op->halo == esp_halo_global)
+        return TRUE;
+  }
+  return FALSE;
 }
 
 /* The held-out images have had their say; now the curves may learn from them too. */
-static gboolean refit_on_all(Staged *staged, GError **error) {
+static gboolean finish(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
-  g_autoptr(EspSet) all = esp_set_draw(search->all, FIT_PIXELS, &search->random);
-  /* Statistics of a crop are not those of its image, and the programs may depend on them. */
-  if (all->cropped && !staged->local_only)
-    return TRUE;
-  g_autoptr(EspModel) model = esp_model_new(staged->model->colour);
-  for (guint s = 0; s < staged->model->stages->len; s++)
-    if (!add_stage(search, model, all, &g_array_index(staged->model->stages, EspStage, s).program,
-                   search->cancellable, error))
-      return FALSE;
-  EspTally tally;
-  if (!esp_tally_model(&tally, search->runner, model, all, search->cancellable, error))
+  if (esp_search_renew(search) && !adapt(staged, error))
     return FALSE;
-  const guint best = esp_tally_find_best(&tally);
-  model->threshold = esp_tally_threshold(best);
-  esp_search_set_best(search, model, tally.dice[best], search->state->validation);
+  g_autoptr(EspSet) all = esp_set_draw(search->all, ESP_FIT_PIXELS, &search->random);
+  /* The statistics of a crop are not those of its image. */
+  if (esp_model_count_scores(staged->model) == 0 ||
+      (all->cropped && reads_whole_images(staged->model)))
+    return TRUE;
+  g_autoptr(EspModel) model = refit(staged, all, error);
+  EspTally tally;
+  if (model == NULL ||
+      !esp_tally_model(&tally, search->runner, model, all, search->cancellable, error))
+    return FALSE;
+  const guint index = esp_tally_tune(&tally, model);
+  esp_search_set_best(search, esp_model_to_graph(model), tally.dice[index],
+                      search->state->validation);
   return TRUE;
 }
 
 static gboolean is_over(const EspSearch *search) {
   const EspEvolveState *state = search->state;
   const double budget = search->options.seconds * SEARCH_PORTION;
-  return state->best != NULL && ((state->training == 1 && state->validation == 1) ||
-                                 (budget > 0 && esp_search_elapsed(search) >= budget));
+  const gboolean perfect =
+      state->training == 1 && state->validation == 1 && search->renewal == NULL;
+  return state->best != NULL && (perfect || (budget > 0 && esp_search_elapsed(search) >= budget));
+}
+
+static guint count_stages(const EspSearch *search) {
+  const EspEvolveOptions *options = &search->options;
+  if (options->stages > 0)
+    return MAX(options->stages, options->stages_done);
+  g_autoptr(EspBase) base =
+      options->start != NULL ? esp_base_new(options->start, search->all, NULL) : NULL;
+  return options->stages_done +
+         (base != NULL && base->classify != NULL ? DEFAULT_FURTHER_STAGES : DEFAULT_STAGES);
 }
 
 gboolean esp_search_staged(EspSearch *search, GError **error) {
-  g_autofree Staged *staged = g_new0(Staged, 1);
-  staged->search = search;
-  g_autoptr(EspSet) kept = NULL;
-  g_autoptr(EspSet) held = NULL;
-  esp_set_hold_out(search->all, &search->random, &kept, &held);
-  g_autoptr(EspSet) training = esp_set_draw(kept, FIT_PIXELS, &search->random);
-  g_autoptr(EspSet) validation = esp_set_draw(held, FIT_PIXELS / 2, &search->random);
-  staged->training = training;
-  staged->validation = validation;
-  staged->local_only = training->cropped;
-  g_autoptr(EspModel) model = esp_model_new(search->all->images->channels > 1);
-  staged->model = model;
+  const EspEvolveOptions *options = &search->options;
+  g_auto(Staged) staged = {.search = search, .population = esp_population_new()};
+  const guint stages = count_stages(search);
+  guint done = options->start != NULL ? options->stages_done : 0;
+  esp_showcase_plant_nodes(search, stages, 1);
+  const double deadline = esp_search_begin_stage(search, MAX(done, 1), stages, SEARCH_PORTION);
 
-  const guint stages = search->options.stages > 0 ? search->options.stages : DEFAULT_STAGES;
-  for (guint stage = 1; stage <= stages && !is_over(search); stage++)
-    if (!run_stage(staged, esp_search_begin_stage(search, stage, stages, SEARCH_PORTION), error))
+  if (options->start != NULL && done == 0) {
+    if (!esp_search_refine(search, TRUE, deadline, error))
       return FALSE;
-  return refit_on_all(staged, error);
+    if (++done == stages || is_over(search))
+      return TRUE;
+    staged.start = esp_graph_copy(search->state->best);
+  } else if (options->start != NULL) {
+    staged.start = esp_graph_copy(options->start);
+  }
+  esp_search_divide(search, &staged.division);
+  if (!begin_model(&staged, error))
+    return FALSE;
+  for (guint stage = done + 1; stage <= stages && !is_over(search); stage++)
+    if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, SEARCH_PORTION), error))
+      return FALSE;
+  return finish(&staged, error);
 }

@@ -1,6 +1,30 @@
 #include "evolve/steering.h"
 
 #define CANCEL_POLL (20 * G_TIME_SPAN_MILLISECOND)
+#define FAVOUR_FACTOR 10
+
+guint esp_favour_weigh(const GArray *favours, const EspOperator *op, guint weight) {
+  for (guint i = 0; favours != NULL && i < favours->len; i++) {
+    const EspFavour favour = g_array_index(favours, EspFavour, i);
+    if (favour.op == op && favour.level != ESP_FAVOUR_NORMAL)
+      return favour.level == ESP_FAVOUR_BANNED ? 0 : weight * FAVOUR_FACTOR;
+  }
+  return weight;
+}
+
+void esp_favour_set(GArray *favours, EspFavour favour) {
+  for (guint i = favours->len; i-- > 0;)
+    if (g_array_index(favours, EspFavour, i).op == favour.op)
+      g_array_remove_index(favours, i);
+  g_array_append_val(favours, favour);
+}
+
+GArray *esp_favour_collect(const EspFavour *favours) {
+  GArray *array = g_array_new(FALSE, FALSE, sizeof(EspFavour));
+  for (; favours != NULL && favours->op != NULL; favours++)
+    esp_favour_set(array, *favours);
+  return array;
+}
 
 struct EspSteering {
   GMutex lock;
@@ -46,10 +70,7 @@ void esp_steering_set_paused(EspSteering *steering, gboolean paused) {
 
 void esp_steering_set_favour(EspSteering *steering, EspFavour favour) {
   g_mutex_lock(&steering->lock);
-  for (guint i = steering->favours->len; i-- > 0;)
-    if (g_array_index(steering->favours, EspFavour, i).op == favour.op)
-      g_array_remove_index(steering->favours, i);
-  g_array_append_val(steering->favours, favour);
+  esp_favour_set(steering->favours, favour);
   g_mutex_unlock(&steering->lock);
 }
 

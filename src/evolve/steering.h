@@ -16,6 +16,15 @@ typedef struct {
   EspFavourLevel level;
 } EspFavour;
 
+/* What the `favours`, which may be NULL, make of an operator's usual weight. */
+guint esp_favour_weigh(const GArray *favours, const EspOperator *op, guint weight);
+
+/* Puts `favour` in place of any other for its operator. */
+void esp_favour_set(GArray *favours, EspFavour favour);
+
+/* An array of those of `favours`, which may be NULL and ends with a NULL operator. */
+GArray *esp_favour_collect(const EspFavour *favours);
+
 typedef struct EspSteering EspSteering;
 
 EspSteering *esp_steering_new(void);

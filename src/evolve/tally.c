@@ -19,7 +19,9 @@ gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *mod
                          const EspSet *set, GCancellable *cancellable, GError **error) {
   g_autoptr(EspPlan) plan = esp_plan_new();
   EspSignal scores;
-  g_ptr_array_unref(esp_model_lower(model, plan, set->images, &scores));
+  g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, set->images, &scores, error);
+  if (sources == NULL)
+    return FALSE;
   const EspWinner winner = esp_step_winner(plan, &scores, (EspArgument){-ESP_THRESHOLD_REACH});
   const EspStep *counts =
       ESP_STEP(plan, &count_kernel,
@@ -42,16 +44,20 @@ gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *mod
   return TRUE;
 }
 
-guint esp_tally_find_best(const EspTally *tally) {
-  guint best = 0;
-  for (guint t = 1; t < ESP_THRESHOLDS; t++)
-    if (tally->dice[t] > tally->dice[best] ||
-        (tally->dice[t] == tally->dice[best] &&
-         fabsf(esp_tally_threshold(t)) < fabsf(esp_tally_threshold(best))))
-      best = t;
-  return best;
+static float get_threshold(guint index) {
+  return (float)index / ESP_THRESHOLD_DIVISIONS - ESP_THRESHOLD_REACH;
 }
 
-float esp_tally_threshold(guint index) {
-  return (float)index / ESP_THRESHOLD_DIVISIONS - ESP_THRESHOLD_REACH;
+guint esp_tally_tune(const EspTally *tally, EspModel *model) {
+  const EspNode *classify = model->base != NULL ? model->base->classify : NULL;
+  const gboolean locked = classify != NULL && classify->locked;
+  const float aim = locked ? classify->values[0].number : 0;
+  guint best = 0;
+  for (guint t = 1; t < ESP_THRESHOLDS; t++) {
+    const gboolean nearer = fabsf(get_threshold(t) - aim) < fabsf(get_threshold(best) - aim);
+    if (locked || tally->dice[t] == tally->dice[best] ? nearer : tally->dice[t] > tally->dice[best])
+      best = t;
+  }
+  model->threshold = locked ? aim : get_threshold(best);
+  return best;
 }

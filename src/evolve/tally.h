@@ -13,7 +13,6 @@ typedef struct {
 gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *model,
                          const EspSet *set, GCancellable *cancellable, GError **error);
 
-/* The index of the threshold with the best Dice; of equals, the one nearest to 0. */
-guint esp_tally_find_best(const EspTally *tally);
-
-float esp_tally_threshold(guint index);
+/* Gives the model the threshold with the best Dice; of equals, the one nearest to 0. A locked one
+ * stays. Returns the index of the tally's threshold that is nearest to the model's. */
+guint esp_tally_tune(const EspTally *tally, EspModel *model);

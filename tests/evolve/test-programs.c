@@ -23,10 +23,10 @@ static EspResult *apply_chain(EspRunner *runner, const char *chain, EspImage *im
 static EspImage *run_program(EspRunner *runner, const EspProgram *program, EspImage *image) {
   g_autoptr(EspStack) stack = esp_stack_new();
   esp_stack_append(stack, image);
-  g_autoptr(EspModel) model = esp_model_new(TRUE);
+  g_autoptr(EspModel) model = esp_model_new(&(EspSet){.images = stack, .classes = 2}, NULL);
   g_autoptr(EspPlan) plan = esp_plan_new();
   EspSignal scores;
-  g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, stack, &scores);
+  g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, stack, &scores, NULL);
   const EspStep *step = esp_program_lower(program, plan, (const EspStep *const *)sources->pdata);
   EspImage *result = esp_image_new(image->width, image->height, 1);
   g_assert_true(esp_runner_fetch(runner, &step, 1, (void *[]){result->pixels}, NULL, NULL));
@@ -73,13 +73,12 @@ static void test_genomes_mean_their_registers(void) {
   static const char *const starts[] = {"channel red", "channel green", "channel blue", "luma"};
   g_autoptr(EspRunner) runner = esp_test_runner();
   g_autoptr(EspImage) image = esp_test_noise(37, 23, 3, 8, 1);
-  EspInstruction primitives[ESP_PRIMITIVES];
-  for (guint i = 0; i < ESP_PRIMITIVES; i++)
-    primitives[i] = esp_primitive_instruction(i);
   EspRandom random = {7};
+  EspGenePool pool;
+  esp_gene_pool_init(&pool, &random, NULL);
   guint instructions = 0;
   for (guint trial = 0; trial < 150; trial++) {
-    const EspGenome genome = esp_genome_random(&random);
+    const EspGenome genome = esp_genome_random(&pool);
     Registers registers = {.numbers = {0.1f, 0.25f, 0.5f, 2}};
     for (guint r = 0; r < ESP_REGISTERS; r++) {
       g_autoptr(EspResult) start = apply_chain(runner, starts[r], image);
@@ -88,7 +87,7 @@ static void test_genomes_mean_their_registers(void) {
     for (guint g = 0; g < ESP_GENES; g++)
       execute(runner, genome.genes[g], &registers);
 
-    const EspProgram program = esp_genome_decode(&genome, primitives, TRUE);
+    const EspProgram program = esp_genome_decode(&genome, &pool, TRUE);
     g_autoptr(EspImage) result = run_program(runner, &program, image);
     esp_assert_same_pixels(result, registers.images[0]);
     instructions += program.length;

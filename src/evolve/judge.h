@@ -1,0 +1,19 @@
+/* Scoring whole graphs on a set, with the counting done on the device. */
+#pragma once
+
+#include "evolve/score.h"
+#include "evolve/set.h"
+
+/* Sets the pooled Dice of each graph, or -1 for one that cannot run on the set. */
+gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint count,
+                          const EspSet *set, double *dice, GCancellable *cancellable,
+                          GError **error);
+
+/* Sets a confusion for each image of the set. A graph that cannot run on it is an error. */
+gboolean esp_judge_images(EspRunner *runner, const EspGraph *graph, const EspSet *set,
+                          EspConfusion *confusions, GCancellable *cancellable, GError **error);
+
+/* If the graph ends in an unlocked threshold with a level of its own, moves that to the best of 63
+ * levels across the range of what it reads. With `may_invert`, a negative may be put before it. */
+gboolean esp_judge_level(EspRunner *runner, EspGraph *graph, const EspSet *set, gboolean may_invert,
+                         GCancellable *cancellable, GError **error);
