@@ -14,7 +14,9 @@ test_environment = {
 test_timeout = 900
 
 test_support = declare_dependency(
-  link_with: static_library('test-support', 'png-writer.c', 'support.c', dependencies: engine),
+  link_with: static_library('test-support', 'evolve/scenes.c', 'png-writer.c', 'support.c',
+    dependencies: engine,
+  ),
   include_directories: include_directories('.'),
   dependencies: engine,
 )
@@ -25,8 +27,10 @@ engine_tests = [
   'evolve/dataset',
   'evolve/lawn',
   'evolve/programs',
+  'evolve/refine',
   'evolve/score',
   'evolve/search',
+  'evolve/steering',
   'graph/export',
   'graph/graph',
   'graph/project',

@@ -4,9 +4,11 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "evolve/score.h"
 #include "graph/project.h"
 #include "image/files.h"
 #include "image/format.h"
+#include "ops/catalog.h"
 #include "text.h"
 
 #define MOST_STAGES 500
@@ -19,6 +21,10 @@ static struct {
   char *stages;
   char *generations;
   char *time;
+  char *from;
+  gboolean tune;
+  char *ban;
+  char *favour;
 } given;
 
 static const GOptionEntry options[] = {
@@ -33,6 +39,12 @@ static const GOptionEntry options[] = {
      N_("Generations in each stage or learning node"), "N"},
     {"time", 0, 0, G_OPTION_ARG_STRING, &given.time, N_("Search for about this long"),
      N_("SECONDS")},
+    {"from", 0, 0, G_OPTION_ARG_FILENAME, &given.from,
+     N_("Go on from this pipeline; its locked nodes stay"), N_("FILE.espalier")},
+    {"tune", 0, 0, G_OPTION_ARG_NONE, &given.tune, N_("With --from: change only parameters")},
+    {"ban", 0, 0, G_OPTION_ARG_STRING, &given.ban, N_("Never add these operators"), N_("ID,…")},
+    {"favour", 0, 0, G_OPTION_ARG_STRING, &given.favour, N_("Try these operators more often"),
+     N_("ID,…")},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -47,6 +59,13 @@ static gboolean read_options(EspEvolveOptions *search, GError **error) {
     return esp_cli_wrong_call(error, _("--preset takes staged or classic, not “%s”"), given.preset);
   if (search->preset == ESP_PRESET_CLASSIC && given.stages != NULL)
     return esp_cli_wrong_call(error, _("The classic search has no --stages"));
+  if (search->preset == ESP_PRESET_CLASSIC && given.from != NULL)
+    return esp_cli_wrong_call(error, _("The classic search cannot start --from a pipeline"));
+  if (given.tune && (given.from == NULL || given.stages != NULL))
+    return esp_cli_wrong_call(error,
+                              _("--tune needs a pipeline, given with --from, and has no --stages"));
+  if (given.tune)
+    search->preset = ESP_PRESET_TUNE;
 
   guint64 stages = 0;
   guint64 generations = 0;
@@ -65,6 +84,31 @@ static gboolean read_options(EspEvolveOptions *search, GError **error) {
   return TRUE;
 }
 
+/* Adds the operators of a list with commas, which may be NULL. */
+static gboolean read_favours(const char *list, EspFavourLevel level, EspPreset preset,
+                             GArray *favours, GError **error) {
+  g_auto(GStrv) ids = g_strsplit(list != NULL ? list : "", ",", -1);
+  for (char **id = ids; *id != NULL; id++) {
+    const EspFavour favour = {esp_catalog_find(esp_operators(), g_strstrip(*id), error), level};
+    if (favour.op == NULL)
+      return esp_cli_blame_call(error);
+    if (level == ESP_FAVOUR_FAVOURED && !esp_preset_uses(preset, favour.op))
+      return esp_cli_wrong_call(error, _("This search never adds “%s”, so it cannot favour it"),
+                                *id);
+    esp_favour_set(favours, favour);
+  }
+  return TRUE;
+}
+
+static EspProject *read_start(GError **error) {
+  g_autoptr(EspProject) project = esp_project_load(given.from, esp_operators(), error);
+  if (project == NULL || esp_score_find_output(project->graph, error) != NULL)
+    return g_steal_pointer(&project);
+  g_autofree char *name = g_filename_display_name(given.from);
+  g_prefix_error(error, "%s: ", name);
+  return NULL;
+}
+
 static void on_progress(const EspEvolveState *state, gpointer user_data) {
   if (state->best == NULL)
     esp_progress_show(state->fraction, state->seconds_left, _("Stage %u of %u, generation %u"),
@@ -80,7 +124,7 @@ static void print_json(const EspEvolveState *state, const EspEvolveOptions *sear
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_json_add_text(json, "output", given.output);
-  esp_json_add_text(json, "preset", search->preset == ESP_PRESET_CLASSIC ? "classic" : "staged");
+  esp_json_add_text(json, "preset", esp_preset_name(search->preset));
   esp_json_add_count(json, "seed", search->seed);
   esp_json_add_number(json, "seconds", state->seconds);
   esp_json_add_count(json, "evaluations", state->evaluations);
@@ -105,8 +149,17 @@ static void print_summary(const EspEvolveState *state) {
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
   EspEvolveOptions search = {0};
-  if (!read_options(&search, error) || !esp_files_check_writable(given.output, error))
+  g_autoptr(GArray) favours = g_array_new(TRUE, FALSE, sizeof(EspFavour));
+  if (!read_options(&search, error) ||
+      !read_favours(given.favour, ESP_FAVOUR_FAVOURED, search.preset, favours, error) ||
+      !read_favours(given.ban, ESP_FAVOUR_BANNED, search.preset, favours, error) ||
+      !esp_files_check_writable(given.output, error))
     return FALSE;
+  g_autoptr(EspProject) start = given.from != NULL ? read_start(error) : NULL;
+  if (given.from != NULL && start == NULL)
+    return FALSE;
+  search.start = start != NULL ? start->graph : NULL;
+  search.favours = (const EspFavour *)favours->data;
   g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, error);
   if (dataset == NULL || !esp_dataset_check_classes(dataset, error))
     return FALSE;

@@ -8,6 +8,11 @@
 #include "evolve/search.h"
 #include "evolve/showcase.h"
 
+const char *esp_preset_name(EspPreset preset) {
+  static const char *const names[] = {"staged", "classic", "tune"};
+  return names[preset];
+}
+
 gboolean esp_preset_uses(EspPreset preset, const EspOperator *op) {
   for (guint i = 0; preset == ESP_PRESET_CLASSIC && i < ESP_PRIMITIVES; i++)
     if (esp_primitive_instruction(i).op == op)

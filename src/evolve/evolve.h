@@ -81,6 +81,9 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
                            const EspEvolveOptions *options, EspEvolveFunc func, gpointer user_data,
                            GCancellable *cancellable, GError **error);
 
+/* "staged", "classic" or "tune". */
+const char *esp_preset_name(EspPreset preset);
+
 /* Whether the search of `preset` can use the operator, so that banning or favouring it matters. */
 gboolean esp_preset_uses(EspPreset preset, const EspOperator *op);
 

@@ -1,71 +1,11 @@
-/* Both searches, on generated scenes whose truth is known. A pipeline is judged as a user would: it
- * is saved, read again, and scored on the host. */
+/* Both searches, from nothing to a pipeline. */
 #include "errors.h"
-#include "evolve/evolve.h"
-#include "evolve/score.h"
 #include "evolve/set.h"
-#include "graph/project.h"
-#include "ops/catalog.h"
+#include "scenes.h"
 #include "support.h"
 
 static const EspEvolveOptions quick_staged = {ESP_PRESET_STAGED, 1, .stages = 4, .generations = 3};
 static const EspEvolveOptions quick_classic = {ESP_PRESET_CLASSIC, 1, .generations = 8};
-
-/* Discs under noise so strong that no threshold on a pixel finds them. In grey, class k is brighter
- * by k steps; in colour, by a step in channel k - 1. */
-static void add_scene(EspDataset *dataset, guint width, guint height, guint channels, guint classes,
-                      guint64 seed) {
-  EspRandom random = {seed};
-  g_autoptr(EspImage) image = esp_image_new(width, height, channels);
-  g_autoptr(EspImage) mask = esp_image_new(width, height, 1);
-  mask->classes = classes;
-  for (guint disc = 0; disc < width * height / 1500 + classes; disc++) {
-    const int cx = (int)esp_random_below(&random, width);
-    const int cy = (int)esp_random_below(&random, height);
-    for (int y = MAX(cy - 11, 0); y <= MIN(cy + 11, (int)height - 1); y++)
-      for (int x = MAX(cx - 11, 0); x <= MIN(cx + 11, (int)width - 1); x++)
-        if ((x - cx) * (x - cx) + (y - cy) * (y - cy) <= 121)
-          mask->pixels[y * (int)width + x] = (float)(disc % (classes - 1) + 1);
-  }
-  for (guint c = 0; c < channels; c++) {
-    for (gsize i = 0; i < esp_image_area(image); i++) {
-      const float steps = channels > 1 ? (float)(mask->pixels[i] == (float)c + 1) : mask->pixels[i];
-      esp_image_plane(image, c)[i] = 0.15f * steps + 0.4f * (float)esp_random_unit(&random);
-    }
-  }
-  g_assert_true(esp_dataset_add(dataset, "scene", image, mask, NULL));
-}
-
-static EspDataset *make_scenes(guint count, guint channels, guint classes, guint64 seed) {
-  EspDataset *dataset = esp_dataset_new();
-  for (guint i = 0; i < count; i++)
-    add_scene(dataset, 96 + i % 3 * 11, 80 - i % 2 * 7, channels, classes, seed * 100 + i);
-  return dataset;
-}
-
-static EspEvolveState *evolve(const EspDataset *dataset, const EspEvolveOptions *options) {
-  g_autoptr(EspRunner) runner = esp_test_runner();
-  g_autoptr(GError) error = NULL;
-  EspEvolveState *state = esp_evolve(runner, dataset, options, NULL, NULL, NULL, &error);
-  g_assert_no_error(error);
-  return state;
-}
-
-static char *to_text(const EspEvolveState *state) {
-  return esp_project_to_text(&(EspProject){.graph = state->best}, NULL);
-}
-
-static double score(const EspEvolveState *state, const EspDataset *dataset) {
-  g_autoptr(EspRunner) runner = esp_test_runner();
-  g_autoptr(GError) error = NULL;
-  g_autofree char *text = to_text(state);
-  g_autoptr(EspProject) project = esp_project_from_text(text, -1, NULL, esp_operators(), &error);
-  g_assert_no_error(error);
-  g_autoptr(EspScore) result =
-      esp_score_graph(runner, project->graph, dataset, NULL, NULL, NULL, &error);
-  g_assert_no_error(error);
-  return esp_confusion_measure(&result->pooled).dice;
-}
 
 typedef struct {
   const char *name;
@@ -89,42 +29,43 @@ static const Case cases[] = {
 
 static void test_learns(gconstpointer data) {
   const Case *scene = data;
-  g_autoptr(EspDataset) seen = make_scenes(scene->images, scene->channels, scene->classes, 1);
-  g_autoptr(EspDataset) unseen = make_scenes(4, scene->channels, scene->classes, 2);
-  g_autoptr(EspEvolveState) state = evolve(seen, scene->options);
-  const double dice = score(state, unseen);
+  g_autoptr(EspDataset) seen = esp_scenes_new(scene->images, scene->channels, scene->classes, 1);
+  g_autoptr(EspDataset) unseen = esp_scenes_new(4, scene->channels, scene->classes, 2);
+  g_autoptr(EspEvolveState) state = esp_scenes_evolve(seen, scene->options);
+  const double dice = esp_scenes_score(state->best, unseen);
   g_test_message("Dice %.3f, held out %.3f", dice, state->validation);
   g_assert_cmpfloat(dice, >=, scene->least_dice);
   g_assert_cmpuint(esp_graph_count_operators(state->best), ==, state->best->nodes->len - 2);
   /* What the device counted from the steps, the host counts from the saved graph. */
   if (scene->options->preset == ESP_PRESET_STAGED)
-    g_assert_cmpfloat(score(state, seen), ==, state->training);
+    g_assert_cmpfloat(esp_scenes_score(state->best, seen), ==, state->training);
 }
 
 /* The root fits on every second image, in its own order, and scores on the others. */
 static void test_classic_reports_its_rule(void) {
   g_autoptr(EspDataset) twins = esp_dataset_new();
   for (guint i = 0; i < 4; i++)
-    add_scene(twins, 90, 70, 3, 2, 5);
-  g_autoptr(EspEvolveState) state = evolve(twins, &quick_classic);
+    esp_scene_add(twins, 90, 70, 3, 2, 5);
+  g_autoptr(EspEvolveState) state = esp_scenes_evolve(twins, &quick_classic);
   g_assert_cmpfloat(state->training, ==, state->validation);
-  g_assert_cmpfloat_with_epsilon(score(state, twins), state->validation, 0.002);
+  g_assert_cmpfloat_with_epsilon(esp_scenes_score(state->best, twins), state->validation, 0.002);
 }
 
 static void test_classic_counts(void) {
   g_autoptr(EspDataset) dataset = esp_dataset_new();
   for (guint i = 0; i < 20; i++)
-    add_scene(dataset, 32, 24, 3, 2, i);
-  g_autoptr(EspEvolveState) state = evolve(dataset, &(EspEvolveOptions){ESP_PRESET_CLASSIC});
+    esp_scene_add(dataset, 32, 24, 3, 2, i);
+  g_autoptr(EspEvolveState) state =
+      esp_scenes_evolve(dataset, &(EspEvolveOptions){ESP_PRESET_CLASSIC});
   g_assert_cmpuint(state->evaluations, ==, 7 * 50 * 50);
   g_assert_cmpuint(state->image_runs, ==, 150000);
 }
 
 static void test_seed_decides(gconstpointer data) {
   EspEvolveOptions options = *(const EspEvolveOptions *)data;
-  g_autoptr(EspDataset) dataset = make_scenes(5, 3, 3, 3);
-  g_autoptr(EspEvolveState) first = evolve(dataset, &options);
-  g_autofree char *expected = to_text(first);
+  g_autoptr(EspDataset) dataset = esp_scenes_new(5, 3, 3, 3);
+  g_autoptr(EspEvolveState) first = esp_scenes_evolve(dataset, &options);
+  g_autofree char *expected = esp_scenes_text(first->best);
 
   /* The GPU's way of spreading the work, and no cache. */
   g_setenv("ESPALIER_GEOMETRY", "gpu", TRUE);
@@ -133,12 +74,12 @@ static void test_seed_decides(gconstpointer data) {
   g_autoptr(EspRunner) runner = esp_runner_new(device, NULL);
   esp_runner_set_budget(runner, 0);
   g_autoptr(EspEvolveState) second = esp_evolve(runner, dataset, &options, NULL, NULL, NULL, NULL);
-  g_autofree char *again = to_text(second);
+  g_autofree char *again = esp_scenes_text(second->best);
   g_assert_cmpstr(again, ==, expected);
 
   options.seed++;
-  g_autoptr(EspEvolveState) third = evolve(dataset, &options);
-  g_autofree char *other = to_text(third);
+  g_autoptr(EspEvolveState) third = esp_scenes_evolve(dataset, &options);
+  g_autofree char *other = esp_scenes_text(third->best);
   g_assert_cmpstr(other, !=, expected);
 }
 
@@ -159,7 +100,7 @@ static void watch(const EspEvolveState *state, gpointer user_data) {
 }
 
 static void test_stop(gconstpointer options) {
-  g_autoptr(EspDataset) dataset = make_scenes(5, 1, 2, 4);
+  g_autoptr(EspDataset) dataset = esp_scenes_new(5, 1, 2, 4);
   g_autoptr(EspRunner) runner = esp_test_runner();
   for (guint stop_at = 0; stop_at <= 7; stop_at++) {
     g_autoptr(GCancellable) cancellable = g_cancellable_new();
@@ -174,17 +115,17 @@ static void test_stop(gconstpointer options) {
       g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
     } else {
       g_assert_no_error(error);
-      g_assert_cmpfloat(score(state, dataset), >, 0.7);
+      g_assert_cmpfloat(esp_scenes_score(state->best, dataset), >, 0.7);
     }
   }
 }
 
 static void test_any_time_gives_a_result(gconstpointer data) {
   const EspEvolveOptions options = {((const EspEvolveOptions *)data)->preset, .seconds = 1e-6};
-  g_autoptr(EspDataset) dataset = make_scenes(5, 1, 2, 4);
-  g_autoptr(EspEvolveState) state = evolve(dataset, &options);
+  g_autoptr(EspDataset) dataset = esp_scenes_new(5, 1, 2, 4);
+  g_autoptr(EspEvolveState) state = esp_scenes_evolve(dataset, &options);
   g_assert_cmpuint(state->generation, ==, 1);
-  g_assert_cmpfloat(score(state, dataset), >, 0.7);
+  g_assert_cmpfloat(esp_scenes_score(state->best, dataset), >, 0.7);
 }
 
 /* Tiny, flat and mixed images give a pipeline that runs, however poor. */
@@ -196,9 +137,9 @@ static void test_awkward_sets(gconstpointer options) {
     g_autoptr(EspImage) flat = esp_image_new(mask->width, mask->height, 1);
     g_assert_true(esp_dataset_add(dataset, "flat", flat, mask, NULL));
     if (i % 2 == 1)
-      add_scene(dataset, 40, 30, 3, 2, i);
-    g_autoptr(EspEvolveState) state = evolve(dataset, options);
-    g_assert_cmpfloat(score(state, dataset), >=, i % 2 == 1 ? 0.5 : 0);
+      esp_scene_add(dataset, 40, 30, 3, 2, i);
+    g_autoptr(EspEvolveState) state = esp_scenes_evolve(dataset, options);
+    g_assert_cmpfloat(esp_scenes_score(state->best, dataset), >=, i % 2 == 1 ? 0.5 : 0);
   }
 }
 
@@ -215,7 +156,7 @@ static void test_one_class_is_refused(void) {
 
 static void test_hold_out(void) {
   for (guint count = 1; count <= 11; count += 2) {
-    g_autoptr(EspDataset) dataset = make_scenes(count, 1, 3, count);
+    g_autoptr(EspDataset) dataset = esp_scenes_new(count, 1, 3, count);
     g_autoptr(EspSet) all = esp_set_from_dataset(dataset);
     g_autoptr(EspSet) training = NULL;
     g_autoptr(EspSet) validation = NULL;
@@ -231,11 +172,11 @@ static void test_hold_out(void) {
 /* Beyond what is fitted on at once, so the search works on crops. */
 static void test_large_image(void) {
   g_autoptr(EspDataset) dataset = esp_dataset_new();
-  add_scene(dataset, 3300, 2600, 1, 2, 1);
-  g_autoptr(EspDataset) unseen = make_scenes(4, 1, 2, 2);
+  esp_scene_add(dataset, 3300, 2600, 1, 2, 1);
+  g_autoptr(EspDataset) unseen = esp_scenes_new(4, 1, 2, 2);
   g_autoptr(EspEvolveState) state =
-      evolve(dataset, &(EspEvolveOptions){.stages = 2, .generations = 2});
-  g_assert_cmpfloat(score(state, unseen), >, 0.9);
+      esp_scenes_evolve(dataset, &(EspEvolveOptions){.stages = 2, .generations = 2});
+  g_assert_cmpfloat(esp_scenes_score(state->best, unseen), >, 0.9);
 }
 
 static void add_for_both(const char *name, GTestDataFunc test) {
