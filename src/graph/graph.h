@@ -24,9 +24,10 @@ struct EspNode {
   EspParamValue values[ESP_MAX_PARAMS];
   EspOutlet sources[ESP_MAX_SOCKETS]; /* what feeds each socket */
   char *group;                        /* such as an evolved stage's name, or NULL */
-  gboolean bypassed; /* it hands on its first input; see esp_operator_can_bypass() */
-  gboolean locked;   /* evolution leaves it as it is */
-  gboolean placed;   /* whether x and y, its place on the canvas, are set */
+  gboolean collapsed; /* its group shows as one box; the members of a group agree on this */
+  gboolean bypassed;  /* it hands on its first input; see esp_operator_can_bypass() */
+  gboolean locked;    /* evolution leaves it as it is */
+  gboolean placed;    /* whether x and y, its place on the canvas, are set */
   float x;
   float y;
 };

@@ -3,10 +3,10 @@
 #include <math.h>
 
 #define COLUMN_PITCH (ESP_NODE_WIDTH + ESP_NODE_GAP)
-#define STACK_GAP 18.0f /* between a node and the one below */
 #define ROW_GAP (2 * ESP_FRAME_PADDING + ESP_FRAME_TITLE_HEIGHT + 10)
 #define BLOCK_GAP 96.0f
 #define TABLE_ASPECT 2.0f /* the canvas is about twice as wide as it is high */
+#define PAGE_ASPECT 2.6f
 
 typedef struct Block Block;
 
@@ -28,31 +28,6 @@ struct Block {
   float width;
   float height;
 };
-
-EspBox esp_layout_node_box(const EspNode *node) {
-  const guint ports =
-      MAX(esp_operator_count_inputs(node->op), esp_operator_count_outputs(node->op));
-  const guint rows = ports + esp_operator_count_params(node->op);
-  return (EspBox){node->x, node->y, ESP_NODE_WIDTH,
-                  ESP_NODE_TITLE_HEIGHT + (float)rows * ESP_NODE_ROW_HEIGHT};
-}
-
-EspBox esp_layout_bounds(const EspGraph *graph) {
-  if (graph->nodes->len == 0)
-    return (EspBox){0};
-  float left = INFINITY;
-  float top = INFINITY;
-  float right = -INFINITY;
-  float bottom = -INFINITY;
-  for (guint i = 0; i < graph->nodes->len; i++) {
-    const EspBox box = esp_layout_node_box(graph->nodes->pdata[i]);
-    left = fminf(left, box.x);
-    top = fminf(top, box.y);
-    right = fmaxf(right, box.x + box.width);
-    bottom = fmaxf(bottom, box.y + box.height);
-  }
-  return (EspBox){left, top, right - left, bottom - top};
-}
 
 static Block *block_new(void) {
   Block *block = g_new0(Block, 1);
@@ -111,9 +86,9 @@ static void stack_column(const Block *block, guint column, float *bottoms) {
     float y = fmaxf(bottoms[column], column == 0 ? 0 : floorf(cell->wish));
     /* A wire that skips a column would vanish behind the node there, unless it starts lower. */
     if (column > 1 && cell->farthest < column - 1)
-      y = fmaxf(y, bottoms[column - 1] - STACK_GAP);
+      y = fmaxf(y, bottoms[column - 1] - ESP_STACK_GAP);
     cell->node->y = y;
-    bottoms[column] = y + esp_layout_node_box(cell->node).height + STACK_GAP;
+    bottoms[column] = y + esp_layout_node_box(cell->node).height + ESP_STACK_GAP;
     for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
       Cell *source = source_in_block(cell, socket);
       /* The fraction keeps sources in the order of their sockets, so their wires do not cross. */
@@ -131,7 +106,7 @@ static void arrange_block(Block *block) {
   g_autofree float *bottoms = g_new0(float, columns);
   for (guint column = 0; column < columns; column++) {
     stack_column(block, column, bottoms);
-    block->height = fmaxf(block->height, bottoms[column] - STACK_GAP);
+    block->height = fmaxf(block->height, bottoms[column] - ESP_STACK_GAP);
   }
   block->width = (float)columns * COLUMN_PITCH - ESP_NODE_GAP;
   for (guint i = 0; i < block->cells->len; i++) {
@@ -179,6 +154,35 @@ static guint choose_column_length(const GPtrArray *rows, float other_width) {
     }
   }
   return best;
+}
+
+static gboolean is_collapsed(const Block *row) {
+  return ((const Cell *)row->cells->pdata[0])->node->collapsed;
+}
+
+/* Places collapsed groups like words on a page, and returns where they end. */
+static float place_boxes(const Block *head, const GPtrArray *rows, const Block *tail, float top) {
+  const float pitch = ESP_GROUP_HEIGHT + ESP_NODE_GAP;
+  const float others = head->width + tail->width + 2 * ESP_NODE_GAP;
+  guint across = rows->len;
+  for (guint lines = 2; across > 1; lines++) {
+    const guint fewer = (rows->len + lines - 1) / lines;
+    if (others + (float)fewer * COLUMN_PITCH < (float)lines * pitch * PAGE_ASPECT)
+      break;
+    across = fewer;
+  }
+  move_block(head, 0, top);
+  const float left = head->cells->len > 0 ? head->width + ESP_NODE_GAP : 0;
+  float x = left;
+  float y = top;
+  for (guint i = 0; i < rows->len; i++) {
+    const guint line = i / across;
+    x = left + (float)(i % across) * COLUMN_PITCH;
+    y = top + (float)line * pitch;
+    move_block(rows->pdata[i], x, y);
+  }
+  move_block(tail, x + COLUMN_PITCH, y);
+  return fmaxf(top + head->height, y + fmaxf(ESP_GROUP_HEIGHT, tail->height));
 }
 
 /* Places arranged blocks from `top` down, and returns where they end. */
@@ -241,9 +245,15 @@ static float place_part(Cell *leader, const Cell *end, float top) {
   }
   arrange_block(head);
   arrange_block(tail);
-  for (guint i = 0; i < rows->len; i++)
-    arrange_block(rows->pdata[i]);
-  return place_blocks(head, rows, tail, top);
+  gboolean only_boxes = rows->len > 0;
+  for (guint i = 0; i < rows->len; i++) {
+    Block *row = rows->pdata[i];
+    arrange_block(row);
+    only_boxes &= is_collapsed(row);
+    if (is_collapsed(row))
+      *row = (Block){row->cells, ESP_NODE_WIDTH, ESP_GROUP_HEIGHT};
+  }
+  return (only_boxes ? place_boxes : place_blocks)(head, rows, tail, top);
 }
 
 /* A cell for each node of `order`, which has each node after its sources. */
@@ -284,60 +294,4 @@ void esp_layout_graph(EspGraph *graph) {
     if (find_leader(&cells[i]) == &cells[i])
       top = place_part(&cells[i], cells + order->len, top) + BLOCK_GAP;
   }
-}
-
-/* A node that lay on a wire would seem to be wired in. The wire is taken for a straight line
- * between the first rows of its nodes. */
-static gboolean covers_wire(EspBox box, const EspNode *from, const EspNode *to) {
-  const float start = from->x + ESP_NODE_WIDTH;
-  const float left = fmaxf(box.x, start);
-  const float right = fminf(box.x + box.width, to->x);
-  if (left >= right)
-    return FALSE;
-  const float slope = (to->y - from->y) / (to->x - start);
-  const float level = from->y + ESP_NODE_TITLE_HEIGHT + ESP_NODE_ROW_HEIGHT / 2;
-  const float a = level + slope * (left - start);
-  const float b = level + slope * (right - start);
-  return fmaxf(a, b) > box.y - STACK_GAP && fminf(a, b) < box.y + box.height + STACK_GAP;
-}
-
-static gboolean is_free(const EspGraph *graph, const EspNode *node, EspBox box) {
-  for (guint i = 0; i < graph->nodes->len; i++) {
-    const EspNode *other = graph->nodes->pdata[i];
-    const EspBox taken = esp_layout_node_box(other);
-    if (other == node)
-      continue;
-    if (fabsf(box.x - taken.x) < COLUMN_PITCH - 1 && box.y < taken.y + taken.height + STACK_GAP &&
-        taken.y < box.y + box.height + STACK_GAP)
-      return FALSE;
-    for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
-      const EspNode *source = other->sources[socket].node;
-      if (source != NULL && source != node && covers_wire(box, source, other))
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-void esp_layout_find_room(const EspGraph *graph, EspNode *node) {
-  const EspBox start = esp_layout_node_box(node);
-  float nearest = INFINITY;
-  /* Squares of growing size, until none of a square's points can be nearer than the best. */
-  for (int ring = 0; (float)ring * ESP_NODE_ROW_HEIGHT < nearest; ring++) {
-    for (int row = ring; row >= -ring; row--) {
-      const int stride = ABS(row) == ring ? 1 : 2 * ring;
-      for (int column = ring; column >= -ring; column -= stride) {
-        EspBox box = start;
-        box.x += (float)column * ESP_NODE_ROW_HEIGHT;
-        box.y += (float)row * ESP_NODE_ROW_HEIGHT;
-        const float distance = hypotf(box.x - start.x, box.y - start.y);
-        if (distance < nearest && is_free(graph, node, box)) {
-          nearest = distance;
-          node->x = box.x;
-          node->y = box.y;
-        }
-      }
-    }
-  }
-  node->placed = TRUE;
 }

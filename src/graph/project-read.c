@@ -85,6 +85,7 @@ static const Member node_members[] = {
     {"bypassed", is_flag, N_("true or false")},
     {"locked", is_flag, N_("true or false")},
     {"group", is_text, N_("a text")},
+    {"collapsed", is_flag, N_("true or false")},
     {"position", is_position, N_("a list of two numbers")},
     {NULL},
 };
@@ -173,6 +174,8 @@ static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalo
   if (node == NULL)
     return FALSE;
   node->group = g_strdup(json_object_get_string_member_with_default(object, "group", NULL));
+  node->collapsed = node->group != NULL &&
+                    json_object_get_boolean_member_with_default(object, "collapsed", FALSE);
   node->locked = json_object_get_boolean_member_with_default(object, "locked", FALSE);
   node->bypassed = json_object_get_boolean_member_with_default(object, "bypassed", FALSE);
   if (node->bypassed && !esp_operator_can_bypass(op)) {

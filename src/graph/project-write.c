@@ -86,6 +86,8 @@ static void append_node(GString *json, const EspNode *node) {
   if (node->group != NULL) {
     g_string_append(json, ",\n      \"group\": ");
     append_text(json, node->group);
+    if (node->collapsed)
+      g_string_append(json, ",\n      \"collapsed\": true");
   }
   if (node->placed) {
     g_string_append(json, ",\n      \"position\": ");

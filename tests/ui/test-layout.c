@@ -45,23 +45,22 @@ static EspGraph *parse(const char *chain) {
   return graph;
 }
 
-static gboolean overlap(EspBox a, EspBox b) {
-  return a.x < b.x + b.width && b.x < a.x + a.width && a.y < b.y + b.height && b.y < a.y + a.height;
-}
-
-/* No node covers another, or the title of another's group. */
+/* No node or collapsed group covers another, or the title of another's frame. */
 static void assert_apart(const EspGraph *graph) {
-  for (guint i = 0; i < graph->nodes->len; i++) {
-    const EspNode *node = graph->nodes->pdata[i];
-    g_assert_true(node->placed);
-    for (guint k = 0; k < graph->nodes->len; k++) {
-      const EspNode *other = graph->nodes->pdata[k];
-      EspBox box = esp_layout_node_box(node);
-      if (node->group != NULL && g_strcmp0(node->group, other->group) != 0) {
+  g_autoptr(GArray) tiles = esp_layout_tiles(graph);
+  for (guint i = 0; i < graph->nodes->len; i++)
+    g_assert_true(((const EspNode *)graph->nodes->pdata[i])->placed);
+  for (guint i = 0; i < tiles->len; i++) {
+    const EspNode *node = g_array_index(tiles, EspTile, i).node;
+    for (guint k = 0; k < tiles->len; k++) {
+      const EspTile other = g_array_index(tiles, EspTile, k);
+      EspBox box = g_array_index(tiles, EspTile, i).box;
+      if (node->group != NULL && !node->collapsed &&
+          g_strcmp0(node->group, other.node->group) != 0) {
         box.y -= ESP_FRAME_TITLE_HEIGHT + ESP_FRAME_PADDING;
         box.height += ESP_FRAME_TITLE_HEIGHT + 2 * ESP_FRAME_PADDING;
       }
-      g_assert_true(i == k || !overlap(box, esp_layout_node_box(other)));
+      g_assert_true(i == k || !esp_box_overlaps(box, other.box));
     }
   }
 }
@@ -132,11 +131,50 @@ static void test_landing(void) {
   g_assert_cmpuint(esp_document_get_graph(document)->nodes->len, ==, size);
 }
 
+static void test_folding(void) {
+  g_autoptr(EspDocument) document = esp_document_new();
+  g_autoptr(EspGraph) evolved = new_staged_graph(2, 20);
+  esp_document_land(document, evolved);
+  const EspGraph *graph = esp_document_get_graph(document);
+  g_autoptr(GArray) tiles = esp_layout_tiles(graph);
+  g_assert_cmpuint(tiles->len, ==, 20 + 6);
+  assert_apart(graph);
+
+  const EspBox before = esp_layout_bounds(graph);
+  for (guint stage = 1; stage <= 20; stage++) {
+    g_autofree char *name = g_strdup_printf("Stage %u", stage);
+    esp_document_fold(document, name, FALSE);
+    assert_apart(graph);
+    esp_document_fold(document, name, TRUE);
+    assert_apart(graph);
+    const EspBox after = esp_layout_bounds(graph);
+    g_assert_cmpmem(&after, sizeof after, &before, sizeof before);
+  }
+}
+
+static void test_landing_over(void) {
+  g_autoptr(EspDocument) document = esp_document_new();
+  g_autoptr(EspGraph) evolved = esp_graph_copy(esp_document_get_graph(document));
+  EspNode *output = esp_graph_find(evolved, "output");
+  const float x = output->x;
+  EspNode *blur = add_wired(evolved, "gaussian", esp_graph_find(evolved, "input"), NULL, 0);
+  g_assert_true(esp_graph_connect((EspOutlet){blur, 0}, output, 0, NULL));
+  esp_document_land_over(document, evolved);
+  assert_apart(esp_document_get_graph(document));
+  g_assert_cmpfloat(esp_document_find(document, "output")->x, ==, x);
+  esp_document_undo(document);
+  g_assert_null(esp_document_find(document, "gaussian"));
+  esp_document_redo(document);
+  g_assert_nonnull(esp_document_find(document, "gaussian"));
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/layout/chain", test_chain);
   g_test_add_func("/layout/stages", test_stages);
   g_test_add_func("/layout/loose-nodes", test_loose_nodes);
   g_test_add_func("/layout/landing", test_landing);
+  g_test_add_func("/layout/folding", test_folding);
+  g_test_add_func("/layout/landing-over", test_landing_over);
   return g_test_run();
 }

@@ -28,6 +28,10 @@ static char *unused_name(const EspGraph *graph, guint count, NameFunc name_of, c
   return name;
 }
 
+char *esp_graph_unused_group(const EspGraph *graph, const char *wanted) {
+  return unused_name(graph, graph->nodes->len, group_of, wanted);
+}
+
 /* `former` is the number of nodes that `target` had before the merge. */
 static EspNode *copy_node(EspGraph *target, guint former, const EspNode *node) {
   g_autofree char *id = unused_name(target, target->nodes->len, id_of, node->id);
@@ -52,6 +56,9 @@ GPtrArray *esp_graph_merge(EspGraph *target, const EspGraph *source, float drop)
   for (guint i = 0; i < source->nodes->len; i++) {
     EspNode *node = source->nodes->pdata[i];
     EspNode *copy = copy_node(target, former, node);
+    copy->collapsed = node->collapsed;
+    copy->bypassed = node->bypassed;
+    copy->locked = node->locked;
     copy->placed = node->placed;
     copy->x = node->x;
     copy->y = node->y + drop;
