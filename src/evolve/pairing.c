@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "image/files.h"
+#include "image/format.h"
 
 /* Names are compared in these ways, one after another, so that the closest match wins. */
 typedef enum {
@@ -58,9 +59,17 @@ gboolean esp_pairing_is_mask_name(const char *path) {
   return FALSE;
 }
 
+/* The file's name, in which "a.jpg.png" counts as "a.jpg". */
+static char *plain_name(const char *path) {
+  g_autofree char *stem = esp_files_stem(path);
+  if (g_str_has_suffix(path, ".png") && esp_format_for_name(stem) != NULL)
+    return g_steal_pointer(&stem);
+  return g_path_get_basename(path);
+}
+
 static char *make_key(const char *path, Likeness likeness) {
   if (likeness == LIKENESS_NAME)
-    return g_path_get_basename(path);
+    return plain_name(path);
   if (likeness == LIKENESS_STEM)
     return esp_files_stem(path);
   if (likeness == LIKENESS_FOLDED_STEM)

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "errors.h"
+#include "image/class-map.h"
 #include "image/format.h"
 #include "image/shades.h"
 
@@ -272,37 +273,70 @@ static char *describe(const Reading *reading) {
   return g_strjoin(" ", numbers, has_void ? _("Pixels of 255 are left out.") : NULL, NULL);
 }
 
-static GPtrArray *read_files(const char *const *paths, gboolean *by_index, GError **error) {
-  g_autoptr(GPtrArray) rasters = g_ptr_array_new_with_free_func((GDestroyNotify)esp_raster_free);
-  for (; *paths != NULL; paths++) {
-    EspRaster *raster = esp_format_read(*paths, error);
-    if (raster == NULL)
-      return NULL;
-    g_ptr_array_add(rasters, raster);
-  }
-  *by_index = indices_are_classes(rasters);
-  GPtrArray *files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_shades_free);
+/* Fills the gaps in `masks`, which has an element for each of `paths`, from `rasters`. */
+static gboolean interpret(const GPtrArray *rasters, const char *const *paths, GPtrArray *masks,
+                          Reading *reading, GError **error) {
+  reading->by_index = indices_are_classes(rasters);
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_shades_free);
   for (guint i = 0; i < rasters->len; i++)
-    g_ptr_array_add(files, esp_shades_new(rasters->pdata[i], *by_index));
-  return files;
+    g_ptr_array_add(files, esp_shades_new(rasters->pdata[i], reading->by_index));
+  if (!reading->by_index)
+    unify_binary_files(files);
+  choose_reading(files, reading);
+  for (guint i = 0, next = 0; i < masks->len; i++) {
+    if (masks->pdata[i] != NULL)
+      continue;
+    const EspShades *file = files->pdata[next++];
+    if (!check_file(file, reading, paths[i], error))
+      return FALSE;
+    masks->pdata[i] = make_labels(file, reading);
+  }
+  return TRUE;
+}
+
+static void share_classes(const GPtrArray *masks) {
+  guint classes = 0;
+  for (guint i = 0; i < masks->len; i++)
+    classes = MAX(classes, ((const EspImage *)masks->pdata[i])->classes);
+  for (guint i = 0; i < masks->len; i++)
+    ((EspImage *)masks->pdata[i])->classes = classes;
+}
+
+static char *describe_all(const Reading *reading, guint whole, guint partial) {
+  g_autofree char *first = whole > 0 ? describe(reading) : NULL;
+  if (partial == 0)
+    return g_steal_pointer(&first);
+  g_autofree char *second = g_strdup_printf(
+      g_dngettext(GETTEXT_PACKAGE, "%u mask is partial: its unpainted pixels are left out.",
+                  "%u masks are partial: their unpainted pixels are left out.", partial),
+      partial);
+  return first != NULL ? g_strjoin(" ", first, second, NULL) : g_steal_pointer(&second);
+}
+
+static void drop_mask(gpointer mask) {
+  if (mask != NULL)
+    esp_image_unref(mask);
 }
 
 GPtrArray *esp_masks_load(const char *const *paths, char **reading, GError **error) {
-  Reading chosen = {0};
-  g_autoptr(GPtrArray) files = read_files(paths, &chosen.by_index, error);
-  if (files == NULL)
-    return NULL;
-  if (!chosen.by_index)
-    unify_binary_files(files);
-  choose_reading(files, &chosen);
-
-  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
-  for (guint i = 0; i < files->len; i++) {
-    if (!check_file(files->pdata[i], &chosen, paths[i], error))
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func(drop_mask);
+  g_autoptr(GPtrArray) rasters = g_ptr_array_new_with_free_func((GDestroyNotify)esp_raster_free);
+  for (guint i = 0; paths[i] != NULL; i++) {
+    g_autoptr(EspRaster) raster = esp_format_read(paths[i], error);
+    if (raster == NULL)
       return NULL;
-    g_ptr_array_add(masks, make_labels(files->pdata[i], &chosen));
+    /* A partial mask states its classes, and has no say in how the others are read. */
+    g_autoptr(EspClassMap) partial = esp_class_map_from_raster(raster);
+    g_ptr_array_add(masks, partial != NULL ? esp_class_map_merge(NULL, FALSE, partial) : NULL);
+    if (partial == NULL)
+      g_ptr_array_add(rasters, g_steal_pointer(&raster));
   }
+  Reading chosen = {0};
+  if (rasters->len > 0 && !interpret(rasters, paths, masks, &chosen, error))
+    return NULL;
+  share_classes(masks);
   if (reading != NULL)
-    *reading = describe(&chosen);
+    *reading = masks->len > 0 ? describe_all(&chosen, rasters->len, masks->len - rasters->len)
+                              : g_strdup("");
   return g_steal_pointer(&masks);
 }

@@ -1,5 +1,6 @@
 engine_sources += files(
   'bmp.c',
+  'class-map.c',
   'files.c',
   'format.c',
   'gif.c',

@@ -103,6 +103,19 @@ static void write_bytes(png_structp png, png_bytep data, size_t size) {
 static void flush_nothing(png_structp png) {
 }
 
+static void write_palette(png_structp png, png_infop info, const EspRaster *raster) {
+  png_color colours[PNG_MAX_PALETTE_LENGTH];
+  png_byte alphas[PNG_MAX_PALETTE_LENGTH];
+  const int count = MIN((int)raster->maximum + 1, PNG_MAX_PALETTE_LENGTH);
+  for (int i = 0; i < count; i++) {
+    const guint16 *rgba = raster->palette[i].rgba;
+    colours[i] = (png_color){rgba[0] >> 8, rgba[1] >> 8, rgba[2] >> 8};
+    alphas[i] = rgba[3] >> 8;
+  }
+  png_set_PLTE(png, info, colours, count);
+  png_set_tRNS(png, info, alphas, count, NULL);
+}
+
 static void write_raster(png_structp png, png_infop info, const EspRaster *raster, GString *file) {
   png_set_write_fn(png, file, write_bytes, flush_nothing);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -111,9 +124,12 @@ static void write_raster(png_structp png, png_infop info, const EspRaster *raste
   png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
   png_set_compression_strategy(png, Z_RLE);
   png_set_compression_level(png, Z_BEST_SPEED);
+  const int one_channel = raster->palette != NULL ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_GRAY;
   png_set_IHDR(png, info, raster->width, raster->height, (int)raster->depth,
-               raster->channels == 1 ? PNG_COLOR_TYPE_GRAY : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
+               raster->channels == 1 ? one_channel : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
                PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+  if (raster->palette != NULL)
+    write_palette(png, info, raster);
   png_write_info(png, info);
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
     png_set_swap(png);

@@ -1,5 +1,7 @@
 #include "model/image-item.h"
 
+#include <math.h>
+
 #include "image/io.h"
 #include "model/render.h"
 #include "model/task.h"
@@ -10,7 +12,9 @@ struct _EspImageItem {
   GObject parent_instance;
   char *path;
   char *name;
-  gboolean has_mask;
+  char *mask;
+  gboolean painted;
+  double score;
   GdkTexture *thumbnail;
   gboolean unreadable;
 };
@@ -63,14 +67,41 @@ const char *esp_image_item_get_name(EspImageItem *self) {
   return self->name;
 }
 
-gboolean esp_image_item_has_mask(EspImageItem *self) {
-  return self->has_mask;
+const char *esp_image_item_get_mask(EspImageItem *self) {
+  return self->mask;
 }
 
-void esp_image_item_set_has_mask(EspImageItem *self, gboolean has_mask) {
-  if (self->has_mask == has_mask)
+void esp_image_item_set_mask(EspImageItem *self, const char *mask) {
+  if (g_strcmp0(self->mask, mask) == 0)
     return;
-  self->has_mask = has_mask;
+  g_free(self->mask);
+  self->mask = g_strdup(mask);
+  g_signal_emit(self, changed_signal, 0);
+}
+
+gboolean esp_image_item_is_painted(EspImageItem *self) {
+  return self->painted;
+}
+
+void esp_image_item_set_painted(EspImageItem *self, gboolean painted) {
+  if (self->painted == painted)
+    return;
+  self->painted = painted;
+  g_signal_emit(self, changed_signal, 0);
+}
+
+gboolean esp_image_item_has_mask(EspImageItem *self) {
+  return self->mask != NULL || self->painted;
+}
+
+double esp_image_item_get_score(EspImageItem *self) {
+  return self->score;
+}
+
+void esp_image_item_set_score(EspImageItem *self, double score) {
+  if (self->score == score || (isnan(self->score) && isnan(score)))
+    return;
+  self->score = score;
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -94,6 +125,7 @@ static void esp_image_item_finalize(GObject *object) {
   EspImageItem *self = ESP_IMAGE_ITEM(object);
   g_free(self->path);
   g_free(self->name);
+  g_free(self->mask);
   g_clear_object(&self->thumbnail);
   G_OBJECT_CLASS(esp_image_item_parent_class)->finalize(object);
 }
@@ -105,4 +137,5 @@ static void esp_image_item_class_init(EspImageItemClass *klass) {
 }
 
 static void esp_image_item_init(EspImageItem *self) {
+  self->score = NAN;
 }

@@ -1,4 +1,4 @@
-/* One image file in the list. Emits "changed" when its mask or its thumbnail does. */
+/* One image file in the list. Emits "changed" when anything that its row shows does. */
 #pragma once
 
 #include <gdk/gdk.h>
@@ -11,8 +11,19 @@ EspImageItem *esp_image_item_new(const char *path);
 const char *esp_image_item_get_path(EspImageItem *self);
 const char *esp_image_item_get_name(EspImageItem *self); /* UTF-8, for display */
 
+/* The path of its mask file, or NULL. */
+const char *esp_image_item_get_mask(EspImageItem *self);
+void esp_image_item_set_mask(EspImageItem *self, const char *mask);
+
+gboolean esp_image_item_is_painted(EspImageItem *self);
+void esp_image_item_set_painted(EspImageItem *self, gboolean painted);
+
+/* Whether it has a mask file or strokes. */
 gboolean esp_image_item_has_mask(EspImageItem *self);
-void esp_image_item_set_has_mask(EspImageItem *self, gboolean has_mask);
+
+/* Dice, or NAN. */
+double esp_image_item_get_score(EspImageItem *self);
+void esp_image_item_set_score(EspImageItem *self, double score);
 
 /* Says whether a row shows the item. Thumbnails are made in the background, one at a time, and
  * only for items that are still shown when their turn comes. */

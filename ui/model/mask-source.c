@@ -1,0 +1,255 @@
+#include "model/mask-source.h"
+
+#include <glib/gi18n.h>
+#include <glib/gstdio.h>
+#include <stdint.h>
+
+#include "errors.h"
+#include "image/io.h"
+#include "image/mask.h"
+#include "model/label-files.h"
+
+/* To show one mask, so many others are read with it, to learn what the set's values mean. */
+#define COMPANIONS 7
+
+/* An image, and the mask that was made for it. A stamp tells whether a thing is still the same. */
+typedef struct {
+  char *image_stamp;
+  EspImage *image;
+  char *mask_stamp;
+  EspImage *mask;
+} Entry;
+
+struct EspMaskCache {
+  GMutex lock;
+  GHashTable *entries; /* by the image's path */
+  char *files_stamp;
+  GHashTable *files; /* EspClassMap, by the mask's path */
+  char *reading;
+};
+
+struct EspMaskSource {
+  EspMaskCache *cache;
+  GStrv images;
+  char *masks;
+  gboolean invert;
+  GHashTable *strokes;
+};
+
+static void entry_free(gpointer data) {
+  Entry *entry = data;
+  g_free(entry->image_stamp);
+  g_free(entry->mask_stamp);
+  g_clear_pointer(&entry->image, esp_image_unref);
+  g_clear_pointer(&entry->mask, esp_image_unref);
+  g_free(entry);
+}
+
+static GHashTable *new_map_table(void) {
+  return g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                               (GDestroyNotify)esp_class_map_unref);
+}
+
+EspMaskCache *esp_mask_cache_new(void) {
+  EspMaskCache *cache = g_atomic_rc_box_new0(EspMaskCache);
+  g_mutex_init(&cache->lock);
+  cache->entries = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, entry_free);
+  cache->files = new_map_table();
+  return cache;
+}
+
+static void clear_cache(gpointer data) {
+  EspMaskCache *cache = data;
+  g_mutex_clear(&cache->lock);
+  g_hash_table_unref(cache->entries);
+  g_hash_table_unref(cache->files);
+  g_free(cache->files_stamp);
+  g_free(cache->reading);
+}
+
+void esp_mask_cache_unref(EspMaskCache *cache) {
+  g_atomic_rc_box_release_full(cache, clear_cache);
+}
+
+static void copy_strokes(gpointer path, gpointer map, gpointer table) {
+  g_hash_table_insert(table, g_strdup(path), esp_class_map_ref(map));
+}
+
+EspMaskSource *esp_mask_source_new(EspMaskCache *cache, const char *const *images,
+                                   const char *masks, gboolean invert, GHashTable *strokes) {
+  EspMaskSource *source = g_new(EspMaskSource, 1);
+  *source = (EspMaskSource){g_atomic_rc_box_acquire(cache), g_strdupv((GStrv)images),
+                            g_strdup(masks), invert, new_map_table()};
+  g_hash_table_foreach(strokes, copy_strokes, source->strokes);
+  return source;
+}
+
+void esp_mask_source_free(EspMaskSource *source) {
+  esp_mask_cache_unref(source->cache);
+  g_strfreev(source->images);
+  g_free(source->masks);
+  g_hash_table_unref(source->strokes);
+  g_free(source);
+}
+
+/* NULL if there is no such file. */
+static char *stamp_file(const char *path) {
+  GStatBuf status;
+  if (g_stat(path, &status) != 0)
+    return NULL;
+  return g_strdup_printf("%s %jd %jd.%ld\n", path, (intmax_t)status.st_size,
+                         (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+}
+
+static char *stamp_files(const GPtrArray *paths) {
+  GString *stamps = g_string_new(NULL);
+  for (guint i = 0; i < paths->len; i++) {
+    g_autofree char *stamp = paths->pdata[i] != NULL ? stamp_file(paths->pdata[i]) : NULL;
+    g_string_append(stamps, stamp != NULL ? stamp : "");
+  }
+  return g_string_free(stamps, FALSE);
+}
+
+static gboolean read_files(EspMaskCache *cache, const GPtrArray *pairs, GError **error) {
+  g_autofree char *stamp = stamp_files(pairs);
+  if (g_strcmp0(stamp, cache->files_stamp) == 0)
+    return TRUE;
+  g_clear_pointer(&cache->files_stamp, g_free);
+  g_clear_pointer(&cache->reading, g_free);
+  g_hash_table_remove_all(cache->files);
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (guint i = 0; i < pairs->len; i++)
+    if (pairs->pdata[i] != NULL)
+      g_strv_builder_add(builder, pairs->pdata[i]);
+  g_auto(GStrv) paths = g_strv_builder_end(builder);
+  if (paths[0] != NULL) {
+    g_autoptr(GPtrArray) masks = esp_masks_load((const char *const *)paths, &cache->reading, error);
+    if (masks == NULL)
+      return FALSE;
+    for (guint i = 0; i < masks->len; i++)
+      g_hash_table_insert(cache->files, g_strdup(paths[i]),
+                          esp_class_map_from_labels(masks->pdata[i]));
+  }
+  cache->files_stamp = g_steal_pointer(&stamp);
+  return TRUE;
+}
+
+static gboolean read_image(Entry *entry, const char *path, GError **error) {
+  g_autofree char *stamp = stamp_file(path);
+  if (entry->image != NULL && g_strcmp0(stamp, entry->image_stamp) == 0)
+    return TRUE;
+  g_clear_pointer(&entry->image, esp_image_unref);
+  g_free(entry->image_stamp);
+  entry->image_stamp = g_steal_pointer(&stamp);
+  entry->image = esp_image_load(path, error);
+  return entry->image != NULL;
+}
+
+/* NULL if the image has no strokes. */
+static char *stamp_strokes(const EspMaskSource *source, const char *image) {
+  const EspClassMap *fresh = g_hash_table_lookup(source->strokes, image);
+  if (fresh != NULL)
+    return esp_class_map_is_blank(fresh) ? NULL
+                                         : g_strdup_printf("%" G_GUINT64_FORMAT, fresh->serial);
+  g_autofree char *path = esp_label_files_strokes(image);
+  return stamp_file(path);
+}
+
+static EspImage *lay_strokes(const EspMaskSource *source, const char *image,
+                             const EspClassMap *file, GError **error) {
+  EspClassMap *fresh = g_hash_table_lookup(source->strokes, image);
+  g_autofree char *path = esp_label_files_strokes(image);
+  g_autoptr(EspClassMap) strokes =
+      fresh != NULL ? esp_class_map_ref(fresh) : esp_class_map_load(path, error);
+  if (strokes == NULL)
+    return NULL;
+  if (file == NULL || (file->width == strokes->width && file->height == strokes->height))
+    return esp_class_map_merge(file, source->invert, strokes);
+  g_autofree char *name = g_filename_display_name(image);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("The mask and the strokes of “%s” differ in size"), name);
+  return NULL;
+}
+
+static Entry *find_entry(EspMaskCache *cache, const char *image) {
+  if (!g_hash_table_contains(cache->entries, image))
+    g_hash_table_insert(cache->entries, g_strdup(image), g_new0(Entry, 1));
+  return g_hash_table_lookup(cache->entries, image);
+}
+
+static gboolean add_example(const EspMaskSource *source, const char *image, const char *mask_path,
+                            EspDataset *dataset, GError **error) {
+  EspMaskCache *cache = source->cache;
+  const EspClassMap *file = mask_path != NULL ? g_hash_table_lookup(cache->files, mask_path) : NULL;
+  g_autofree char *strokes = stamp_strokes(source, image);
+  if (file == NULL && strokes == NULL) {
+    g_hash_table_remove(cache->entries, image);
+    return TRUE;
+  }
+  Entry *entry = find_entry(cache, image);
+  g_autofree char *stamp =
+      g_strdup_printf("%" G_GUINT64_FORMAT " %d %s", file != NULL ? file->serial : 0,
+                      source->invert, strokes != NULL ? strokes : "");
+  if (entry->mask == NULL || !g_str_equal(stamp, entry->mask_stamp)) {
+    g_clear_pointer(&entry->mask, esp_image_unref);
+    g_free(entry->mask_stamp);
+    entry->mask_stamp = g_steal_pointer(&stamp);
+    entry->mask = strokes != NULL ? lay_strokes(source, image, file, error)
+                                  : esp_class_map_merge(file, source->invert, NULL);
+  }
+  return entry->mask != NULL && read_image(entry, image, error) &&
+         esp_dataset_add(dataset, image, entry->image, entry->mask, error);
+}
+
+EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
+                                 GError **error) {
+  g_autoptr(GPtrArray) pairs =
+      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->cache->lock);
+  if (pairs == NULL || !read_files(source->cache, pairs, error))
+    return NULL;
+  g_autoptr(EspDataset) dataset = esp_dataset_new();
+  for (guint i = 0; i < pairs->len; i++)
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+        !add_example(source, source->images[i], pairs->pdata[i], dataset, error))
+      return NULL;
+  if (dataset->examples->len == 0) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_DATA,
+                        _("No image has a mask or strokes. Paint a few, or choose a folder of "
+                          "masks that are named like the images"));
+    return NULL;
+  }
+  if (source->cache->reading != NULL) {
+    g_ptr_array_add(dataset->notes, g_strdup(source->cache->reading));
+    if (source->invert)
+      g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
+  }
+  return g_steal_pointer(&dataset);
+}
+
+static EspClassMap *recall_mask(EspMaskCache *cache, const GPtrArray *pairs, const char *path) {
+  g_autofree char *stamp = stamp_files(pairs);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&cache->lock);
+  EspClassMap *map = g_hash_table_lookup(cache->files, path);
+  return map != NULL && g_strcmp0(stamp, cache->files_stamp) == 0 ? esp_class_map_ref(map) : NULL;
+}
+
+EspClassMap *esp_mask_source_read_mask(const EspMaskSource *source, const char *image,
+                                       GError **error) {
+  g_autoptr(GPtrArray) pairs =
+      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+  const char *paths[COMPANIONS + 2] = {NULL};
+  for (guint i = 0, count = 1; pairs != NULL && i < pairs->len; i++) {
+    if (g_str_equal(source->images[i], image))
+      paths[0] = pairs->pdata[i];
+    else if (pairs->pdata[i] != NULL && count <= COMPANIONS)
+      paths[count++] = pairs->pdata[i];
+  }
+  if (paths[0] == NULL)
+    return NULL;
+  EspClassMap *known = recall_mask(source->cache, pairs, paths[0]);
+  if (known != NULL)
+    return known;
+  g_autoptr(GPtrArray) masks = esp_masks_load(paths, NULL, error);
+  return masks != NULL ? esp_class_map_from_labels(masks->pdata[0]) : NULL;
+}
