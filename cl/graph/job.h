@@ -20,7 +20,8 @@ typedef struct {
   unsigned frames;        /* in the tables */
   unsigned source_frames; /* those of the first input, which may have other sizes */
   unsigned images;
-  unsigned rows; /* of all images, with padding */
+  unsigned rows;        /* of all images, with padding */
+  unsigned plane_words; /* of one plane of all images; a result may have several */
   unsigned output;
   unsigned output_words;
   unsigned inputs[ESP_JOB_INPUTS];
@@ -28,4 +29,6 @@ typedef struct {
   unsigned drivers[ESP_JOB_ARGUMENTS]; /* a number for each image, in place of the argument */
   unsigned table;                      /* in the tables: constants, such as a curve's points */
   unsigned table_length;
+  unsigned turn;    /* of a kernel that repeats: its launches so far */
+  unsigned changed; /* likewise: a word for the launches up to the last that changed something */
 } EspJob;

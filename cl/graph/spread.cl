@@ -27,12 +27,14 @@
 /* One for each EspSpread. The kernel starts with the matching FIND_ macro. */
 #define TILE_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_SIZE)
 #define ROW_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_WIDTH)
+#define STRIP_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_WIDTH)
 #define IMAGE_KERNEL(name) KERNEL_OF_SIZE(name, 1)
 #define GROUP_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_SIZE)
 
 #define FIND_IMAGE() find_image(pool, tables, first_job)
 #define FIND_TILE() find_tile(FIND_IMAGE())
 #define FIND_ROWS() find_rows(FIND_IMAGE())
+#define FIND_STRIP() find_strip(FIND_IMAGE())
 
 typedef struct {
   global float *pool;
@@ -81,6 +83,13 @@ INLINE Work find_rows(Work work) {
   return work;
 }
 
+/* Whole columns, which FOR_EACH_COLUMN gives to the same item in every row. */
+INLINE Work find_strip(Work work) {
+  work.left = get_group_id(0) * TILE_WIDTH;
+  work.right = LESSER(work.left + TILE_WIDTH, work.right);
+  return work;
+}
+
 /* The item's share of the vectors that cover `from` up to `to` in a row. */
 #define FOR_EACH_COLUMN(x, from, to)                                                               \
   for (int x = (from) + ITEM_X * LANES; x < (to); x += GROUP_WIDTH * LANES)
@@ -118,6 +127,16 @@ INLINE global float *output_plane(const Work *work) {
   return output(work) + work->offset;
 }
 
+/* This image's part of the second plane of a result that has two words for each pixel. */
+INLINE global float *second_plane(const Work *work) {
+  return output_plane(work) + work->job->plane_words;
+}
+
+/* A kernel that repeats calls this if it has changed its result. */
+INLINE void note_change(const Work *work) {
+  atomic_max((volatile global uint *)work->pool + work->job->changed, work->job->turn + 1);
+}
+
 /* Where this image lies in the first input, for a kernel whose result has other sizes. */
 INLINE EspFrame source_frame(const Work *work) {
   return ((global const EspFrame *)(work->tables + work->job->source_frames))[work->image];
@@ -139,7 +158,7 @@ INLINE void store_number(const Work *work, const float number) {
 }
 
 /* A kernel that maps each pixel by itself. The expression sees the inputs as `a`, `b` and `c`, and
- * the arguments as `p` and `q`. An absent `b` is `p`, and an absent `c` is 0. */
+ * the arguments as `p`, `q`, `r` and `s`. An absent `b` is `p`, and an absent `c` is 0. */
 #define POINT_KERNEL(name, expression)                                                             \
   TILE_KERNEL(name) {                                                                              \
     const Work work = FIND_TILE();                                                                 \
@@ -151,6 +170,8 @@ INLINE void store_number(const Work *work, const float number) {
     const bool has_third = has_input(&work, 2);                                                    \
     const Vector p = argument(&work, 0);                                                           \
     const Vector q = argument(&work, 1);                                                           \
+    const Vector r = argument(&work, 2);                                                           \
+    const Vector s = argument(&work, 3);                                                           \
     FOR_EACH_VECTOR (work, x, y) {                                                                 \
       const int at = y * work.pitch + x;                                                           \
       const Vector a = load(first + at);                                                           \

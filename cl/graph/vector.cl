@@ -114,3 +114,31 @@ INLINE Vector exact_log(const Vector x) {
   const Vector n = convert_vector(exponent);
   return n * LN2_HIGH + (series * s + n * LN2_LOW);
 }
+
+/* base^exponent, and 0 for a base that is not a normal number above 0. */
+INLINE Vector exact_power(const Vector base, const Vector exponent) {
+  return base >= FLT_MIN ? exact_exp(exponent * exact_log(greater(base, FLT_MIN))) : (Vector)0.0f;
+}
+
+/* What is left of `turns` after the nearest whole number, which must be below 2^22. */
+INLINE Vector part_of_turn(const Vector turns) {
+  const float rounder = 0x1.8p23f;
+  return turns - ((turns + rounder) - rounder);
+}
+
+/* sin 2πt. Counting in turns makes the reduction to a quarter turn exact. */
+INLINE Vector exact_sine(const Vector turns) {
+  const Vector t = part_of_turn(turns);
+  const Vector x = 6.28318531f * (t > 0.25f ? 0.5f - t : t < -0.25f ? -0.5f - t : t);
+  const Vector x2 = x * x;
+  Vector series = x2 * (1.0f / 6227020800.0f) - 1.0f / 39916800;
+  series = series * x2 + 1.0f / 362880;
+  series = series * x2 - 1.0f / 5040;
+  series = series * x2 + 1.0f / 120;
+  series = series * x2 - 1.0f / 6;
+  return x + x * x2 * series;
+}
+
+INLINE Vector exact_cosine(const Vector turns) {
+  return exact_sine(0.25f - magnitude(part_of_turn(turns)));
+}

@@ -15,8 +15,8 @@ void esp_confusion_count(EspConfusion *confusion, const EspImage *result, const 
     if (mask->pixels[i] == ESP_UNLABELLED)
       continue;
     const guint actual = to_class(mask->pixels[i]);
-    const guint predicted =
-        result->classes > 0 ? to_class(result->pixels[i]) : result->pixels[i] >= 0.5f;
+    const guint predicted = result->classes > 0 && !result->objects ? to_class(result->pixels[i])
+                                                                    : result->pixels[i] >= 0.5f;
     confusion->actual[actual]++;
     confusion->predicted[predicted]++;
     confusion->agreed[actual] += actual == predicted;
@@ -83,10 +83,21 @@ EspNode *esp_score_find_output(const EspGraph *graph, GError **error) {
       picture = output;
   }
   if (picture == NULL)
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_GRAPH,
-                        _("The pipeline gives only numbers; to be scored, it needs an output that "
-                          "is an image"));
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_GRAPH,
+        _("The pipeline gives only numbers or tables; to be scored, it needs an output that "
+          "is an image"));
   return picture;
+}
+
+static gboolean check_size(const EspImage *result, const EspImage *mask, GError **error) {
+  if (result->width == mask->width && result->height == mask->height)
+    return TRUE;
+  g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+              _("The result is %u×%u and its mask is %u×%u; to be scored, a pipeline must end at "
+                "the size of its input"),
+              result->width, result->height, mask->width, mask->height);
+  return FALSE;
 }
 
 EspScore *esp_score_graph(EspRunner *runner, const EspGraph *graph, const EspDataset *dataset,
@@ -101,7 +112,7 @@ EspScore *esp_score_graph(EspRunner *runner, const EspGraph *graph, const EspDat
     const EspExample *example = dataset->examples->pdata[i];
     g_autoptr(EspResult) result =
         esp_evaluate_outlet(runner, (EspOutlet){output, 0}, example->image, cancellable, error);
-    if (result == NULL) {
+    if (result == NULL || !check_size(result->image, example->mask, error)) {
       g_autofree char *name = g_filename_display_name(example->path);
       g_prefix_error(error, _("Cannot process “%s”: "), name);
       return NULL;

@@ -64,13 +64,16 @@ static size_t count_parts(const EspGeometry *geometry, EspSpread spread, const E
   if (spread == ESP_SPREAD_TILES)
     return divide_up(shape->max_width, geometry->tile_width) *
            divide_up(shape->max_height, geometry->tile_height);
+  if (spread == ESP_SPREAD_STRIPS)
+    return divide_up(shape->max_width, geometry->tile_width);
   return spread == ESP_SPREAD_ROWS ? divide_up(shape->max_height, geometry->rows_per_group) : 1;
 }
 
 static size_t count_items(const EspGeometry *geometry, EspSpread spread) {
   if (spread == ESP_SPREAD_IMAGES)
     return 1;
-  return (size_t)geometry->group_width * (spread == ESP_SPREAD_ROWS ? 1 : geometry->group_height);
+  const gboolean flat = spread == ESP_SPREAD_ROWS || spread == ESP_SPREAD_STRIPS;
+  return (size_t)geometry->group_width * (flat ? 1 : geometry->group_height);
 }
 
 static Launch *find_launch(EspBatch *batch, const EspKernel *kernel, guint level) {
@@ -90,6 +93,7 @@ void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level
       step->inputs[0] != NULL ? find_frames(batch, step->inputs[0]->shape) : job.frames;
   job.images = step->shape->images;
   job.rows = step->shape->rows;
+  job.plane_words = (guint32)step->shape->words;
   job.table = append_table(batch, step->table, step->table_length * WORD);
   job.table_length = step->table_length;
   for (guint i = 0; i < ESP_JOB_ARGUMENTS; i++)

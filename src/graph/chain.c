@@ -91,7 +91,7 @@ EspGraph *esp_chain_parse(const char *text, EspCatalog catalog, GError **error) 
     }
     if (!add_step(graph, catalog, words, image, &result, error))
       return NULL;
-    if (esp_outlet_type(result) != ESP_PORT_NUMBER)
+    if (esp_outlet_type(result) != ESP_PORT_NUMBER && esp_outlet_type(result) != ESP_PORT_TABLE)
       image = result;
   }
   if (!esp_graph_connect(result, esp_graph_add(graph, &esp_operator_output), 0, error))

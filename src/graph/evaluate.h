@@ -11,7 +11,7 @@ typedef struct {
   char *name; /* the output's name, or else the node's id */
   EspPortType type;
   EspImage *image; /* a picture, with the input's depth, or a label image; otherwise NULL */
-  float number;
+  float number;    /* for objects or a table, their count */
   EspTable *table; /* NULL unless the type is ESP_PORT_TABLE */
 } EspResult;
 

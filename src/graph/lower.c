@@ -67,7 +67,7 @@ static void lower_each_channel(const EspOperator *op, EspCall *call) {
     }
     channels = MAX(channels, given);
   }
-  for (guint c = 0; c < channels; c++) {
+  for (guint c = 0; c < channels && call->error == NULL; c++) {
     for (guint i = 0; i < ESP_MAX_INPUTS; i++)
       call->inputs[i] = call->signals[i].steps[call->signals[i].channels > 1 ? c : 0];
     lower_channel(op, call, c);
@@ -82,10 +82,34 @@ static void lower_on_luma(const EspOperator *op, EspCall *call) {
     lower_channel(op, call, 0);
 }
 
+static gboolean check_same_size(const EspShape *first, const EspShape *other, GError **error) {
+  for (guint i = 0; first != other && i < first->images; i++) {
+    const EspFrame a = first->frames[i];
+    const EspFrame b = other->frames[i];
+    if (a.width != b.width || a.height != b.height) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
+                  _("Its inputs differ in size, %u×%u and %u×%u; crop or resize them alike"),
+                  a.width, a.height, b.width, b.height);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
+static gboolean check_sizes(const EspSignal *inputs, GError **error) {
+  for (guint i = 1; i < ESP_MAX_INPUTS; i++)
+    if (inputs[i].channels > 0 &&
+        !check_same_size(inputs[0].steps[0]->shape, inputs[i].steps[0]->shape, error))
+      return FALSE;
+  return TRUE;
+}
+
 gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
                             const EspSignal *sockets, EspSignal *outputs, GError **error) {
   EspCall call = {.plan = plan, .values = values, .signals = sockets, .outputs = outputs};
   memset(outputs, 0, esp_operator_count_outputs(op) * sizeof *outputs);
+  if (!check_sizes(sockets, error))
+    return FALSE;
   for (guint i = 0; op->params[i].id != NULL; i++)
     call.arguments[i] =
         make_argument(plan, &op->params[i], values[i].number, &sockets[ESP_PARAM_SOCKET(i)]);

@@ -3,13 +3,28 @@
 
 #include "graph/graph.h"
 #include "graph/plan.h"
+#include "graph/table.h"
+
+typedef struct EspTableKind EspTableKind;
 
 /* What flows along a wire: a step for each channel of an image, or one for labels or a number. */
 typedef struct {
   guint channels; /* 0 for no signal */
-  guint classes;  /* of labels */
+  guint classes;  /* of labels; 0 if they number objects */
   const EspStep *steps[ESP_MAX_CHANNELS];
+  const EspStep *count;      /* for each image, of the objects or of a table's rows; else NULL */
+  const EspTableKind *table; /* of a table, whose `steps` are then what it is made from */
 } EspSignal;
+
+/* A table's size is known only once its count has been computed, so its last step is added then. */
+struct EspTableKind {
+  const EspColumn *columns;
+  guint words; /* of a row on the device */
+  /* A step with room for `rows` rows in each image; no image may have more. */
+  const EspStep *(*gather)(EspPlan *plan, const EspSignal *signal, guint rows);
+  /* Fills a row of `table` from its words. */
+  void (*read)(const guint32 *words, EspTable *table, guint row);
+};
 
 /* What an operator's `lower` function is given. */
 struct EspCall {

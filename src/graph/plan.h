@@ -16,6 +16,7 @@ typedef struct EspKernel EspKernel;
 typedef enum {
   ESP_SPREAD_TILES,
   ESP_SPREAD_ROWS,
+  ESP_SPREAD_STRIPS, /* of whole columns */
   ESP_SPREAD_IMAGES, /* one work-item for an image */
   ESP_SPREAD_GROUPS, /* a whole work-group for an image */
 } EspSpread;
@@ -35,6 +36,12 @@ struct EspKernel {
   EspExtent extent;
   guint words;          /* for each unit of the extent; 0 means 1 */
   gboolean accumulates; /* it adds to its result, which must start at zero */
+
+  /* A further pass over the same inputs and result, once this one is done with all of them. The
+   * first pass alone says what the result's size is. */
+  const EspKernel *then;
+  /* If not 0, the pass repeats in rounds of this many launches until a round changes nothing. */
+  guint phases;
 };
 
 /* A number for a kernel: a constant, or a step's result with one number for each image. */

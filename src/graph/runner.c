@@ -1,6 +1,7 @@
 /* The missing steps are put in depth-first order, which keeps few results alive at a time, and cut
  * into waves of bounded size. Within a wave, the steps of one depth and kernel share a launch. The
- * runner waits after each wave, so that a cancellation is seen within tens of milliseconds. */
+ * runner waits after each wave, and after each round of a kernel that repeats, so that a
+ * cancellation is seen within tens of milliseconds. */
 #include "graph/runner.h"
 
 #include "graph/batch.h"
@@ -15,6 +16,7 @@
 static const EspKernel clear_kernel = {"graph/basics.cl", "clear_words", ESP_SPREAD_GROUPS};
 static const EspKernel copy_kernel = {"graph/basics.cl", "copy_words", ESP_SPREAD_GROUPS,
                                       ESP_EXTENT_STACK};
+static const EspStep clear_step = {.kernel = &clear_kernel, .shape = &esp_point_shape};
 
 struct EspRunner {
   EspQueue *queue;
@@ -163,21 +165,81 @@ static gboolean submit(EspRunner *runner, GError **error) {
                           &runner->counts.launches, error);
 }
 
-static gboolean run_wave(EspRunner *runner, Task *tasks, guint count, GError **error) {
+static void add_pass(EspRunner *runner, const Task *task, const EspKernel *pass, EspJob job,
+                     guint level) {
+  EspStep step = *task->step;
+  step.kernel = pass;
+  esp_batch_add(runner->batch, &step, job, level);
+}
+
+/* `marks` has a word for each task, in which its kernel notes the last turn that changed anything.
+ * A task drops out after a round without a change. */
+static gboolean run_rounds(EspRunner *runner, const Task *tasks, guint count, const EspKernel *pass,
+                           const EspEntry *marks, GCancellable *cancellable, GError **error) {
+  const EspFrame frame = {.width = count, .height = 1, .pitch = count};
+  g_autofree guint32 *changed = g_new0(guint32, count);
+  esp_batch_add(runner->batch, &clear_step,
+                (EspJob){.output = marks->block.offset, .output_words = count}, 0);
+  for (guint start = 0;; start += pass->phases) {
+    gboolean busy = FALSE;
+    for (guint turn = start; turn < start + pass->phases; turn++) {
+      for (guint i = 0; i < count; i++) {
+        if (changed[i] + pass->phases <= start)
+          continue;
+        EspJob job = locate(&tasks[i]);
+        job.turn = turn;
+        job.changed = marks->block.offset + i;
+        add_pass(runner, &tasks[i], pass, job, turn);
+        busy = TRUE;
+      }
+    }
+    if (!busy)
+      return TRUE;
+    if (!submit(runner, error) ||
+        !esp_queue_read(runner->queue, image_rows(runner, marks, frame), changed, error) ||
+        g_cancellable_set_error_if_cancelled(cancellable, error))
+      return FALSE;
+  }
+}
+
+static gboolean repeat_pass(EspRunner *runner, const Task *tasks, guint count,
+                            const EspKernel *pass, GCancellable *cancellable, GError **error) {
+  EspEntry *marks = esp_cache_hold(runner->cache, &clear_step);
+  const gboolean ok = submit(runner, error) &&
+                      esp_cache_place(runner->cache, marks, count, error) &&
+                      run_rounds(runner, tasks, count, pass, marks, cancellable, error);
+  esp_cache_release(runner->cache, marks);
+  return ok;
+}
+
+/* Takes tasks of one level and kernel through all its passes together. */
+static gboolean run_passes(EspRunner *runner, const Task *tasks, guint count,
+                           GCancellable *cancellable, GError **error) {
+  for (const EspKernel *pass = tasks->step->kernel; pass != NULL; pass = pass->then) {
+    if (pass->phases > 0 && !repeat_pass(runner, tasks, count, pass, cancellable, error))
+      return FALSE;
+    for (guint i = 0; pass->phases == 0 && i < count; i++)
+      add_pass(runner, &tasks[i], pass, locate(&tasks[i]), tasks[i].entry->level);
+  }
+  runner->counts.steps += tasks->step->kernel != NULL ? count : 0;
+  return TRUE;
+}
+
+static gboolean run_wave(EspRunner *runner, Task *tasks, guint count, GCancellable *cancellable,
+                         GError **error) {
   for (guint i = 0; i < count; i++)
     if (!prepare(runner, &tasks[i], error))
       return FALSE;
   qsort(tasks, count, sizeof *tasks, compare_launch_order);
 
-  const EspStep clear = {.kernel = &clear_kernel, .shape = &esp_point_shape};
   for (guint i = 0; i < count; i++)
     if (tasks[i].step->kernel != NULL && tasks[i].step->kernel->accumulates)
-      esp_batch_add(runner->batch, &clear, locate(&tasks[i]), 0);
-  for (guint i = 0; i < count; i++) {
-    if (tasks[i].step->kernel != NULL) {
-      esp_batch_add(runner->batch, tasks[i].step, locate(&tasks[i]), tasks[i].entry->level);
-      runner->counts.steps++;
-    }
+      esp_batch_add(runner->batch, &clear_step, locate(&tasks[i]), 0);
+  for (guint first = 0, end = 0; first < count; first = end) {
+    while (end < count && compare_launch_order(&tasks[first], &tasks[end]) == 0)
+      end++;
+    if (!run_passes(runner, tasks + first, end - first, cancellable, error))
+      return FALSE;
   }
   if (!submit(runner, error) || !esp_queue_finish(runner->queue, error))
     return FALSE;
@@ -203,7 +265,7 @@ static gboolean compute_and_hold(EspRunner *runner, const EspStep *const *steps,
     Task *wave = &g_array_index(tasks, Task, first);
     const guint length = measure_wave(runner, wave, tasks->len - first);
     ok = ok && !g_cancellable_set_error_if_cancelled(cancellable, error) &&
-         run_wave(runner, wave, length, error);
+         run_wave(runner, wave, length, cancellable, error);
     for (guint i = 0; i < length; i++)
       release_sources(runner, &wave[i]);
     first += length;

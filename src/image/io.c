@@ -20,11 +20,27 @@ static const EspFormat *find_encoder(const char *path, GError **error) {
   return NULL;
 }
 
+static gboolean check_objects(const EspImage *image, const EspFormat *format, GError **error) {
+  if (format->lossy || format->deepest < 16) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                _("%s would change the objects' numbers; use PNG"), format->name);
+    return FALSE;
+  }
+  if (image->classes - 1 > G_MAXUINT16) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                _("There are %u objects, and 16 bits can number %u; filter out the smallest"),
+                image->classes - 1, (guint)G_MAXUINT16);
+    return FALSE;
+  }
+  return TRUE;
+}
+
 static GBytes *encode(const EspImage *image, const char *path, GError **error) {
   const EspFormat *format = find_encoder(path, error);
-  if (format == NULL)
+  if (format == NULL || (image->objects && !check_objects(image, format, error)))
     return NULL;
-  const guint depth = image->classes == 0 ? image->depth : image->classes < 256 ? 8 : 16;
+  const guint label_depth = image->classes < 256 && !image->objects ? 8 : 16;
+  const guint depth = image->classes == 0 ? image->depth : label_depth;
   if (image->classes > 2 && (format->lossy || depth > format->deepest)) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE, _("%s would change the class numbers; use PNG"),
                 format->name);

@@ -116,8 +116,9 @@ static void write_plane(EspRaster *raster, guint channel, const float *plane) {
 }
 
 static void write_labels(EspRaster *raster, guint channel, const EspImage *labels) {
-  const guint scale = labels->classes == 2 ? raster->maximum : 1;
-  const guint unlabelled = labels->classes == 2 ? 0 : raster->maximum;
+  const gboolean binary = labels->classes == 2 && !labels->objects;
+  const guint scale = binary ? raster->maximum : 1;
+  const guint unlabelled = binary ? 0 : raster->maximum;
   for (gsize i = 0; i < esp_image_area(labels); i++) {
     const float label = labels->pixels[i];
     esp_raster_set(raster, i * raster->channels + channel,
