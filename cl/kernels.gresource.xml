@@ -8,13 +8,25 @@
     <file>graph/job.h</file>
     <file>graph/spread.cl</file>
     <file>graph/vector.cl</file>
+    <file>ops/adjust.cl</file>
+    <file>ops/clahe.cl</file>
+    <file>ops/colour.cl</file>
+    <file>ops/convolve.cl</file>
+    <file>ops/distance.cl</file>
+    <file>ops/gather.cl</file>
+    <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>
+    <file>ops/measure.cl</file>
+    <file>ops/measure.h</file>
     <file>ops/median.cl</file>
     <file>ops/neighbours.cl</file>
     <file>ops/point.cl</file>
+    <file>ops/regions.cl</file>
     <file>ops/rows.cl</file>
+    <file>ops/skeleton.cl</file>
     <file>ops/statistics.cl</file>
     <file>ops/stencil.cl</file>
+    <file>ops/watershed.cl</file>
     <file>ops/window.cl</file>
   </gresource>
 </gresources>

@@ -39,6 +39,7 @@ engine_tests = [
   'image/formats',
   'image/masks',
   'image/tiff',
+  'ops/objects',
 ]
 
 foreach path : engine_tests
@@ -57,8 +58,13 @@ endforeach
 
 operator_test = executable('test-operators',
   'ops/test-operators.c',
+  'ops/trial.c',
+  'reference/colour.c',
+  'reference/enhance.c',
   'reference/filters.c',
+  'reference/geometry.c',
   'reference/global.c',
+  'reference/objects.c',
   'reference/point.c',
   'reference/reference.c',
   dependencies: test_support,

@@ -14,18 +14,26 @@ static int depth;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
-     N_("Write the image here, in the format of its extension"), N_("OUT")},
+     N_("Write the result here, in the format of its extension"), N_("OUT")},
     {"depth", 0, 0, G_OPTION_ARG_INT, &depth,
      N_("Bits a sample, if not the input's; 32 is float, for TIFF"), "8|16|32"},
     G_OPTION_ENTRY_NULL,
 };
 
-static gboolean check_output(gboolean gives_number, const char *input, GError **error) {
+static gboolean check_table_destination(GError **error) {
+  g_autofree char *lower = g_ascii_strdown(output_path, -1);
+  if (!g_str_has_suffix(lower, ".csv"))
+    return esp_cli_wrong_call(error, _("The chain ends in a table; end the name with .csv"));
+  return esp_files_check_writable(output_path, error);
+}
+
+static gboolean check_output(EspPortType type, const char *input, GError **error) {
+  const gboolean gives_number = type == ESP_PORT_NUMBER;
   if (depth != 0 && depth != 8 && depth != 16 && depth != 32)
     return esp_cli_wrong_call(error, _("--depth takes 8, 16 or 32, not %d"), depth);
   if (gives_number && output_path != NULL)
     g_printerr(_("The chain ends in a number, which is printed; no file is written.\n"));
-  if (gives_number)
+  if (gives_number || (type == ESP_PORT_TABLE && output_path == NULL))
     return TRUE;
   if (output_path == NULL)
     return esp_cli_wrong_call(error, _("The chain ends in an image; name a file for it with -o"));
@@ -37,26 +45,63 @@ static gboolean check_output(gboolean gives_number, const char *input, GError **
                 _("The result would replace the input “%s”; choose another name"), name);
     return FALSE;
   }
-  return esp_image_check_destination(output_path, error);
+  return type == ESP_PORT_TABLE ? check_table_destination(error)
+                                : esp_image_check_destination(output_path, error);
+}
+
+static gboolean save(const EspResult *result, GError **error) {
+  if (result->image != NULL)
+    return esp_image_save(result->image, output_path, error);
+  return result->table == NULL || output_path == NULL ||
+         esp_table_save(result->table, output_path, error);
+}
+
+static void print_plainly(const EspResult *result) {
+  if (result->type == ESP_PORT_NUMBER) {
+    g_autofree char *number = esp_text_from_float(result->number);
+    g_print("%s\n", number);
+  } else if (result->table != NULL && output_path == NULL) {
+    g_autofree char *csv = esp_table_to_csv(result->table);
+    g_print("%s", csv);
+  }
+}
+
+static void add_rows(EspJson *json, const EspTable *table) {
+  esp_json_begin_list(json, "rows");
+  for (guint row = 0; row < table->row_count; row++) {
+    esp_json_begin_object(json, NULL);
+    for (guint i = 0; i < table->column_count; i++) {
+      const double cell = esp_table_row(table, row)[i];
+      if (table->columns[i].whole)
+        esp_json_add_count(json, table->columns[i].id, (guint64)cell);
+      else
+        esp_json_add_number(json, table->columns[i].id, cell);
+    }
+    esp_json_end(json);
+  }
+  esp_json_end(json);
 }
 
 static void report(const EspInvocation *invocation, const EspRunner *runner,
                    const EspResult *result) {
   if (!invocation->json) {
-    g_autofree char *number = esp_text_from_float(result->number);
-    if (result->image == NULL)
-      g_print("%s\n", number);
+    print_plainly(result);
     return;
   }
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
-  if (result->image == NULL) {
+  if (result->table != NULL) {
+    esp_json_add_text(json, "output", output_path);
+    add_rows(json, result->table);
+  } else if (result->image == NULL) {
     esp_json_add_number(json, "value", result->number);
   } else {
     esp_json_add_text(json, "output", output_path);
     esp_json_add_count(json, "width", result->image->width);
     esp_json_add_count(json, "height", result->image->height);
     esp_json_add_count(json, "channels", result->image->channels);
+    if (result->image->objects)
+      esp_json_add_count(json, "objects", result->image->classes - 1);
   }
   esp_cli_add_device(json, runner);
   esp_json_print(json);
@@ -70,7 +115,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return esp_cli_blame_call(error);
   g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
   EspNode *output = outputs->pdata[0];
-  if (!check_output(esp_outlet_type(output->sources[0]) == ESP_PORT_NUMBER, input, error))
+  if (!check_output(esp_outlet_type(output->sources[0]), input, error))
     return FALSE;
   g_autoptr(EspImage) image = esp_image_load(input, error);
   if (image == NULL)
@@ -84,8 +129,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   g_autoptr(EspResult) result =
       esp_evaluate_outlet(runner, (EspOutlet){output, 0}, image, NULL, error);
-  if (result == NULL ||
-      (result->image != NULL && !esp_image_save(result->image, output_path, error)))
+  if (result == NULL || !save(result, error))
     return FALSE;
   report(invocation, runner, result);
   return TRUE;
@@ -97,10 +141,12 @@ const EspCommand esp_command_apply = {
     .summary = N_("Run a chain of operators, typed in place, on one image"),
     .details =
         N_("Steps are parted by “|”, so put the chain in quotes. A value may name an earlier\n"
-           "step, or “input”. A chain that ends in a number prints it, and needs no -o.\n\n"
+           "step, or “input”. A chain that ends in a number prints it, and needs no -o.\n"
+           "One that ends in a table writes it to a .csv file, or prints it without -o.\n\n"
            "Examples:\n"
            "  espalier-cli apply 'gaussian sigma=2 | sobel' in.png -o edges.png\n"
            "  espalier-cli apply 'mean | threshold level=mean' in.png -o mask.png\n"
+           "  espalier-cli apply 'otsu | split | measure image=input' in.png -o cells.csv\n"
            "  espalier-cli apply mean in.png\n"),
     .fewest_arguments = 2,
     .most_arguments = 2,

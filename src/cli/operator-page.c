@@ -122,7 +122,8 @@ void esp_operator_page_print_markdown(EspCatalog catalog) {
                   "floats, with 0 to 1 for a file's full range, and are not clamped between "
                   "operators. Beyond its borders an image repeats its edge pixels. Each channel of "
                   "a colour image is treated alone, unless the operator says otherwise. A number "
-                  "output can be wired to any numeric parameter."),
+                  "output can be wired to any numeric parameter that does not decide a size. Where "
+                  "an input is called a mask, its pixels of 0.5 or more are inside it."),
                 0, MARKDOWN_COLUMNS);
   for (EspCatalog op = catalog; *op != NULL; op++) {
     if (op == catalog || op[0]->category != op[-1]->category)

@@ -107,8 +107,8 @@ const EspCommand esp_command_run = {
     .summary = N_("Run a pipeline file over images or folders"),
     .details =
         N_("Each result is DIR/<stem>.png, or DIR/<stem>/<output>.png if several outputs are\n"
-           "images. Numbers go to DIR/numbers.csv. A file that cannot be read is named and\n"
-           "skipped, and the status is then 1.\n\n"
+           "images. Numbers go to DIR/numbers.csv, and a table to DIR/<output>.csv. A file that\n"
+           "cannot be read is named and skipped, and the status is then 1.\n\n"
            "Example:\n"
            "  espalier-cli run weeds.espalier lawn/images -o results\n"),
     .fewest_arguments = 2,

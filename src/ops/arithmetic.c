@@ -10,6 +10,18 @@
   .params = {{"value", N_("Value"), N_("Stands for B while no image is wired to B."),              \
               ESP_PARAM_FLOAT, default_value, .legal = ESP_ANY_NUMBER, .slider = {-4, 4}}}
 
+/* In the order of cl/ops/adjust.cl. */
+static const EspChoice modes[] = {{"normal", N_("Normal")},         {"multiply", N_("Multiply")},
+                                  {"screen", N_("Screen")},         {"overlay", N_("Overlay")},
+                                  {"difference", N_("Difference")}, {NULL}};
+
+static void lower_blend(EspCall *call) {
+  static const EspKernel kernel = {"ops/adjust.cl", "blend"};
+  call->results[0] =
+      ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0], call->inputs[1], call->inputs[2]},
+               .arguments = {call->arguments[0], call->arguments[1], {call->inputs[2] == NULL}});
+}
+
 const EspOperator esp_arithmetic_operators[] = {
     {
         .id = "add",
@@ -67,6 +79,24 @@ const EspOperator esp_arithmetic_operators[] = {
         BINARY(0.5f),
         .search_weight = 3,
         .kernel = &(const EspKernel){"ops/point.cl", "normalised_difference"},
+    },
+    {
+        .id = "blend",
+        .label = N_("Blend"),
+        .help = N_("Lays B over A. An opacity image, held between 0 and 1, scales the amount at "
+                   "each pixel."),
+        .category = ESP_CATEGORY_ARITHMETIC,
+        .inputs = {{"a", N_("A"), ESP_PORT_IMAGE},
+                   {"b", N_("B"), ESP_PORT_IMAGE},
+                   {"opacity", N_("Opacity"), ESP_PORT_IMAGE, .optional = TRUE}},
+        .outputs = {ESP_IMAGE_PORT},
+        .params = {{"amount", N_("Amount"), N_("0 gives A, and 1 the full effect of B."),
+                    ESP_PARAM_FLOAT, 0.5f, .legal = {0, 1}, .slider = {0, 1}},
+                   {"mode", N_("Mode"),
+                    N_("Multiply darkens and screen brightens; overlay does the first where A is "
+                       "below 0.5, and the second elsewhere."),
+                    ESP_PARAM_CHOICE, .choices = modes}},
+        .lower = lower_blend,
     },
     {
         .id = "abs",

@@ -28,8 +28,6 @@ static void lower_classify(EspCall *call) {
   call->outputs[0] = (EspSignal){.channels = 1, .classes = scores->channels + 1, .steps = {labels}};
 }
 
-#define MASK_PORT                                                                                  \
-  { "mask", N_("Mask"), ESP_PORT_IMAGE }
 #define LEVEL_PORT                                                                                 \
   { "level", N_("Level"), ESP_PORT_NUMBER }
 #define THRESHOLD                                                                                  \
@@ -41,7 +39,7 @@ const EspOperator esp_decide_operators[] = {
         .label = N_("Threshold"),
         .help = N_("Gives 1 where the image is above a level, and 0 elsewhere."),
         THRESHOLD,
-        .outputs = {MASK_PORT},
+        .outputs = {ESP_MASK_PORT},
         .params = {{"level", N_("Level"), N_("0 is the file's black and 1 its white."),
                     ESP_PARAM_FLOAT, 0.5f, .legal = ESP_ANY_NUMBER, .slider = {0, 1}}},
         .lower = lower_threshold,
@@ -51,7 +49,7 @@ const EspOperator esp_decide_operators[] = {
         .label = N_("Threshold at Mean"),
         .help = N_("Gives 1 where the image is above its own mean, and 0 elsewhere."),
         THRESHOLD,
-        .outputs = {MASK_PORT, LEVEL_PORT},
+        .outputs = {ESP_MASK_PORT, LEVEL_PORT},
         .halo = esp_halo_global,
         .lower = lower_threshold_mean,
     },
@@ -62,7 +60,7 @@ const EspOperator esp_decide_operators[] = {
                    "between the two levels that it parts. The histogram is that of Equalise. A "
                    "flat image gives 0."),
         THRESHOLD,
-        .outputs = {MASK_PORT, LEVEL_PORT},
+        .outputs = {ESP_MASK_PORT, LEVEL_PORT},
         .search_weight = 1,
         .halo = esp_halo_global,
         .lower = lower_otsu,

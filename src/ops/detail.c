@@ -1,4 +1,6 @@
 /* Filters that bring out edges, ridges and texture. */
+#include <math.h>
+
 #include "ops/families.h"
 
 /* The first two are the choices of `norm`. */
@@ -65,6 +67,64 @@ static void lower_coherence(EspCall *call) {
 
 static guint halo_of_sigma_and_stencil(const EspParamValue *values) {
   return esp_halo_of_sigma(values) + 1;
+}
+
+static void lower_unsharp(EspCall *call) {
+  static const EspKernel kernel = {"ops/adjust.cl", "unsharp_mask"};
+  const EspStep *blurred = esp_step_blur(call->plan, call->inputs[0], call->arguments[0]);
+  call->results[0] = ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0], blurred},
+                              .arguments = {call->arguments[1], call->arguments[2]});
+}
+
+/* Decimals that add up to 0 may not quite do so as floats. */
+static float sum_or_one(const EspMatrix *matrix) {
+  double sum = 0;
+  double size = 0;
+  for (guint i = 0; i < matrix->width * matrix->height; i++) {
+    sum += matrix->values[i];
+    size += fabsf(matrix->values[i]);
+  }
+  return fabs(sum) > 1e-6 * size ? (float)CLAMP(sum, -G_MAXFLOAT, G_MAXFLOAT) : 1;
+}
+
+static void lower_convolve(EspCall *call) {
+  static const EspKernel kernel = {"ops/convolve.cl", "convolve"};
+  EspMatrix matrix;
+  if (!esp_matrix_parse(call->values[0].text, &matrix, &call->error))
+    return;
+  const float divisor = call->values[1].number == 0 ? sum_or_one(&matrix) : 1;
+  call->results[0] =
+      ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0]},
+               .arguments = {{(float)matrix.width}, {(float)matrix.height}, {divisor}},
+               .table = matrix.values, .table_length = matrix.width * matrix.height);
+}
+
+static guint halo_of_matrix(const EspParamValue *values) {
+  EspMatrix matrix;
+  return esp_matrix_parse(values[0].text, &matrix, NULL) ? MAX(matrix.width, matrix.height) / 2 : 0;
+}
+
+static const EspChoice divisors[] = {{"sum", N_("Its Sum")}, {"none", N_("Nothing")}, {NULL}};
+
+#define GABOR_RUN 64 /* as WAVE_RUN in cl/ops/convolve.cl */
+#define GABOR_MAX_SIGMA 20
+G_STATIC_ASSERT(3 * GABOR_MAX_SIGMA < GABOR_RUN);
+
+static void lower_gabor(EspCall *call) {
+  static const EspKernel make = {"ops/convolve.cl", "gabor_waves", ESP_SPREAD_IMAGES,
+                                 ESP_EXTENT_IMAGE, 4 * GABOR_RUN};
+  static const EspKernel across = {"ops/convolve.cl", "gabor_rows", .words = 2};
+  static const EspKernel down = {"ops/convolve.cl", "gabor_columns"};
+  EspPlan *plan = call->plan;
+  const EspStep *image = call->inputs[0];
+  const EspArgument sigma = call->arguments[0];
+  const EspStep *waves = ESP_STEP(plan, &make, .shape = image->shape,
+                                  .arguments = {sigma, call->arguments[1], call->arguments[2]});
+  const EspStep *rows = ESP_STEP(plan, &across, .inputs = {image, waves}, .arguments = {sigma});
+  const EspStep *blurred = esp_step_blur(plan, image, sigma);
+  for (guint part = 0; part < 3; part++)
+    call->results[part] = ESP_STEP(plan, &down, .inputs = {rows, waves, blurred},
+                                   .arguments = {sigma, {(float)part}});
 }
 
 const EspOperator esp_detail_operators[] = {
@@ -145,6 +205,64 @@ const EspOperator esp_detail_operators[] = {
         .search_weight = 1,
         .halo = halo_of_sigma_and_stencil,
         .lower = lower_coherence,
+    },
+    {
+        .id = "unsharp",
+        .label = N_("Unsharp Mask"),
+        .help = N_("Sharpens by adding the image's difference from its Gaussian blur."),
+        .category = ESP_CATEGORY_DETAIL,
+        ESP_IMAGE_TO_IMAGE,
+        .params =
+            {ESP_SIGMA_PARAM(2, 2),
+             {"amount", N_("Amount"), N_("How many times the difference is added."),
+              ESP_PARAM_FLOAT, 1, .legal = {0, 100}, .slider = {0, 5}},
+             {"threshold", N_("Threshold"),
+              N_("The difference is first brought this much nearer to 0, which spares noise."),
+              ESP_PARAM_FLOAT, 0, .legal = {0, 10000}, .slider = {0, 0.1f}}},
+        .halo = esp_halo_of_sigma,
+        .lower = lower_unsharp,
+    },
+    {
+        .id = "convolve",
+        .label = N_("Convolve"),
+        .help = N_("Lays a matrix over each pixel, as it is written and not mirrored, and sums the "
+                   "products."),
+        .category = ESP_CATEGORY_DETAIL,
+        ESP_IMAGE_TO_IMAGE,
+        .params =
+            {{"matrix", N_("Matrix"),
+              N_("Rows from the top, with semicolons between them and commas between their "
+                 "numbers. Both sides are odd, up to 31."),
+              ESP_PARAM_MATRIX, .initial_text = "0,-1,0;-1,5,-1;0,-1,0"},
+             {"divisor", N_("Divide By"),
+              N_("Dividing by the matrix's sum keeps the brightness. A sum of 0 is left alone."),
+              ESP_PARAM_CHOICE, .choices = divisors}},
+        .halo = halo_of_matrix,
+        .lower = lower_convolve,
+    },
+    {
+        .id = "gabor",
+        .label = N_("Gabor"),
+        .help =
+            N_("Finds stripes of one spacing and direction, with a wave under a round Gaussian. "
+               "The even part answers to lines, the odd part to edges, and the magnitude to both; "
+               "for a matching wave it is about the amplitude. A flat area gives 0."),
+        .category = ESP_CATEGORY_DETAIL,
+        .inputs = {ESP_IMAGE_PORT},
+        .outputs = {{"magnitude", N_("Magnitude"), ESP_PORT_IMAGE},
+                    {"even", N_("Even"), ESP_PORT_IMAGE},
+                    {"odd", N_("Odd"), ESP_PORT_IMAGE}},
+        .params = {{"sigma", N_("Scale"), N_("The Gaussian's standard deviation, in pixels."),
+                    ESP_PARAM_FLOAT, 4, .legal = {0.1f, GABOR_MAX_SIGMA},
+                    .slider = {1, GABOR_MAX_SIGMA}},
+                   {"wavelength", N_("Wavelength"), N_("From one stripe to the next, in pixels."),
+                    ESP_PARAM_FLOAT, 8, .legal = {2, 1000}, .slider = {2, 50}},
+                   {"angle", N_("Angle"),
+                    N_("The direction across the stripes, in degrees anticlockwise; 0 finds "
+                       "upright ones."),
+                    ESP_PARAM_FLOAT, 0, .legal = {-360, 360}, .slider = {0, 180}}},
+        .halo = esp_halo_of_sigma,
+        .lower = lower_gabor,
     },
     {NULL},
 };

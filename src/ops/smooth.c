@@ -1,8 +1,14 @@
 /* Filters that smooth. */
+#include <math.h>
+
 #include "ops/families.h"
 
 static guint halo_of_gaussian(const EspParamValue *values) {
   return values[1].number > 0 ? esp_halo_of_size(&values[1]) : esp_halo_of_sigma(values);
+}
+
+static guint halo_of_bilateral(const EspParamValue *values) {
+  return (guint)ceilf(2 * values[0].number);
 }
 
 const EspOperator esp_smooth_operators[] = {
@@ -43,6 +49,22 @@ const EspOperator esp_smooth_operators[] = {
         .search_weight = 1,
         .halo = esp_halo_of_size,
         .kernel = &(const EspKernel){"ops/median.cl", "median"},
+    },
+    {
+        .id = "bilateral",
+        .label = N_("Bilateral"),
+        .help = N_("Smooths and keeps edges: a neighbour counts less the further away it is, and "
+                   "the more its level differs. The window is a disc out to twice the scale, so "
+                   "the time grows with the square of the scale."),
+        .category = ESP_CATEGORY_SMOOTH,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {{"sigma", N_("Scale"), N_("The Gaussian's standard deviation, in pixels."),
+                    ESP_PARAM_FLOAT, 2, .legal = {0.1f, 8}, .slider = {0.5f, 8}},
+                   {"tolerance", N_("Tolerance"),
+                    N_("The standard deviation in levels. Edges much higher than this are kept."),
+                    ESP_PARAM_FLOAT, 0.1f, .legal = {0.0001f, 10000}, .slider = {0.01f, 0.5f}}},
+        .halo = halo_of_bilateral,
+        .kernel = &(const EspKernel){"ops/convolve.cl", "bilateral"},
     },
     {NULL},
 };

@@ -171,6 +171,20 @@ static void test_apply(void) {
       get_number(run_for_object("apply mean images/a.pgm --json"), "value"), 0.5, 1e-6);
 }
 
+static void test_apply_table(void) {
+  esp_test_write("dots.pgm", "P2 4 1 4 3 0 2 4", -1);
+  const char *const csv = "object,area,x,y,left,top,width,height,mean\n"
+                          "1,1,0,0,0,0,1,1,0.75\n2,2,2.5,0,2,0,2,1,0.75\n";
+  g_assert_cmpstr(run("apply 'components | measure image=input' dots.pgm", 0).out, ==, csv);
+  run("apply 'components | measure image=input' dots.pgm -o dots.csv", 0);
+  g_autofree char *written = esp_test_read(esp_test_path("dots.csv"), NULL);
+  g_assert_cmpstr(written, ==, csv);
+  esp_assert_contains(run("apply 'components | measure' dots.pgm -o dots.png", 2).err, ".csv");
+  JsonArray *rows = json_object_get_array_member(
+      run_for_object("apply 'components | measure' dots.pgm --json"), "rows");
+  g_assert_cmpfloat(get_number(json_array_get_object_element(rows, 1), "x"), ==, 2.5);
+}
+
 static void test_run(void) {
   write_examples();
   g_assert_cmpstr(run("run good.espalier images -o new/out", 0).out, ==, "");
@@ -308,6 +322,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/operators", test_operators);
   g_test_add_func("/cli/operator-page-is-current", test_operator_page_is_current);
   g_test_add_func("/cli/apply", test_apply);
+  g_test_add_func("/cli/apply-table", test_apply_table);
   g_test_add_func("/cli/run", test_run);
   g_test_add_func("/cli/score", test_score);
   g_test_add_func("/cli/demo", test_demo);

@@ -41,8 +41,9 @@ int esp_reference_compare(const void *a, const void *b) {
 }
 
 const EspReference *esp_reference_find(const char *id) {
-  const EspReference *const families[] = {esp_point_references, esp_filter_references,
-                                          esp_global_references};
+  const EspReference *const families[] = {
+      esp_point_references,  esp_filter_references,  esp_global_references, esp_geometry_references,
+      esp_colour_references, esp_enhance_references, esp_object_references};
   for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
     for (const EspReference *reference = families[i]; reference->id != NULL; reference++)
       if (g_str_equal(reference->id, id))
@@ -81,13 +82,25 @@ static void run_once(const EspReference *reference, const EspReferenceCall *call
   esp_reference_give(call, 0, result);
 }
 
-void esp_reference_run(const EspOperator *op, const EspParamValue *values, const GPtrArray *a,
-                       const GPtrArray *b, GPtrArray *const *outputs) {
+void esp_reference_run(const EspOperator *op, const EspParamValue *values,
+                       const GPtrArray *const *inputs, GPtrArray *const *outputs) {
   const EspReference *reference = esp_reference_find(op->id);
-  g_autoptr(EspPlane) luma = op->channels == ESP_CHANNELS_LUMA && a->len > 1 ? make_luma(a) : NULL;
-  const guint runs = op->channels == ESP_CHANNELS_EACH ? MAX(a->len, b != NULL ? b->len : 1) : 1;
-  for (guint channel = 0; channel < runs; channel++)
+  const gboolean each = op->channels == ESP_CHANNELS_EACH;
+  g_autoptr(GPtrArray) lumas = g_ptr_array_new_with_free_func((GDestroyNotify)esp_plane_free);
+  guint runs = 1;
+  for (guint i = 0; each && i < ESP_MAX_INPUTS; i++)
+    runs = MAX(runs, inputs[i] != NULL ? inputs[i]->len : 1);
+  for (guint channel = 0; channel < runs; channel++) {
+    const EspPlane *planes[ESP_MAX_INPUTS] = {0};
+    for (guint i = 0; i < ESP_MAX_INPUTS; i++) {
+      if (inputs[i] != NULL && !each && inputs[i]->len > 1) {
+        g_ptr_array_add(lumas, make_luma(inputs[i]));
+        planes[i] = lumas->pdata[lumas->len - 1];
+      } else if (inputs[i] != NULL) {
+        planes[i] = get_channel(inputs[i], channel);
+      }
+    }
     run_once(reference,
-             &(EspReferenceCall){a, luma != NULL ? luma : get_channel(a, channel),
-                                 b != NULL ? get_channel(b, channel) : NULL, values, outputs});
+             &(EspReferenceCall){inputs[0], planes[0], planes[1], planes[2], values, outputs});
+  }
 }

@@ -4,14 +4,20 @@
 
 #include "graph/param.h"
 
-/* One channel, or a number as 1×1. Where the operator's definition, or the rounding of floats,
- * leaves a result open, `slack` says by how much it may differ from the value. */
+/* One channel, a number as 1×1, or a table. Where the operator's definition, or the rounding of
+ * floats, leaves a result open, `slack` says by how much it may differ from the value. */
 typedef struct {
   int width;
   int height;
   double *values;
   double *slack;
+  gboolean objects; /* the values number objects */
+  int count;        /* of those */
 } EspPlane;
+
+#define ESP_FOR_EACH_PIXEL(plane, x, y)                                                            \
+  for (int y = 0; (y) < (plane)->height; (y)++)                                                    \
+    for (int x = 0; (x) < (plane)->width; (x)++)
 
 EspPlane *esp_plane_new(int width, int height);
 EspPlane *esp_plane_new_like(const EspPlane *plane);
@@ -42,8 +48,10 @@ typedef struct {
   const GPtrArray *channels; /* of EspPlane: all of the first input */
   const EspPlane *a;         /* the channel to work on, or the luma */
   const EspPlane *b;         /* of the second input, or NULL */
+  const EspPlane *c;         /* of the third */
   const EspParamValue *values;
-  GPtrArray *const *outputs; /* of EspPlane, for each port; the reference adds its channels */
+  GPtrArray *const *outputs; /* of EspPlane, for each port; the reference adds its channels, or none
+                                to refuse the input */
 } EspReferenceCall;
 
 static inline void esp_reference_give(const EspReferenceCall *call, guint port, EspPlane *plane) {
@@ -62,11 +70,15 @@ typedef struct {
 extern const EspReference esp_point_references[];
 extern const EspReference esp_filter_references[];
 extern const EspReference esp_global_references[];
+extern const EspReference esp_geometry_references[];
+extern const EspReference esp_colour_references[];
+extern const EspReference esp_enhance_references[];
+extern const EspReference esp_object_references[];
 
 const EspReference *esp_reference_find(const char *id);
 
-/* Adds the channels of each of the operator's outputs to `outputs`. `b` may be NULL. */
-void esp_reference_run(const EspOperator *op, const EspParamValue *values, const GPtrArray *a,
-                       const GPtrArray *b, GPtrArray *const *outputs);
+/* Adds the channels of each of the operator's outputs to `outputs`. Unwired inputs are NULL. */
+void esp_reference_run(const EspOperator *op, const EspParamValue *values,
+                       const GPtrArray *const *inputs, GPtrArray *const *outputs);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspPlane, esp_plane_free)
