@@ -53,12 +53,22 @@ static void quit(GSimpleAction *action, GVariant *parameter, gpointer applicatio
 
 static void add_shortcuts(GtkApplication *application) {
   static const char *const shortcuts[][2] = {
-      {"app.new-window", "<Control>n"},     {"app.quit", "<Control>q"},
-      {"window.close", "<Control>w"},       {"win.open", "<Control>o"},
-      {"win.save", "<Control>s"},           {"win.open-folder", "<Control><Shift>o"},
-      {"win.save-as", "<Control><Shift>s"}, {"win.export-shown", "<Control>e"},
-      {"win.evolve", "<Control>r"},         {"win.export-all", "<Control><Shift>e"},
+      {"app.new-window", "<Control>n"},
+      {"app.quit", "<Control>q"},
+      {"window.close", "<Control>w"},
+      {"win.open", "<Control>o"},
+      {"win.save", "<Control>s"},
+      {"win.open-folder", "<Control><Shift>o"},
+      {"win.save-as", "<Control><Shift>s"},
+      {"win.export-shown", "<Control>e"},
+      {"win.evolve", "<Control>r"},
+      {"win.export-all", "<Control><Shift>e"},
       {"win.stop", "<Control>period"},
+      {"win.pause", "<Control>p"},
+      {"win.evolve-from-here", "<Control><Shift>r"},
+      {"win.tune", "<Control>t"},
+      {"win.choose", "<Control><Shift>t"},
+      {"win.next-bench-page", "F6"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(application, shortcuts[i][0],

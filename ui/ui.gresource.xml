@@ -6,7 +6,12 @@
     <file preprocess="xml-stripblanks">canvas/editor.ui</file>
     <file preprocess="xml-stripblanks">canvas/node-widget.ui</file>
     <file preprocess="xml-stripblanks">canvas/palette.ui</file>
+    <file preprocess="xml-stripblanks">evolve/candidate-card.ui</file>
+    <file preprocess="xml-stripblanks">evolve/choose-page.ui</file>
     <file preprocess="xml-stripblanks">evolve/evolve-panel.ui</file>
+    <file preprocess="xml-stripblanks">evolve/favour-list.ui</file>
+    <file preprocess="xml-stripblanks">evolve/favour-row.ui</file>
+    <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>

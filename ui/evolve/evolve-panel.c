@@ -1,8 +1,11 @@
 #include "evolve/evolve-panel.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
+#include "evolve/favour-list.h"
 #include "evolve/fitness-chart.h"
+#include "evolve/learning-tree.h"
 #include "text.h"
 #include "widgets.h"
 
@@ -15,7 +18,12 @@ struct _EspEvolvePanel {
   EspFitnessChart *chart;
   GtkLabel *training;
   GtkLabel *validation;
-  GtkWidget *settings;
+  GtkWidget *tree_card;
+  GtkLabel *tree_title;
+  EspLearningTree *tree;
+  GtkWidget *seed_row;
+  AdwActionRow *favours_row;
+  EspFavourList *favours;
   AdwComboRow *preset;
   AdwComboRow *duration;
   GtkSpinButton *seed;
@@ -26,12 +34,14 @@ struct _EspEvolvePanel {
 
 G_DEFINE_FINAL_TYPE(EspEvolvePanel, esp_evolve_panel, ADW_TYPE_BIN)
 
+static EspPreset get_preset(EspEvolvePanel *self) {
+  return adw_combo_row_get_selected(self->preset) == 0 ? ESP_PRESET_STAGED : ESP_PRESET_CLASSIC;
+}
+
 EspEvolveOptions esp_evolve_panel_get_options(EspEvolvePanel *self) {
-  /* In the order of the template's lists. */
-  static const EspPreset presets[] = {ESP_PRESET_STAGED, ESP_PRESET_CLASSIC};
-  static const double seconds[] = {0, 10, 60, 600};
+  static const double seconds[] = {0, 10, 60, 600}; /* in the order of the template's list */
   gtk_spin_button_update(self->seed);
-  return (EspEvolveOptions){.preset = presets[adw_combo_row_get_selected(self->preset)],
+  return (EspEvolveOptions){.preset = get_preset(self),
                             .seconds = seconds[adw_combo_row_get_selected(self->duration)],
                             .seed = (guint64)gtk_spin_button_get_value(self->seed)};
 }
@@ -44,9 +54,9 @@ static void show_status(EspEvolvePanel *self, const char *headline, const char *
 static void show_invitation(EspEvolvePanel *self) {
   const guint masks = esp_library_count_masks(self->library);
   if (masks == 0) {
-    show_status(self, _("Masks Needed"),
-                _("Evolution learns from examples. Choose a folder of masks for some of the "
-                  "images: files with the same names, white where the object is."));
+    show_status(self, _("No Examples Yet"),
+                _("Evolution learns from examples: paint a few strokes, or choose a folder of "
+                  "masks. Without any, you can pick the best-looking results by eye."));
     return;
   }
   g_autofree char *details = g_strdup_printf(
@@ -63,20 +73,49 @@ static char *describe_effort(const EspEvolveState *state) {
                          tried, time);
 }
 
-static void show_progress(EspEvolvePanel *self, const EspEvolveState *state) {
-  if (state == NULL) {
-    show_status(self, _("Preparing…"), _("Reading the images and building kernels"));
-    gtk_progress_bar_pulse(self->progress);
-    return;
-  }
-  g_autofree char *stage = g_strdup_printf(_("Stage %u of %u"), state->stage, state->stages);
+static char *describe_stage(EspEvolvePanel *self, const EspEvolveState *state) {
+  const EspEvolutionPhase phase = esp_evolution_get_phase(self->evolution);
+  const EspPreset preset = esp_evolution_get_origin(self->evolution)->preset;
+  if (phase == ESP_EVOLUTION_STOPPING)
+    return g_strdup(_("Stopping…"));
+  if (phase == ESP_EVOLUTION_PAUSED)
+    return g_strdup(_("Paused"));
+  if (state == NULL)
+    return g_strdup(_("Preparing…"));
+  if (preset == ESP_PRESET_TUNE)
+    return g_strdup(_("Tuning"));
+  if (preset == ESP_PRESET_CLASSIC)
+    return g_strdup_printf(_("Level %u of %u"), state->stage, state->stages);
+  return g_strdup_printf(_("Stage %u of %u"), state->stage, state->stages);
+}
+
+static char *describe_pace(EspEvolvePanel *self, const EspEvolveState *state) {
+  const gboolean paused = esp_evolution_get_phase(self->evolution) == ESP_EVOLUTION_PAUSED;
+  const guint count = paused ? 0 : (guint)lround(esp_evolution_get_rate(self->evolution));
   g_autofree char *time = esp_text_from_seconds(MAX(state->seconds_left, 0));
   g_autofree char *left = state->seconds_left >= 0 ? g_strdup_printf(_("About %s left"), time)
                                                    : g_strdup(_("Estimating the time left"));
   g_autofree char *effort = describe_effort(state);
-  g_autofree char *details = g_strjoin("\n", left, effort, NULL);
-  show_status(self, esp_evolution_was_stopped(self->evolution) ? _("Stopping…") : stage, details);
-  gtk_progress_bar_set_fraction(self->progress, state->fraction);
+  g_autofree char *rate =
+      g_strdup_printf(ngettext("%u evaluation a second", "%u evaluations a second", count), count);
+  return g_strjoin("\n", left, effort, rate, NULL);
+}
+
+static void show_progress(EspEvolvePanel *self, const EspEvolveState *state) {
+  const EspEvolutionPhase phase = esp_evolution_get_phase(self->evolution);
+  g_autofree char *stage = describe_stage(self, state);
+  if (phase == ESP_EVOLUTION_WAITING) {
+    show_status(self, _("Waiting…"), _("The search begins once there are a device and masks"));
+    gtk_progress_bar_set_fraction(self->progress, 0);
+  } else if (state == NULL) {
+    show_status(self, stage, _("Reading the images and building kernels"));
+    if (phase != ESP_EVOLUTION_PAUSED)
+      gtk_progress_bar_pulse(self->progress);
+  } else {
+    g_autofree char *pace = describe_pace(self, state);
+    show_status(self, stage, pace);
+    gtk_progress_bar_set_fraction(self->progress, state->fraction);
+  }
 }
 
 static void show_outcome(EspEvolvePanel *self, const EspEvolveState *state) {
@@ -99,7 +138,43 @@ static void show_scores(EspEvolvePanel *self, const EspEvolveState *scored) {
   esp_fitness_chart_set_history(self->chart, esp_evolution_get_history(self->evolution));
 }
 
+static void show_nodes(EspEvolvePanel *self, const GArray *nodes) {
+  const gboolean several = nodes != NULL && nodes->len > 1;
+  gtk_widget_set_visible(self->tree_card, several);
+  if (!several)
+    return;
+  const gboolean classic = esp_evolution_get_origin(self->evolution)->preset == ESP_PRESET_CLASSIC;
+  gtk_label_set_text(self->tree_title, classic ? _("Learning Nodes and Their Dice") : _("Stages"));
+  esp_learning_tree_set_nodes(self->tree, nodes);
+}
+
+static void show_favours(EspEvolvePanel *self) {
+  const GArray *favours = esp_evolution_get_favours(self->evolution);
+  guint banned = 0;
+  guint favoured = 0;
+  for (guint i = 0; i < favours->len; i++) {
+    banned += g_array_index(favours, EspFavour, i).level == ESP_FAVOUR_BANNED ? 1 : 0;
+    favoured += g_array_index(favours, EspFavour, i).level == ESP_FAVOUR_FAVOURED ? 1 : 0;
+  }
+  /* Translators: two numbers of operators. */
+  g_autofree char *counts = g_strdup_printf(_("%u banned, %u favoured"), banned, favoured);
+  adw_action_row_set_subtitle(self->favours_row,
+                              banned + favoured > 0 ? counts : _("None banned or favoured"));
+}
+
+static void show_settings(EspEvolvePanel *self, gboolean running) {
+  const EspPreset preset =
+      running ? esp_evolution_get_origin(self->evolution)->preset : get_preset(self);
+  esp_favour_list_set_preset(self->favours, preset);
+  gtk_widget_set_visible(GTK_WIDGET(self->preset), !running);
+  gtk_widget_set_visible(GTK_WIDGET(self->duration), !running);
+  gtk_widget_set_visible(self->seed_row, !running);
+  gtk_widget_set_sensitive(GTK_WIDGET(self->favours_row), preset != ESP_PRESET_TUNE);
+}
+
 static void update(EspEvolvePanel *self) {
+  if (self->evolution == NULL)
+    return;
   const EspEvolveState *state = esp_evolution_get_state(self->evolution);
   const gboolean running = esp_evolution_get_phase(self->evolution) != ESP_EVOLUTION_IDLE;
   const gboolean scored = state != NULL && state->best != NULL;
@@ -110,10 +185,11 @@ static void update(EspEvolvePanel *self) {
   else
     show_invitation(self);
   show_scores(self, scored ? state : NULL);
+  show_nodes(self, state != NULL ? state->nodes : NULL);
+  show_settings(self, running);
   esp_label_show_text(self->notes, esp_evolution_get_notes(self->evolution));
   gtk_widget_set_visible(GTK_WIDGET(self->progress), running);
   gtk_widget_set_visible(self->chart_card, running || scored);
-  gtk_widget_set_sensitive(self->settings, !running);
 }
 
 void esp_evolve_panel_set_models(EspEvolvePanel *self, EspEvolution *evolution,
@@ -122,6 +198,11 @@ void esp_evolve_panel_set_models(EspEvolvePanel *self, EspEvolution *evolution,
   self->library = g_object_ref(library);
   g_signal_connect_object(evolution, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(library, "changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(library, "masks-changed", G_CALLBACK(update), self, G_CONNECT_SWAPPED);
+  g_signal_connect_object(evolution, "favours-changed", G_CALLBACK(show_favours), self,
+                          G_CONNECT_SWAPPED);
+  esp_favour_list_set_evolution(self->favours, evolution);
+  show_favours(self);
   update(self);
 }
 
@@ -134,7 +215,9 @@ static void esp_evolve_panel_dispose(GObject *object) {
 
 static void esp_evolve_panel_class_init(EspEvolvePanelClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = esp_evolve_panel_dispose;
+  g_type_ensure(ESP_TYPE_FAVOUR_LIST);
   g_type_ensure(ESP_TYPE_FITNESS_CHART);
+  g_type_ensure(ESP_TYPE_LEARNING_TREE);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("evolve/evolve-panel.ui"));
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, headline);
@@ -144,11 +227,17 @@ static void esp_evolve_panel_class_init(EspEvolvePanelClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, chart);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, training);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, validation);
-  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, settings);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, tree_card);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, tree_title);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, tree);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, seed_row);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, favours_row);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, favours);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, preset);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, duration);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, seed);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, notes);
+  gtk_widget_class_bind_template_callback(widget_class, update);
 }
 
 static void esp_evolve_panel_init(EspEvolvePanel *self) {

@@ -1,4 +1,4 @@
-/* The settings of a search, its progress and its fitness chart. */
+/* The settings of a search, its progress, its fitness chart and its learning nodes. */
 #pragma once
 
 #include <adwaita.h>

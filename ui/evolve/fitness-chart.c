@@ -3,16 +3,13 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "evolve/chart.h"
 #include "widgets.h"
-
-#define LEFT_MARGIN 30.0
-#define BOTTOM_MARGIN 22.0
-#define MARGIN 8.0
 
 struct _EspFitnessChart {
   GtkWidget parent_instance;
   GArray *points;
-  int lowest_tenth; /* of Dice, at the bottom of the chart; the top is 1 */
+  EspChart chart;
 };
 
 G_DEFINE_FINAL_TYPE(EspFitnessChart, esp_fitness_chart, GTK_TYPE_WIDGET)
@@ -25,38 +22,27 @@ void esp_fitness_chart_set_history(EspFitnessChart *self, const GArray *history)
     const EspFitnessPoint *point = &g_array_index(history, EspFitnessPoint, i);
     lowest = fmin(lowest, fmin(point->training, point->validation));
   }
-  self->lowest_tenth = MAX((int)(lowest * 5), 0) * 2;
+  self->chart = esp_chart_fit(GTK_WIDGET(self), lowest);
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
-static graphene_point_t locate(EspFitnessChart *self, double fraction, double dice) {
-  const double width = gtk_widget_get_width(GTK_WIDGET(self)) - LEFT_MARGIN - MARGIN;
-  const double height = gtk_widget_get_height(GTK_WIDGET(self)) - BOTTOM_MARGIN - MARGIN;
-  return (graphene_point_t){
-      (float)(LEFT_MARGIN + fraction * width),
-      (float)(MARGIN + (1 - dice) / (1 - self->lowest_tenth / 10.0) * height)};
-}
-
-static void draw_grid(EspFitnessChart *self, cairo_t *cr) {
-  const GdkRGBA line = esp_widget_get_ink(self, 0.15f);
-  const GdkRGBA ink = esp_widget_get_ink(self, 0.65f);
-  cairo_set_line_width(cr, 1);
-  for (int tenth = 10; tenth >= self->lowest_tenth; tenth -= self->lowest_tenth >= 6 ? 1 : 2) {
-    const graphene_point_t left = locate(self, 0, tenth / 10.0);
-    gdk_cairo_set_source_rgba(cr, &line);
-    cairo_move_to(cr, left.x, roundf(left.y) + 0.5);
-    cairo_rel_line_to(cr, locate(self, 1, 0).x - left.x, 0);
-    cairo_stroke(cr);
-    g_autofree char *text = g_strdup_printf("%.1f", tenth / 10.0);
-    gdk_cairo_set_source_rgba(cr, &ink);
-    esp_widget_draw_text(self, cr, text, (graphene_point_t){left.x - 6, left.y},
-                         (graphene_point_t){1, 0.5f});
+/* The curves jump where the masks changed, since they are then measured against others. */
+static void draw_mask_changes(EspFitnessChart *self, cairo_t *cr) {
+  const GdkRGBA ink = esp_widget_get_ink(self, 0.4f);
+  cairo_save(cr);
+  gdk_cairo_set_source_rgba(cr, &ink);
+  cairo_set_dash(cr, (const double[]){2}, 1, 0);
+  for (guint i = 1; i < self->points->len; i++) {
+    const EspFitnessPoint *point = &g_array_index(self->points, EspFitnessPoint, i);
+    if (point->datasets == point[-1].datasets)
+      continue;
+    const graphene_point_t top = esp_chart_locate(&self->chart, point->fraction, 1);
+    cairo_move_to(cr, roundf(top.x) + 0.5, top.y);
+    cairo_line_to(cr, roundf(top.x) + 0.5,
+                  esp_chart_locate(&self->chart, 0, self->chart.lowest_tenth / 10.0).y);
   }
-  const double bottom = self->lowest_tenth / 10.0;
-  const graphene_point_t first = {0, -0.3f};
-  const graphene_point_t last = {1, -0.3f};
-  esp_widget_draw_text(self, cr, C_("search", "Start"), locate(self, 0, bottom), first);
-  esp_widget_draw_text(self, cr, C_("search", "End"), locate(self, 1, bottom), last);
+  cairo_stroke(cr);
+  cairo_restore(cr);
 }
 
 static void draw_series(EspFitnessChart *self, cairo_t *cr, gboolean validation) {
@@ -66,10 +52,17 @@ static void draw_series(EspFitnessChart *self, cairo_t *cr, gboolean validation)
   cairo_set_line_width(cr, 2);
   cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
   graphene_point_t at = {0};
+  graphene_point_t drawn = {0};
   for (guint i = 0; i < self->points->len; i++) {
     const EspFitnessPoint *point = &g_array_index(self->points, EspFitnessPoint, i);
-    at = locate(self, point->fraction, validation ? point->validation : point->training);
-    cairo_line_to(cr, at.x, at.y);
+    at = esp_chart_locate(&self->chart, point->fraction,
+                          validation ? point->validation : point->training);
+    /* A long search has far more points than the chart has pixels. */
+    if (i == 0 || i + 1 == self->points->len ||
+        graphene_point_distance(&at, &drawn, NULL, NULL) >= 1) {
+      cairo_line_to(cr, at.x, at.y);
+      drawn = at;
+    }
   }
   cairo_stroke(cr);
   cairo_arc(cr, at.x, at.y, 3.5, 0, 2 * G_PI);
@@ -79,7 +72,10 @@ static void draw_series(EspFitnessChart *self, cairo_t *cr, gboolean validation)
 static void esp_fitness_chart_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   EspFitnessChart *self = ESP_FITNESS_CHART(widget);
   cairo_t *cr = esp_widget_begin_drawing(widget, snapshot);
-  draw_grid(self, cr);
+  esp_chart_draw_grid(&self->chart, cr);
+  esp_chart_draw_label(&self->chart, cr, C_("search", "Start"), 0, 0);
+  esp_chart_draw_label(&self->chart, cr, C_("search", "End"), 1, 1);
+  draw_mask_changes(self, cr);
   if (self->points->len > 0) {
     draw_series(self, cr, FALSE);
     draw_series(self, cr, TRUE);
@@ -100,5 +96,6 @@ static void esp_fitness_chart_class_init(EspFitnessChartClass *klass) {
 }
 
 static void esp_fitness_chart_init(EspFitnessChart *self) {
+  self->chart = esp_chart_fit(GTK_WIDGET(self), 0);
   self->points = g_array_new(FALSE, FALSE, sizeof(EspFitnessPoint));
 }

@@ -121,6 +121,7 @@ static void guard_work(EspWindow *self, EspWindowFunc proceed) {
 
 static void abandon_work(EspWindow *self) {
   esp_evolution_abandon(self->evolution);
+  esp_lineage_end(self->lineage);
   esp_exporter_cancel(self->exporter);
 }
 

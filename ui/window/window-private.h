@@ -3,7 +3,9 @@
 #pragma once
 
 #include "canvas/editor.h"
+#include "evolve/choose-page.h"
 #include "evolve/evolve-panel.h"
+#include "evolve/search-page.h"
 #include "images/image-list.h"
 #include "inspector/inspector.h"
 #include "model/exporter.h"
@@ -34,11 +36,17 @@ struct _EspWindow {
   GtkStack *side;
   EspInspector *inspector;
   EspEvolvePanel *evolve_panel;
+  GtkWidget *pause_button;
+  GtkStack *bench; /* the canvas, and the pages of candidates that take its place */
+  GtkWidget *bench_switcher;
+  EspSearchPage *search_page;
+  EspChoosePage *choose_page;
 
   EspEngine *engine;
   EspDocument *document;
   EspPreviewer *previewer;
   EspEvolution *evolution;
+  EspLineage *lineage;
   EspExporter *exporter;
 
   AdwToast *toast;      /* the one on show; the overlay owns it */
@@ -46,6 +54,10 @@ struct _EspWindow {
   gboolean closed;      /* background work that ends after this has nobody to tell */
   guint openings;       /* under way */
   gboolean saving;
+  gboolean enlarged; /* the canvas has asked for the preview's room */
+  /* The graph has been edited since each of these began from it, or last replaced it. */
+  gboolean edited_since_search;
+  gboolean edited_since_lineage;
   EspOpening *arrival;     /* read, and waiting for the answer about unsaved work */
   EspWindowFunc postponed; /* what to do once unsaved work has been saved or given up */
 };
@@ -68,6 +80,8 @@ void esp_window_watch_exporter(EspWindow *self);
 /* window-evolve.c */
 void esp_window_install_evolve_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_evolution(EspWindow *self);
+void esp_window_update_evolution(EspWindow *self, gboolean can_compute);
+void esp_window_update_bench(EspWindow *self);
 
 /* Calls `func` whenever `model` emits `signal`, for as long as the window exists. */
 static inline void esp_window_watch(EspWindow *self, gpointer model, const char *signal,

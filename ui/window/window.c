@@ -29,7 +29,6 @@ static void update_device(EspWindow *self) {
 
 static void update_actions(EspWindow *self) {
   GtkWidget *widget = GTK_WIDGET(self);
-  const EspEvolutionPhase phase = esp_evolution_get_phase(self->evolution);
   const gboolean can_compute = esp_engine_get_device(self->engine) != NULL &&
                                esp_library_count(esp_document_get_library(self->document)) > 0;
   const gboolean can_export = can_compute && !esp_exporter_is_running(self->exporter);
@@ -38,10 +37,7 @@ static void update_actions(EspWindow *self) {
   gtk_widget_action_set_enabled(widget, "win.export-all", can_export);
   gtk_widget_action_set_enabled(widget, "win.export-shown",
                                 can_export && esp_document_get_shown(self->document).node != NULL);
-  gtk_widget_action_set_enabled(widget, "win.evolve", can_compute && phase == ESP_EVOLUTION_IDLE);
-  gtk_widget_action_set_enabled(widget, "win.stop", phase == ESP_EVOLUTION_RUNNING);
-  gtk_widget_set_visible(self->evolve_button, self->has_content && phase == ESP_EVOLUTION_IDLE);
-  gtk_widget_set_visible(self->stop_button, phase != ESP_EVOLUTION_IDLE);
+  esp_window_update_evolution(self, can_compute);
   gtk_widget_set_visible(self->export_button, self->has_content);
 }
 
@@ -99,7 +95,8 @@ static void on_node_removed(EspWindow *self, const char *title) {
 }
 
 static void on_enlarged(EspWindow *self, gboolean enlarged) {
-  gtk_widget_set_visible(GTK_WIDGET(self->preview), !enlarged);
+  self->enlarged = enlarged;
+  esp_window_update_bench(self);
 }
 
 static gboolean on_drop(EspWindow *self, const GValue *value) {
@@ -115,7 +112,9 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   self->engine = g_object_ref(engine);
   self->document = esp_document_new();
   self->previewer = esp_previewer_new(self->document, engine);
-  self->evolution = esp_evolution_new();
+  self->evolution = esp_evolution_new(engine, esp_document_get_library(self->document));
+  self->lineage =
+      esp_lineage_new(engine, esp_document_get_library(self->document), self->evolution);
   self->exporter = esp_exporter_new(self->document);
 
   EspLibrary *library = esp_document_get_library(self->document);
@@ -144,8 +143,8 @@ EspDocument *esp_window_get_document(EspWindow *self) {
 static void esp_window_dispose(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   self->closed = TRUE;
-  if (self->side != NULL)
-    g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->side), self);
+  if (self->bench != NULL)
+    g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->bench), self);
   G_OBJECT_CLASS(esp_window_parent_class)->dispose(object);
 }
 
@@ -153,6 +152,7 @@ static void esp_window_finalize(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   g_clear_pointer(&self->arrival, esp_opening_free);
   g_object_unref(self->exporter);
+  g_object_unref(self->lineage);
   g_object_unref(self->evolution);
   g_object_unref(self->previewer);
   g_object_unref(self->document);
@@ -166,6 +166,8 @@ static void esp_window_class_init(EspWindowClass *klass) {
   GTK_WINDOW_CLASS(klass)->close_request = esp_window_close_request;
   g_type_ensure(ESP_TYPE_EDITOR);
   g_type_ensure(ESP_TYPE_EVOLVE_PANEL);
+  g_type_ensure(ESP_TYPE_SEARCH_PAGE);
+  g_type_ensure(ESP_TYPE_CHOOSE_PAGE);
   g_type_ensure(ESP_TYPE_IMAGE_LIST);
   g_type_ensure(ESP_TYPE_INSPECTOR);
   g_type_ensure(ESP_TYPE_PREVIEW);
@@ -191,6 +193,11 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, side);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, inspector);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, evolve_panel);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, pause_button);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, bench);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, bench_switcher);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, search_page);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, choose_page);
   gtk_widget_class_bind_template_callback(widget_class, on_enlarged);
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
   esp_window_install_file_actions(widget_class);
