@@ -12,6 +12,7 @@ config = configuration_data()
 config.set_quoted('ESP_APPLICATION_ID', 'org.espalier.Espalier')
 config.set_quoted('ESP_VERSION', meson.project_version())
 config.set_quoted('ESP_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('ESP_BUILD_DIR', meson.project_build_root())
 configure_file(output: 'config.h', configuration: config)
 
 add_project_arguments(

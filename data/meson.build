@@ -15,3 +15,12 @@ install_data('org.espalier.Espalier.mime.xml',
   rename: 'org.espalier.Espalier.xml',
   install_dir: get_option('datadir') / 'mime/packages',
 )
+
+compiled_schemas = gnome.compile_schemas(
+  build_by_default: true,
+  depend_files: 'org.espalier.Espalier.gschema.xml',
+)
+install_data('org.espalier.Espalier.gschema.xml',
+  install_dir: get_option('datadir') / 'glib-2.0/schemas',
+)
+gnome.post_install(glib_compile_schemas: true)

@@ -3,12 +3,15 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
+#include "model/settings.h"
+#include "window/preferences.h"
 #include "window/window.h"
 
 struct _EspApplication {
   AdwApplication parent_instance;
   char *device_choice;
   EspEngine *engine;
+  gboolean has_had_window;
 };
 
 G_DEFINE_FINAL_TYPE(EspApplication, esp_application, ADW_TYPE_APPLICATION)
@@ -21,11 +24,14 @@ EspApplication *esp_application_new(void) {
 
 static void esp_application_open(GApplication *application, GFile **files, int count,
                                  const char *hint) {
-  EspWindow *window =
-      esp_window_new(GTK_APPLICATION(application), ESP_APPLICATION(application)->engine);
+  EspApplication *self = ESP_APPLICATION(application);
+  EspWindow *window = esp_window_new(GTK_APPLICATION(application), self->engine);
   if (count > 0)
     esp_window_open(window, files, (guint)count);
   gtk_window_present(GTK_WINDOW(window));
+  if (!self->has_had_window)
+    esp_window_offer_recovery(window);
+  self->has_had_window = TRUE;
 }
 
 static void esp_application_activate(GApplication *application) {
@@ -42,6 +48,19 @@ static void about(GSimpleAction *action, GVariant *parameter, gpointer applicati
                         _("Espalier"), "application-icon", ESP_APPLICATION_ID, "version",
                         ESP_VERSION, "comments", _("Build and evolve image pipelines"),
                         "debug-info", device, NULL);
+}
+
+static void preferences(GSimpleAction *action, GVariant *parameter, gpointer application) {
+  gtk_window_present(GTK_WINDOW(esp_preferences_new(gtk_application_get_active_window(application),
+                                                    ESP_APPLICATION(application)->engine)));
+}
+
+static void apply_style(GSettings *settings) {
+  g_autofree char *style = g_settings_get_string(settings, "style");
+  AdwColorScheme scheme = ADW_COLOR_SCHEME_DEFAULT;
+  if (!g_str_equal(style, "system"))
+    scheme = g_str_equal(style, "dark") ? ADW_COLOR_SCHEME_FORCE_DARK : ADW_COLOR_SCHEME_FORCE_LIGHT;
+  adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
 }
 
 /* Each window asks about its own unsaved work. */
@@ -77,13 +96,16 @@ static void add_shortcuts(GtkApplication *application) {
 
 static void esp_application_startup(GApplication *application) {
   static const GActionEntry actions[] = {
-      {"new-window", new_window}, {"about", about}, {"quit", quit}};
+      {"new-window", new_window}, {"preferences", preferences}, {"about", about}, {"quit", quit}};
   EspApplication *self = ESP_APPLICATION(application);
   G_APPLICATION_CLASS(esp_application_parent_class)->startup(application);
   g_set_application_name(_("Espalier"));
   gtk_window_set_default_icon_name(ESP_APPLICATION_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   add_shortcuts(GTK_APPLICATION(self));
+  gtk_application_set_accels_for_action(GTK_APPLICATION(self), "app.preferences", (const char *const[]){"<Control>comma", NULL});
+  g_signal_connect(esp_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
+  apply_style(esp_settings());
   self->engine = esp_engine_new(self->device_choice);
 }
 

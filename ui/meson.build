@@ -55,15 +55,24 @@ ui_sources = files(
   'model/names.c',
   'model/opening.c',
   'model/previewer.c',
+  'model/recovery.c',
+  'model/relink.c',
   'model/render.c',
   'model/survey.c',
+  'model/session.c',
+  'model/settings.c',
   'model/task.c',
   'preview/image-view.c',
   'preview/preview.c',
   'window/dialogs.c',
+  'window/preferences.c',
+  'window/recent-list.c',
   'window/window-evolve.c',
   'window/window-export.c',
   'window/window-files.c',
+  'window/window-paste.c',
+  'window/window-recovery.c',
+  'window/window-relink.c',
   'window/window.c',
 )
 ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml', c_name: 'esp_ui')
@@ -72,6 +81,7 @@ ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml', c_nam
 # refers to the resources, which register themselves.
 user_interface = declare_dependency(
   link_whole: static_library('espalier-ui', ui_sources, ui_resources, icon_resources,
+    compiled_schemas,
     dependencies: [engine, toolkit],
   ),
   include_directories: include_directories('.'),

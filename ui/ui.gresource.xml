@@ -17,6 +17,7 @@
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
+    <file preprocess="xml-stripblanks">window/preferences.ui</file>
     <file preprocess="xml-stripblanks">window/window.ui</file>
   </gresource>
 </gresources>

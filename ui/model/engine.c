@@ -2,37 +2,113 @@
 
 #include <glib/gi18n.h>
 
+#include "model/settings.h"
 #include "model/task.h"
 
 struct _EspEngine {
   GObject parent_instance;
-  EspDevice *device;
+  GPtrArray *opened; /* of EspDevice */
+  EspDevice *device; /* one of those */
   GError *error;
+  GStrv names;
+  guint requests;
 };
 
 G_DEFINE_FINAL_TYPE(EspEngine, esp_engine, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
-static void open_device(GTask *task, gpointer source, gpointer choice, GCancellable *cancellable) {
+typedef struct {
+  guint number;
+  char *choice;
+  char *name; /* counts if there is no choice, and such a device */
+  GStrv names;
+} Request;
+
+static void request_free(gpointer data) {
+  Request *request = data;
+  g_free(request->choice);
+  g_free(request->name);
+  g_strfreev(request->names);
+  g_free(request);
+}
+
+/* Numbers change when drivers come and go, so the setting holds a name. Twins are told apart by
+ * their order. */
+static void find_names(Request *request) {
+  g_autoptr(GPtrArray) devices = esp_device_list(NULL);
+  g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+  for (guint i = 0; devices != NULL && i < devices->len; i++) {
+    const EspDeviceInfo *info = devices->pdata[i];
+    guint twins = 0;
+    for (guint j = 0; j < i; j++)
+      twins += g_str_equal(((const EspDeviceInfo *)devices->pdata[j])->name, info->name);
+    g_autofree char *name =
+        twins > 0 ? g_strdup_printf("%s #%u", info->name, twins + 1) : g_strdup(info->name);
+    if (info->obstacle != NULL)
+      continue;
+    g_strv_builder_add(names, name);
+    if (request->choice == NULL && g_str_equal(name, request->name))
+      request->choice = g_strdup_printf("%u", info->index);
+  }
+  request->names = g_strv_builder_end(names);
+}
+
+static void open_device(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  Request *request = data;
   GError *error = NULL;
-  EspDevice *device = esp_device_open(choice, &error);
+  find_names(request);
+  EspDevice *device = esp_device_open(request->choice, &error);
   if (device == NULL)
     g_task_return_error(task, error);
   else
     g_task_return_pointer(task, device, (GDestroyNotify)esp_device_unref);
 }
 
+/* A device that was open before has its programs built already. */
+static EspDevice *keep_device(EspEngine *self, EspDevice *device) {
+  for (guint i = 0; i < self->opened->len; i++)
+    if (esp_device_get_info(self->opened->pdata[i])->id == esp_device_get_info(device)->id)
+      return self->opened->pdata[i];
+  g_ptr_array_add(self->opened, esp_device_ref(device));
+  return device;
+}
+
 static void on_opened(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspEngine *self = ESP_ENGINE(source);
-  self->device = g_task_propagate_pointer(G_TASK(result), &self->error);
+  Request *request = g_task_get_task_data(G_TASK(result));
+  if (request->number != self->requests)
+    return;
+  g_clear_error(&self->error);
+  g_autoptr(EspDevice) device = g_task_propagate_pointer(G_TASK(result), &self->error);
+  self->device = device != NULL ? keep_device(self, device) : NULL;
+  g_strfreev(self->names);
+  self->names = g_steal_pointer(&request->names);
   g_signal_emit(self, changed_signal, 0);
+}
+
+static void request_device(EspEngine *self, const char *choice) {
+  Request *request = g_new0(Request, 1);
+  request->number = ++self->requests;
+  request->choice = g_strdup(choice);
+  request->name = g_settings_get_string(esp_settings(), "device");
+  esp_task_run(self, open_device, request, request_free, NULL, on_opened, NULL);
+}
+
+static void on_setting_changed(EspEngine *self) {
+  request_device(self, NULL);
 }
 
 EspEngine *esp_engine_new(const char *choice) {
   EspEngine *self = g_object_new(ESP_TYPE_ENGINE, NULL);
-  esp_task_run(self, open_device, g_strdup(choice), g_free, NULL, on_opened, NULL);
+  g_signal_connect_object(esp_settings(), "changed::device", G_CALLBACK(on_setting_changed), self,
+                          G_CONNECT_SWAPPED);
+  request_device(self, choice);
   return self;
+}
+
+const char *const *esp_engine_get_names(EspEngine *self) {
+  return (const char *const *)self->names;
 }
 
 EspDevice *esp_engine_get_device(EspEngine *self) {
@@ -52,7 +128,8 @@ char *esp_engine_describe(EspEngine *self) {
 
 static void esp_engine_finalize(GObject *object) {
   EspEngine *self = ESP_ENGINE(object);
-  g_clear_pointer(&self->device, esp_device_unref);
+  g_ptr_array_unref(self->opened);
+  g_strfreev(self->names);
   g_clear_error(&self->error);
   G_OBJECT_CLASS(esp_engine_parent_class)->finalize(object);
 }
@@ -64,4 +141,5 @@ static void esp_engine_class_init(EspEngineClass *klass) {
 }
 
 static void esp_engine_init(EspEngine *self) {
+  self->opened = g_ptr_array_new_with_free_func((GDestroyNotify)esp_device_unref);
 }

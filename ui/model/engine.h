@@ -1,6 +1,7 @@
 /* The application's OpenCL device, which is opened in the background.
  *
- * Emits "changed" once, when the device is open or has failed to open. */
+ * Emits "changed" when a device is open or has failed to open. The setting "device" chooses another
+ * at any time; work that is under way ends on the one that it began on. */
 #pragma once
 
 #include <glib-object.h>
@@ -10,12 +11,16 @@
 #define ESP_TYPE_ENGINE (esp_engine_get_type())
 G_DECLARE_FINAL_TYPE(EspEngine, esp_engine, ESP, ENGINE, GObject)
 
-/* `choice` is as for esp_device_open(). */
+/* `choice` is as for esp_device_open(). If it is not NULL, it counts until the setting changes. */
 EspEngine *esp_engine_new(const char *choice);
 
-/* The engine keeps both. Both are NULL while the device is being opened. */
+/* The engine keeps both, and a device for as long as it lives. Both are NULL while the first device
+ * is being opened. */
 EspDevice *esp_engine_get_device(EspEngine *self);
 const GError *esp_engine_get_error(EspEngine *self);
+
+/* What the setting may hold: a name for each device that can be used. NULL before they are known. */
+const char *const *esp_engine_get_names(EspEngine *self);
 
 /* A line that names the device, or says that there is none. */
 char *esp_engine_describe(EspEngine *self);

@@ -56,8 +56,14 @@ EspOpening *esp_opening_read(const char *const *paths) {
       read_project(opening, *paths, &error);
     else
       read_images(images, *paths, &error);
+    if (error == NULL && opening->recent == NULL && g_file_test(*paths, G_FILE_TEST_IS_DIR))
+      opening->recent = g_strdup(*paths);
     if (error != NULL && failures++ <= MAX_PROBLEMS)
       g_strv_builder_add(problems, failures > MAX_PROBLEMS ? "…" : error->message);
+  }
+  if (opening->project != NULL) {
+    g_free(opening->recent);
+    opening->recent = g_strdup(opening->project_path);
   }
   opening->images = g_strv_builder_end(images);
   if (opening->images[0] != NULL)
@@ -76,7 +82,9 @@ EspOpening *esp_opening_make_demo(void) {
     return opening;
   }
   g_autofree char *images = g_build_filename(folder, "images", NULL);
-  return esp_opening_read((const char *const[]){images, NULL});
+  EspOpening *opening = esp_opening_read((const char *const[]){images, NULL});
+  g_clear_pointer(&opening->recent, g_free);
+  return opening;
 }
 
 void esp_opening_free(EspOpening *opening) {
@@ -84,6 +92,7 @@ void esp_opening_free(EspOpening *opening) {
   g_free(opening->project_path);
   g_strfreev(opening->images);
   g_free(opening->masks);
+  g_free(opening->recent);
   g_free(opening->problems);
   g_free(opening);
 }

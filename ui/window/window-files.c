@@ -2,9 +2,11 @@
 
 #include <glib/gi18n.h>
 
+#include "model/settings.h"
 #include "model/task.h"
 #include "widgets.h"
 #include "window/dialogs.h"
+#include "window/recent-list.h"
 
 typedef struct {
   EspProject *project;
@@ -46,6 +48,7 @@ static void on_saved(GObject *source, GAsyncResult *result, gpointer user_data) 
     return;
   }
   esp_document_mark_saved(self->document, saving->path, saving->revision);
+  esp_settings_add_recent(saving->path);
   if (!esp_document_is_modified(self->document))
     resume(self);
 }
@@ -142,7 +145,10 @@ static void take_arrival(EspWindow *self) {
   if (opening->project != NULL) {
     abandon_work(self);
     esp_document_load(self->document, opening->project, opening->project_path);
+    esp_window_check_links(self);
   }
+  if (opening->recent != NULL)
+    esp_settings_add_recent(opening->recent);
   if (opening->images != NULL)
     esp_library_add(library, (const char *const *)opening->images);
   if (opening->masks != NULL && esp_library_get_masks(library) == NULL) {
@@ -212,9 +218,32 @@ static void open_folder(GtkWidget *widget, const char *action, GVariant *paramet
   esp_choose_files(GTK_WINDOW(widget), &chooser, open_paths);
 }
 
+static void open_recent(GtkWidget *widget, const char *action, GVariant *path) {
+  open_paths(GTK_WINDOW(widget), (const char *const[]){g_variant_get_bytestring(path), NULL});
+}
+
+static void fill_recent_menu(EspWindow *self) {
+  g_auto(GStrv) paths = esp_settings_dup_recent();
+  g_menu_remove_all(self->recent_menu);
+  for (char **path = paths; *path != NULL; path++) {
+    g_autofree char *name = esp_recent_name(*path);
+    g_autoptr(GString) label = g_string_new(name);
+    g_string_replace(label, "_", "__", 0); /* or it would mark a mnemonic */
+    g_autoptr(GMenuItem) item = g_menu_item_new(label->str, NULL);
+    g_menu_item_set_action_and_target(item, "win.open-recent", "^ay", *path);
+    g_menu_append_item(self->recent_menu, item);
+  }
+}
+
+void esp_window_watch_recent(EspWindow *self) {
+  esp_window_watch(self, esp_settings(), "changed::recent", G_CALLBACK(fill_recent_menu));
+  fill_recent_menu(self);
+}
+
 static void start_demo(EspWindow *self) {
   abandon_work(self);
   esp_document_reset(self->document);
+  gtk_widget_set_visible(self->missing_banner, FALSE);
   self->has_content = FALSE;
   open_paths(GTK_WINDOW(self), NULL);
 }
@@ -252,4 +281,5 @@ void esp_window_install_file_actions(GtkWidgetClass *widget_class) {
       {"win.save", save},       {"win.save-as", save_as},
   };
   esp_widget_class_install_actions(widget_class, actions, G_N_ELEMENTS(actions));
+  gtk_widget_class_install_action(widget_class, "win.open-recent", "ay", open_recent);
 }

@@ -10,6 +10,7 @@
 #include "inspector/inspector.h"
 #include "model/exporter.h"
 #include "model/opening.h"
+#include "model/recovery.h"
 #include "preview/preview.h"
 #include "window/window.h"
 
@@ -23,6 +24,9 @@ struct _EspWindow {
   GtkWidget *export_button;
   GtkLabel *device_banner;
   GtkWidget *demo_banner;
+  GtkWidget *missing_banner;
+  GtkLabel *missing_label;
+  GMenu *recent_menu;
   GtkRevealer *export_bar;
   GtkLabel *export_label;
   GtkProgressBar *export_progress;
@@ -48,6 +52,7 @@ struct _EspWindow {
   EspEvolution *evolution;
   EspLineage *lineage;
   EspExporter *exporter;
+  EspRecovery *recovery;
 
   AdwToast *toast;      /* the one on show; the overlay owns it */
   gboolean has_content; /* the start page has been left */
@@ -71,7 +76,23 @@ void esp_window_notify(EspWindow *self, const char *text, gboolean undoable);
 
 /* window-files.c */
 void esp_window_install_file_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_recent(EspWindow *self);
 gboolean esp_window_close_request(GtkWindow *window);
+
+/* window-paste.c */
+void esp_window_install_paste_actions(GtkWidgetClass *widget_class);
+
+/* Opens a list of files, a texture, or the paths in a text. */
+gboolean esp_window_receive(EspWindow *self, const GValue *value);
+
+/* window-recovery.c */
+void esp_window_start_autosave(EspWindow *self);
+
+/* window-relink.c */
+void esp_window_install_relink_actions(GtkWidgetClass *widget_class);
+
+/* Looks, in the background, for images and masks that are no longer where the document says. */
+void esp_window_check_links(EspWindow *self);
 
 /* window-export.c */
 void esp_window_install_export_actions(GtkWidgetClass *widget_class);

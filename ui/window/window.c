@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "widgets.h"
+#include "window/recent-list.h"
 
 G_DEFINE_FINAL_TYPE(EspWindow, esp_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -99,14 +100,6 @@ static void on_enlarged(EspWindow *self, gboolean enlarged) {
   esp_window_update_bench(self);
 }
 
-static gboolean on_drop(EspWindow *self, const GValue *value) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new();
-  for (const GSList *link = g_value_get_boxed(value); link != NULL; link = link->next)
-    g_ptr_array_add(files, link->data);
-  esp_window_open(self, (GFile *const *)files->pdata, files->len);
-  return TRUE;
-}
-
 EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   EspWindow *self = g_object_new(ESP_TYPE_WINDOW, "application", application, NULL);
   self->engine = g_object_ref(engine);
@@ -130,6 +123,8 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   esp_window_watch(self, self->document, "changed", G_CALLBACK(on_document_changed));
   esp_window_watch(self, library, "changed", G_CALLBACK(esp_window_update));
   esp_window_watch(self, engine, "changed", G_CALLBACK(esp_window_update));
+  esp_window_start_autosave(self);
+  esp_window_watch_recent(self);
   esp_window_watch_exporter(self);
   esp_window_watch_evolution(self);
   esp_window_update(self);
@@ -145,12 +140,15 @@ static void esp_window_dispose(GObject *object) {
   self->closed = TRUE;
   if (self->bench != NULL)
     g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->bench), self);
+  if (self->recovery != NULL)
+    esp_recovery_end(self->recovery);
   G_OBJECT_CLASS(esp_window_parent_class)->dispose(object);
 }
 
 static void esp_window_finalize(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   g_clear_pointer(&self->arrival, esp_opening_free);
+  g_object_unref(self->recovery);
   g_object_unref(self->exporter);
   g_object_unref(self->lineage);
   g_object_unref(self->evolution);
@@ -171,6 +169,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   g_type_ensure(ESP_TYPE_IMAGE_LIST);
   g_type_ensure(ESP_TYPE_INSPECTOR);
   g_type_ensure(ESP_TYPE_PREVIEW);
+  g_type_ensure(ESP_TYPE_RECENT_LIST);
 
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("window/window.ui"));
@@ -180,6 +179,9 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_button);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, device_banner);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, demo_banner);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_banner);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_label);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, recent_menu);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_bar);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_label);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_progress);
@@ -201,13 +203,16 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_callback(widget_class, on_enlarged);
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
   esp_window_install_file_actions(widget_class);
+  esp_window_install_paste_actions(widget_class);
+  esp_window_install_relink_actions(widget_class);
   esp_window_install_export_actions(widget_class);
   esp_window_install_evolve_actions(widget_class);
 }
 
 static void esp_window_init(EspWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
-  g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+  GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_INVALID, GDK_ACTION_COPY);
+  gtk_drop_target_set_gtypes(drop, (GType[]){GDK_TYPE_FILE_LIST, GDK_TYPE_TEXTURE}, 2);
+  g_signal_connect_swapped(drop, "drop", G_CALLBACK(esp_window_receive), self);
   gtk_widget_add_controller(GTK_WIDGET(self->toasts), GTK_EVENT_CONTROLLER(drop));
 }

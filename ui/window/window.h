@@ -18,6 +18,8 @@ void esp_window_open(EspWindow *self, GFile *const *files, guint count);
 
 /* Goes on with a search, as soon as there are a device and masks. None may be running. */
 void esp_window_resume_evolution(EspWindow *self, const EspResume *resume);
+/* Looks for work that an ended process has left unsaved, and asks whether to take it up. */
+void esp_window_offer_recovery(EspWindow *self);
 
 /* The window keeps the document. */
 EspDocument *esp_window_get_document(EspWindow *self);
