@@ -59,7 +59,8 @@ static void apply_style(GSettings *settings) {
   g_autofree char *style = g_settings_get_string(settings, "style");
   AdwColorScheme scheme = ADW_COLOR_SCHEME_DEFAULT;
   if (!g_str_equal(style, "system"))
-    scheme = g_str_equal(style, "dark") ? ADW_COLOR_SCHEME_FORCE_DARK : ADW_COLOR_SCHEME_FORCE_LIGHT;
+    scheme =
+        g_str_equal(style, "dark") ? ADW_COLOR_SCHEME_FORCE_DARK : ADW_COLOR_SCHEME_FORCE_LIGHT;
   adw_style_manager_set_color_scheme(adw_style_manager_get_default(), scheme);
 }
 
@@ -103,7 +104,8 @@ static void esp_application_startup(GApplication *application) {
   gtk_window_set_default_icon_name(ESP_APPLICATION_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   add_shortcuts(GTK_APPLICATION(self));
-  gtk_application_set_accels_for_action(GTK_APPLICATION(self), "app.preferences", (const char *const[]){"<Control>comma", NULL});
+  gtk_application_set_accels_for_action(GTK_APPLICATION(self), "app.preferences",
+                                        (const char *const[]){"<Control>comma", NULL});
   g_signal_connect(esp_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
   apply_style(esp_settings());
   self->engine = esp_engine_new(self->device_choice);

@@ -170,6 +170,7 @@ EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random) {
       esp_set_add(set, image, mask);
       continue;
     }
+    g_assert(image->width > 0);
     /* Half of the crops are around an object, which may be rare. */
     const gsize centre = draw_pixel(mask, esp_random_chance(random, 0.5), random);
     const guint width = MIN(image->width, side);

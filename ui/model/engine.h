@@ -19,7 +19,8 @@ EspEngine *esp_engine_new(const char *choice);
 EspDevice *esp_engine_get_device(EspEngine *self);
 const GError *esp_engine_get_error(EspEngine *self);
 
-/* What the setting may hold: a name for each device that can be used. NULL before they are known. */
+/* What the setting may hold: a name for each device that can be used. NULL before they are known.
+ */
 const char *const *esp_engine_get_names(EspEngine *self);
 
 /* A line that names the device, or says that there is none. */

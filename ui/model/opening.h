@@ -12,7 +12,7 @@ typedef struct {
   char *project_path;
   GStrv images;
   char *masks;    /* a folder "masks" that lies beside the images' folder "images" */
-  char *recent; /* the pipeline, or else a folder: what is worth opening again */
+  char *recent;   /* the pipeline, or else a folder: what is worth opening again */
   char *problems; /* a line for each path that could not be opened */
 } EspOpening;
 

@@ -56,7 +56,8 @@ static EspSession *take_snapshot(EspRecovery *self) {
   const gboolean unnamed_images =
       path == NULL && esp_library_count(esp_document_get_library(self->document)) > 0;
   g_autoptr(EspResume) resume = esp_evolution_snapshot(self->evolution);
-  if (self->ended || !(esp_document_is_modified(self->document) || unnamed_images || resume != NULL))
+  if (self->ended ||
+      !(esp_document_is_modified(self->document) || unnamed_images || resume != NULL))
     return NULL;
   guint revision = 0;
   EspSession *session = g_new(EspSession, 1);

@@ -1,5 +1,5 @@
-/* Autosave: keeps a window's graph, images and running search in a slot, at most a second behind, for
- * as long as a kill would lose any of them. Strokes have files of their own.
+/* Autosave: keeps a window's graph, images and running search in a slot, at most a second behind,
+ * for as long as a kill would lose any of them. Strokes have files of their own.
  *
  * Emits "failed", with a message, when it first cannot write. */
 #pragma once

@@ -124,7 +124,8 @@ gboolean esp_slot_write(const EspSlot *slot, const EspSession *session, GError *
   }
   g_autoptr(GKeyFile) file = g_key_file_new();
   g_key_file_set_int64(file, WORK, "Time", session->time);
-  g_autofree char *uri = session->path != NULL ? g_filename_to_uri(session->path, NULL, NULL) : NULL;
+  g_autofree char *uri =
+      session->path != NULL ? g_filename_to_uri(session->path, NULL, NULL) : NULL;
   if (uri != NULL)
     g_key_file_set_string(file, WORK, "File", uri);
   put_pipeline(file, WORK, session->project);

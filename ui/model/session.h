@@ -1,8 +1,8 @@
 /* A window's unsaved work, on disk: a file in ~/.local/state/espalier/recovery.
  *
  * A window holds a lock on its slot, and the system drops that when the process ends, however it
- * ends. So a file whose slot can be locked was left behind. All of this blocks: keep it off the main
- * thread. */
+ * ends. So a file whose slot can be locked was left behind. All of this blocks: keep it off the
+ * main thread. */
 #pragma once
 
 #include "graph/project.h"
@@ -23,8 +23,8 @@ typedef struct EspSlot EspSlot;
 /* A slot that has no file yet. */
 EspSlot *esp_slot_new(GError **error);
 
-/* Takes the latest slot that was left behind, and reads it; NULL if there is none. A file that cannot
- * be read is passed over and left as it is. */
+/* Takes the latest slot that was left behind, and reads it; NULL if there is none. A file that
+ * cannot be read is passed over and left as it is. */
 EspSlot *esp_slot_claim(EspSession **session);
 
 /* Replaces the file atomically, or with a NULL session removes it. */

@@ -24,7 +24,8 @@ static void open_text(EspWindow *self, const char *text) {
 
 /* A pipeline refers to its images by path, so a pasted one needs a file that lasts. Its name comes
  * from its content: pasting it again adds nothing. */
-static void save_picture(GTask *task, gpointer source, gpointer texture, GCancellable *cancellable) {
+static void save_picture(GTask *task, gpointer source, gpointer texture,
+                         GCancellable *cancellable) {
   g_autoptr(GBytes) png = gdk_texture_save_to_png_bytes(texture);
   g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, png);
   g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "espalier", "pasted", NULL);
@@ -75,7 +76,8 @@ static void on_clipboard_read(GObject *clipboard, GAsyncResult *result, gpointer
     open_text(self, NULL);
 }
 
-/* Files come first: a file manager also offers their names, and a viewer a picture of fewer bits. */
+/* Files come first: a file manager also offers their names, and a viewer a picture of fewer bits.
+ */
 static void paste(GtkWidget *widget, const char *action, GVariant *parameter) {
   const GType types[] = {GDK_TYPE_FILE_LIST, GDK_TYPE_TEXTURE, G_TYPE_STRING};
   GdkClipboard *clipboard = gtk_widget_get_clipboard(widget);

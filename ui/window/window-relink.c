@@ -61,8 +61,8 @@ static void on_checked(GObject *source, GAsyncResult *result, gpointer user_data
   }
   if (check->found > 0) {
     g_autofree char *path = g_strdup(esp_document_get_path(self->document));
-    g_autofree char *text = g_strdup_printf(
-        ngettext("Found %u file", "Found %u files", check->found), check->found);
+    g_autofree char *text =
+        g_strdup_printf(ngettext("Found %u file", "Found %u files", check->found), check->found);
     esp_document_restore(self->document, check->project, path);
     esp_window_notify(self, text, FALSE);
   } else if (check->folder != NULL) {
