@@ -230,7 +230,8 @@ static gboolean settings_hold(const char *part) {
 static void test_preferences(void) {
   g_autoptr(GPtrArray) devices = esp_device_list(NULL);
   g_assert_cmpuint(devices->len, >, 1);
-  const char *name = ((const EspDeviceInfo *)devices->pdata[devices->len - 1])->name;
+  const guint other = esp_device_choose(devices, NULL, NULL)->index == 0 ? 1 : 0;
+  const char *name = ((const EspDeviceInfo *)devices->pdata[other])->name;
   g_autofree char *in_use = g_strconcat("Computing on ", name, NULL);
   EspWindow *window = open_window();
   esp_driver_press("Try the Demo");
