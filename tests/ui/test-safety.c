@@ -66,7 +66,7 @@ static gboolean autosave_holds(const char *part) {
 }
 
 /* The process that gets killed: it edits and evolves, says so, and waits. */
-static int be_the_victim(void) {
+G_NORETURN static void be_the_victim(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   EspWindow *window = open_window();
   esp_driver_press("Try the Demo");
@@ -264,7 +264,7 @@ int main(int argc, char **argv) {
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
   g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
   if (victim)
-    return be_the_victim();
+    be_the_victim();
 
   g_test_add_func("/safety/recovery", test_recovery);
   g_test_add_func("/safety/relink-and-recent", test_relink_and_recent);
