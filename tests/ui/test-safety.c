@@ -170,8 +170,8 @@ static void test_relink_and_recent(void) {
   g_assert_cmpint(g_rename(old, moved), ==, 0);
 
   EspWindow *window = open_window();
-  esp_driver_key(window, "ctrl+o");
-  esp_driver_choose(path);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  esp_window_open(window, &file, 1);
   esp_driver_press("Locate…");
   esp_driver_choose(disk);
   ESP_WAIT_UNTIL(esp_driver_find_text("Found 2 files") != NULL);
