@@ -62,6 +62,10 @@ cl_mem esp_pool_get_buffer(const EspPool *pool) {
   return pool->buffer;
 }
 
+guint64 esp_pool_get_capacity(const EspPool *pool) {
+  return pool->capacity;
+}
+
 guint64 esp_pool_get_used(const EspPool *pool) {
   return pool->used;
 }

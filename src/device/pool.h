@@ -16,12 +16,13 @@ typedef struct {
   guint32 words;
 } EspBlock;
 
-/* The pool borrows `queue`. Drivers commit a buffer's memory when it is first used. */
+/* The pool borrows `queue`. */
 EspPool *esp_pool_new(EspQueue *queue, guint64 words, GError **error);
 void esp_pool_free(EspPool *pool);
 
 /* Changes when the pool grows. */
 cl_mem esp_pool_get_buffer(const EspPool *pool);
+guint64 esp_pool_get_capacity(const EspPool *pool);
 guint64 esp_pool_get_used(const EspPool *pool);
 
 /* Finds an aligned block, unless the pool has no gap that large. */

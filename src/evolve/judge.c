@@ -29,8 +29,8 @@ static const EspStep *lower_confusion(EspPlan *plan, const EspGraph *graph, cons
   EspSignal result;
   if (output == NULL || !lower_outlet(plan, (EspOutlet){output}, set, &result, error))
     return NULL;
-  const gboolean labels = esp_outlet_type(output->sources[0]) == ESP_PORT_LABELS;
-  const guint classes = MAX(set->classes, result.classes <= ESP_MAX_CLASSES ? result.classes : 0);
+  const gboolean labels = result.classes > 0; /* any object is class 1, as is a bright pixel */
+  const guint classes = MAX(set->classes, result.classes);
   return ESP_STEP(plan, &confusion_kernel,
                   .inputs = {result.steps[0], esp_plan_upload(plan, set->masks, 0)},
                   .arguments = {{(float)classes}, {labels ? 0 : 0.5f}}, .words = classes * classes);

@@ -20,8 +20,7 @@ static gboolean can_tune(const EspNode *node, guint index) {
     return FALSE;
   if (param->type == ESP_PARAM_SIZE)
     return node->values[index].number > 0; /* 0 is automatic */
-  return param->type == ESP_PARAM_FLOAT || param->type == ESP_PARAM_CHOICE ||
-         param->type == ESP_PARAM_CURVE;
+  return param->type != ESP_PARAM_TEXT && param->type != ESP_PARAM_MATRIX;
 }
 
 /* Within the slider's range, unless a person has gone beyond it already. */
@@ -39,6 +38,8 @@ static float vary_number(const EspBreeder *breeder, const EspParam *param, float
   }
   if (param->type == ESP_PARAM_SIZE)
     varied = varied < value ? 2 * floorf((varied - 1) / 2) + 1 : 2 * ceilf((varied - 1) / 2) + 1;
+  else if (param->type == ESP_PARAM_INTEGER)
+    varied = varied < value ? floorf(varied) : ceilf(varied);
   else
     varied = esp_text_shorten(varied, fabsf(varied) / 200);
   return CLAMP(varied, param->type == ESP_PARAM_SIZE ? MAX(low, 1) : low, high);

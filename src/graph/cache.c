@@ -8,7 +8,10 @@ struct EspCache {
 };
 
 EspCache *esp_cache_new(EspQueue *queue, guint64 budget, GError **error) {
-  EspPool *pool = esp_pool_new(queue, budget, error);
+  /* A CPU commits a buffer's pages as they are touched, and copies slowly. A GPU commits them all
+   * at once, and copies quickly, so there the pool starts small. */
+  const gboolean cpu = esp_device_get_geometry(esp_queue_get_device(queue))->group_width == 1;
+  EspPool *pool = esp_pool_new(queue, cpu ? budget : budget / 32, error);
   if (pool == NULL)
     return NULL;
   EspCache *cache = g_new0(EspCache, 1);
@@ -77,7 +80,7 @@ gboolean esp_cache_place(EspCache *cache, EspEntry *entry, guint64 words, GError
   while (cache->unheld.head != NULL && esp_pool_get_used(cache->pool) + words > cache->budget)
     evict(cache, cache->unheld.head->data);
   while (!esp_pool_take(cache->pool, words, &entry->block)) {
-    if (cache->unheld.head != NULL)
+    if (cache->unheld.head != NULL && esp_pool_get_capacity(cache->pool) >= cache->budget)
       evict(cache, cache->unheld.head->data);
     else if (!esp_pool_grow(cache->pool, words, error))
       return FALSE;

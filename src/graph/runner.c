@@ -67,7 +67,8 @@ EspRunnerCounts esp_runner_get_counts(const EspRunner *runner) {
 }
 
 void esp_runner_set_budget(EspRunner *runner, guint64 bytes) {
-  esp_cache_set_budget(runner->cache, bytes / WORD);
+  const guint64 most = esp_device_get_info(esp_runner_get_device(runner))->largest_buffer / 2;
+  esp_cache_set_budget(runner->cache, MIN(bytes, most) / WORD);
 }
 
 void esp_runner_forget(EspRunner *runner, gboolean uploads) {

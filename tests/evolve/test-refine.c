@@ -76,6 +76,7 @@ static const Start starts[] = {
     {"colour-picture", "gaussian 1.3", "gaussian", 3, 2, 4},
     {"more-classes", "gaussian 1.3 | otsu", "gaussian", 3, 3, 6},
     {"driven", "gaussian 1.3 | mean | threshold level=mean", "mean", 1, 2, 4},
+    {"objects", "gaussian 1.3 | otsu | components", "components", 1, 2, 1},
     {"too-few-scores", "gaussian 1.3 | subtract 0.3 | classify", "gaussian", 1, 3, 5},
 };
 

@@ -50,33 +50,13 @@ static void job_free(gpointer data) {
   g_free(job);
 }
 
-/* Takes `name`. */
-static guint count_file(const char *folder, char *name) {
-  g_autofree char *path = g_build_filename(folder, name, NULL);
-  g_free(name);
-  return g_file_test(path, G_FILE_TEST_EXISTS) ? 1 : 0;
-}
-
 /* The files that exist of those that esp_export() would write. */
 static guint count_conflicts(const Job *job) {
-  g_autoptr(GPtrArray) pictures = esp_graph_get_outputs(job->graph);
-  const guint outputs = pictures->len;
-  for (guint i = outputs; i-- > 0;) {
-    const EspOutlet source = ((const EspNode *)pictures->pdata[i])->sources[0];
-    if (source.node != NULL && esp_outlet_type(source) == ESP_PORT_NUMBER)
-      g_ptr_array_remove_index(pictures, i);
-  }
-
-  guint count = pictures->len < outputs ? count_file(job->target, g_strdup("numbers.csv")) : 0;
-  for (GStrv input = job->inputs; *input != NULL; input++) {
-    g_autofree char *stem = esp_files_stem(*input);
-    for (guint i = 0; i < pictures->len; i++) {
-      const char *output = esp_output_name(pictures->pdata[i]);
-      count += count_file(job->target, pictures->len == 1
-                                           ? g_strconcat(stem, ".png", NULL)
-                                           : g_strconcat(stem, "/", output, ".png", NULL));
-    }
-  }
+  g_auto(GStrv) paths =
+      esp_export_list_paths(job->graph, (const char *const *)job->inputs, job->target);
+  guint count = 0;
+  for (char **path = paths; *path != NULL; path++)
+    count += g_file_test(*path, G_FILE_TEST_EXISTS);
   return count;
 }
 
@@ -113,9 +93,12 @@ static gboolean write_one(const Job *job, EspRunner *runner, GCancellable *cance
   g_autoptr(EspResult) result = esp_evaluate_outlet(runner, job->outlet, image, cancellable, error);
   if (result == NULL)
     return FALSE;
+  if (result->table != NULL)
+    return esp_table_save(result->table, job->target, error);
   if (result->image == NULL) {
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_GRAPH,
-                        _("The selected node gives a number. Select one that gives an image."));
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_GRAPH,
+        _("The selected node gives a number. Select one that gives an image or a table."));
     return FALSE;
   }
   return esp_image_save(result->image, job->target, error);

@@ -29,12 +29,16 @@ static void export_shown(GtkWidget *widget, const char *action, GVariant *parame
   if (esp_evolution_get_phase(self->evolution) != ESP_EVOLUTION_IDLE)
     gtk_stack_set_visible_child_name(self->side, "node");
   EspImageItem *item = esp_library_get_current(esp_document_get_library(self->document));
-  const EspNode *node = esp_document_get_shown(self->document).node;
+  const EspOutlet shown = esp_document_get_shown(self->document);
+  const EspNode *node = shown.node;
+  const EspOutlet source = node->op == &esp_operator_output ? node->sources[0] : shown;
+  const char *suffix =
+      source.node != NULL && esp_outlet_type(source) == ESP_PORT_TABLE ? ".csv" : ".png";
   g_autofree char *stem = esp_files_stem(esp_image_item_get_name(item));
   g_autofree char *name = g_strdup_printf(
-      "%s-%s.png", stem, node->op == &esp_operator_output ? esp_output_name(node) : node->id);
+      "%s-%s%s", stem, node->op == &esp_operator_output ? esp_output_name(node) : node->id, suffix);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Export Shown Image"), _("_Export"),
-                              .name = name, .suffix = ".png"};
+                              .name = name, .suffix = suffix};
   esp_choose_files(GTK_WINDOW(self), &chooser, write_shown);
 }
 
