@@ -26,7 +26,7 @@ TILE_KERNEL(convolve) {
 }
 
 /* Far weights are tiny but never subnormal, which some CPUs crawl on. */
-#define LEAST_EXPONENT -40.0f
+#define LEAST_EXPONENT (-40.0f)
 
 /* Sums differences from the centre, so that a flat area stays exactly as it is. */
 TILE_KERNEL(bilateral) {
@@ -47,10 +47,10 @@ TILE_KERNEL(bilateral) {
       while (reach * reach + dy * dy > radius * radius)
         reach--;
       for (int dx = -reach; dx <= reach; dx++) {
-        const Vector step = load_anywhere(row, x + dx, work.width) - centre;
-        const Vector exponent = by_level * step * step + by_distance * (float)(dx * dx + dy * dy);
+        const Vector gap = load_anywhere(row, x + dx, work.width) - centre;
+        const Vector exponent = by_level * gap * gap + by_distance * (float)(dx * dx + dy * dy);
         const Vector weight = exact_exp(greater(exponent, LEAST_EXPONENT));
-        sum += exponent > LEAST_EXPONENT ? weight * step : (Vector)0.0f;
+        sum += exponent > LEAST_EXPONENT ? weight * gap : (Vector)0.0f;
         total += weight;
       }
     }

@@ -16,7 +16,8 @@ STRIP_KERNEL(column_distances) {
     FOR_EACH_COLUMN (x, work.left, work.right) {
       const int at = y * work.pitch + x;
       const Integers above = y > 0 ? *(global Integers *)(result + at - work.pitch) + 1 : far;
-      *(global Integers *)(result + at) = load(mask + at) >= 0.5f ? LESSER(above, far) : 0;
+      *(global Integers *)(result + at) =
+          load(mask + at) >= 0.5f ? LESSER(above, far) : (Integers)0;
     }
   }
   for (int y = work.bottom - 2; y >= 0; y--) {

@@ -40,7 +40,7 @@ typedef struct {
   int method;
   int from, to;
   int reach;  /* in source pixels, either side of the nearest */
-  float step; /* a source pixel, in the filter's units */
+  float unit; /* a source pixel, in the filter's units */
 } Axis;
 
 INLINE Axis make_axis(const Work *work, const int from, const int to) {
@@ -50,7 +50,7 @@ INLINE Axis make_axis(const Work *work, const int from, const int to) {
   axis.to = to;
   const int span = GREATER(from, to) * (axis.method == METHOD_CUBIC ? 2 : 1);
   axis.reach = axis.method == METHOD_NEAREST ? 0 : (span + to / 2) / to;
-  axis.step = (float)to / (float)GREATER(from, to);
+  axis.unit = (float)to / (float)GREATER(from, to);
   return axis;
 }
 
@@ -64,7 +64,7 @@ INLINE int find_nearest(const Axis *axis, const int at, float *offset) {
 
 /* A triangle, or the cubic of Catmull and Rom in factors, which round less than its powers. */
 INLINE Vector weigh(const Axis *axis, const Vector pixels_away) {
-  const Vector t = magnitude(pixels_away * axis->step);
+  const Vector t = magnitude(pixels_away * axis->unit);
   if (axis->method == METHOD_NEAREST)
     return 1.0f;
   if (axis->method == METHOD_LINEAR)

@@ -5,7 +5,7 @@
  * any order, but the root of a region is always its first pixel. */
 #include "graph/spread.cl"
 
-#define NO_REGION -1
+#define NO_REGION (-1)
 
 /* `p` inside the mask and `q` outside it. */
 POINT_KERNEL(binarise, a >= 0.5f ? p : q)
@@ -110,7 +110,8 @@ TILE_KERNEL(plant_pixels) {
   global int *forest = (global int *)output_plane(&work);
   FOR_EACH_VECTOR (work, x, y) {
     const int at = y * work.pitch + x;
-    *(global Integers *)(forest + at) = load(values + at) != 0.0f ? LANE_INDEX + at : NO_REGION;
+    *(global Integers *)(forest + at) =
+        load(values + at) != 0.0f ? LANE_INDEX + at : (Integers)NO_REGION;
   }
 }
 

@@ -8,15 +8,21 @@
  * An item settles a block of pixels at a time. Blocks have four colours, one for each phase, so
  * that no two that touch are worked on at once. The second plane holds, at each block's corner, the
  * last turn in which the block changed. */
-#include "ops/gather.cl"
+#include "ops/neighbours.cl"
 
 #define BLOCK (TILE_HEIGHT / 2)
 #define BLOCK_PAIRS (TILE_WIDTH / BLOCK / 2) /* across a tile, which is one pair high */
 #define PHASES 4
 
+#if LANES == 16
+#define LAST_LANE(v) (v).sf
+#else
+#define LAST_LANE(v) (v).s3
+#endif
+
 #define DRY INFINITY       /* the ground outside the mask, and the level where no water comes */
 #define SPRING (-INFINITY) /* the level of a marker */
-#define NO_WAY 0x7ffffff0  /* on a plateau without an outflow: the bottom of a basin */
+#define NO_WAY 0x7f000000  /* on a plateau without an outflow: the bottom of a basin */
 #define SIDE_STEP 3        /* 3 to 4 is near enough to 1 to √2 */
 #define CORNER_STEP 4
 
@@ -42,70 +48,86 @@ INLINE int step_y(const int neighbour) {
   return (0x22002110 >> 4 * neighbour & 3) - 1;
 }
 
-/* The offset of a neighbour. Beyond the border it is another neighbour or the pixel itself. */
-INLINE int neighbour_at(const Work *work, const int x, const int y, const int neighbour) {
-  return CLAMPED(y + step_y(neighbour), 0, work->height - 1) * work->pitch +
-         CLAMPED(x + step_x(neighbour), 0, work->width - 1);
-}
+enum {
+  WEST = 1,
+  EAST = 2
+};
 
 #define FOR_EACH_NEIGHBOUR(n) _Pragma("unroll") for (int n = 0; n < 8; n++)
 
-INLINE bool lower_level(const Work *work, const Block *block, const int x, const int y) {
-  const int at = y * work->pitch + x;
-  const float ground = block->given[at];
-  const float own = block->plane[at];
-  if (own <= ground)
-    return false;
-  float lowest = own;
-  FOR_EACH_NEIGHBOUR (n) {
-    const float level = block->plane[neighbour_at(work, x, y, n)];
-    lowest = LESSER(level, lowest);
-  }
-  block->plane[at] = GREATER(lowest, ground);
-  return lowest < own;
+/* Beyond the border, a neighbour is another neighbour or the pixel itself, which does no harm. */
+INLINE Vector get_neighbour(const Neighbourhood *around, const int n) {
+  const Triple row = step_y(n) < 0 ? around->above : step_y(n) > 0 ? around->below : around->level;
+  return step_x(n) < 0 ? row.left : step_x(n) > 0 ? row.right : row.centre;
 }
 
-INLINE bool shorten_way(const Work *work, const Block *block, const int x, const int y) {
-  global int *ways = (global int *)block->plane;
-  const int at = y * work->pitch + x;
-  const int own = ways[at];
-  if (own <= SIDE_STEP)
-    return false;
-  int shortest = own;
-  FOR_EACH_NEIGHBOUR (n) {
-    const int other = neighbour_at(work, x, y, n);
-    const int way = ways[other] + (n < 4 ? SIDE_STEP : CORNER_STEP);
-    shortest = block->given[other] == block->given[at] ? LESSER(way, shortest) : shortest;
-  }
-  ways[at] = shortest;
-  return shortest < own;
+INLINE bool any_lane(const Integers flags) {
+#if LANES == 16
+  const int8 eight = flags.lo | flags.hi;
+  const int4 four = eight.lo | eight.hi;
+#else
+  const int4 four = flags;
+#endif
+  return (as_long2(four).x | as_long2(four).y) != 0;
 }
 
-/* A pixel that waits for its label holds -1 less the number of the neighbour that will give it. */
-INLINE bool take_label(const Work *work, const Block *block, const int x, const int y) {
-  const int at = y * work->pitch + x;
-  const float own = block->plane[at];
-  if (own >= 0.0f)
+/* The lanes that no neighbour can improve. */
+INLINE Integers is_final(const Rule rule, const Vector own, const Vector given) {
+  if (rule == RULE_LEVEL)
+    return own <= given;
+  return rule == RULE_WAY ? as_integers(own) <= SIDE_STEP : own >= 0.0f;
+}
+
+/* What becomes of `own` beside neighbour `n`, whose state is `other`. Ways are integers. A pixel
+ * that waits for its label holds -1 less the number of the neighbour that will give it. */
+INLINE Vector improve(const Rule rule, const Vector own, const Vector other,
+                      const Neighbourhood *given, const int n) {
+  if (rule == RULE_LEVEL)
+    return lesser(own, greater(other, given->level.centre));
+  if (rule == RULE_LABEL)
+    return (own == (float)(-1 - n)) & (other >= 0.0f) ? other : own;
+  const Integers way = as_integers(other) + (n < 4 ? SIDE_STEP : CORNER_STEP);
+  const Integers same_plateau = get_neighbour(given, n) == given->level.centre;
+  return as_vector(same_plateau & (way < as_integers(own)) ? way : as_integers(own));
+}
+
+/* Takes in the rows above and below, and then passes changes along the vector until they end. */
+INLINE bool settle_vector(const Work *work, const Block *block, const Rule rule, const int x,
+                          const int y) {
+  const int row = y * work->pitch;
+  const Integers inside = LANE_INDEX < work->width - x;
+  const Vector own = load_inside(block->plane + row, x, work->width);
+  if (!any_lane(~is_final(rule, own, load_inside(block->given + row, x, work->width))))
     return false;
-  const float label = block->plane[neighbour_at(work, x, y, (int)-own - 1)];
-  if (label >= 0.0f)
-    block->plane[at] = label;
-  return label >= 0.0f;
+  const Neighbourhood states = load_neighbourhood(work, block->plane, x, y);
+  const Neighbourhood given = load_neighbourhood(work, block->given, x, y);
+  Vector state = own;
+  FOR_EACH_NEIGHBOUR (n)
+    state = improve(rule, state, get_neighbour(&states, n), &given, n);
+  if (!any_lane(inside & (as_integers(state) != as_integers(own))))
+    return false;
+  Vector before;
+  do {
+    before = state;
+    state = improve(rule, state, SHIFT_IN_LEFT(states.level.left.s0, state), &given, WEST);
+    state =
+        improve(rule, state, SHIFT_IN_RIGHT(state, LAST_LANE(states.level.right)), &given, EAST);
+  } while (any_lane(inside & (as_integers(state) != as_integers(before))));
+  *(global Vector *)(block->plane + row + x) = state;
+  return true;
 }
 
 /* The sweeps start from each corner in turn, so that a change travels far in any direction. */
 INLINE bool sweep(const Work *work, const Block *block, const Rule rule, const int number) {
   const bool upwards = number % 2 == 1;
   const bool leftwards = (number + 1) % 4 >= 2;
+  const int last = (block->right - block->left) / LANES;
   bool changed = false;
   for (int row = 0; row <= block->bottom - block->top; row++) {
     const int y = upwards ? block->bottom - row : block->top + row;
-    for (int column = 0; column <= block->right - block->left; column++) {
-      const int x = leftwards ? block->right - column : block->left + column;
-      changed |= rule == RULE_LEVEL ? lower_level(work, block, x, y)
-                 : rule == RULE_WAY ? shorten_way(work, block, x, y)
-                                    : take_label(work, block, x, y);
-    }
+    for (int i = 0; i <= last; i++)
+      changed |=
+          settle_vector(work, block, rule, block->left + (leftwards ? last - i : i) * LANES, y);
   }
   return changed;
 }
@@ -191,21 +213,16 @@ TILE_KERNEL(begin_levels) {
   }
 }
 
-INLINE Vector load_neighbours(const Work *work, global const float *plane, const int x, const int y,
-                              const int n) {
-  return load_anywhere(plane + CLAMPED(y + step_y(n), 0, work->height - 1) * work->pitch,
-                       x + step_x(n), work->width);
-}
-
 /* Reads the levels. */
 TILE_KERNEL(begin_ways) {
   const Work work = FIND_TILE();
   global const float *levels = input_plane(&work, 0);
   FOR_EACH_VECTOR (work, x, y) {
-    const Vector own = load(levels + y * work.pitch + x);
+    const Neighbourhood around = load_neighbourhood(&work, levels, x, y);
+    const Vector own = around.level.centre;
     Integers drains = (own == DRY) | (own == SPRING);
-    for (int n = 0; n < 8; n++)
-      drains |= load_neighbours(&work, levels, x, y, n) < own;
+    FOR_EACH_NEIGHBOUR (n)
+      drains |= get_neighbour(&around, n) < own;
     begin_with(&work, x, y, as_vector(~drains & NO_WAY));
   }
 }
@@ -217,18 +234,16 @@ POINT_KERNEL(find_bottoms, as_integers(a) == NO_WAY ? (Vector)1.0f : (Vector)0.0
  * else dry. */
 TILE_KERNEL(begin_labels) {
   const Work work = FIND_TILE();
-  global const float *levels = input_plane(&work, 0);
-  global const float *ways = input_plane(&work, 1);
   FOR_EACH_VECTOR (work, x, y) {
-    const int at = y * work.pitch + x;
-    const Vector own = load(levels + at);
-    const Vector marker = load(input_plane(&work, 2) + at);
+    const Neighbourhood levels = load_neighbourhood(&work, input_plane(&work, 0), x, y);
+    const Neighbourhood ways = load_neighbourhood(&work, input_plane(&work, 1), x, y);
+    const Vector own = levels.level.centre;
     Vector lowest = own;
-    Integers shortest = as_integers(load(ways + at));
-    Vector state = marker;
-    for (int n = 0; n < 8; n++) {
-      const Vector level = load_neighbours(&work, levels, x, y, n);
-      const Integers way = as_integers(load_neighbours(&work, ways, x, y, n));
+    Integers shortest = as_integers(ways.level.centre);
+    Vector state = load(input_plane(&work, 2) + y * work.pitch + x);
+    FOR_EACH_NEIGHBOUR (n) {
+      const Vector level = get_neighbour(&levels, n);
+      const Integers way = as_integers(get_neighbour(&ways, n));
       const Integers better = (level < lowest) | ((level == lowest) & (way < shortest));
       lowest = better ? level : lowest;
       shortest = better ? way : shortest;
