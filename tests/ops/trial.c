@@ -307,7 +307,7 @@ static void check_stack(const Trial *trial, const EspStack *stack, EspOutlet out
     const gsize length = alone->image != NULL ? esp_image_area(alone->image) : step->words;
     const void *own =
         alone->image != NULL ? esp_image_plane(alone->image, signal.channels - 1) : &alone->number;
-    const gboolean same = alone->table != NULL ? has_same_rows(&signal, next, alone->table)
+    const gboolean same = signal.table != NULL ? has_same_rows(&signal, next, alone->table)
                                                : memcmp(next, own, length * sizeof *next) == 0;
     if (!same || (counts != NULL && counts[i] != alone->number))
       report(trial, image, content, outlet.port, "it differs in a stack");

@@ -231,7 +231,7 @@ static double offer_way(const Flood *flood, int i, int k, int n) {
 static void relax(const Flood *flood, EspPlane *plane, Offer offer) {
   const int area = esp_plane_area(plane);
   g_autofree int *ring = g_new(int, area);
-  g_autofree gboolean *queued = g_new(gboolean, area);
+  g_autofree gboolean *queued = g_new0(gboolean, area);
   for (int i = 0; i < area; i++) {
     ring[i] = i;
     queued[i] = TRUE;
@@ -266,7 +266,7 @@ static int find_lowest(const Flood *flood, int i) {
 
 static EspPlane *run_downhill(const Flood *flood, const EspPlane *markers) {
   EspPlane *labels = esp_plane_new_like(markers);
-  g_autofree int *next = g_new(int, esp_plane_area(labels));
+  g_autofree int *next = g_new0(int, esp_plane_area(labels));
   for (int i = 0; i < esp_plane_area(labels); i++)
     next[i] = find_lowest(flood, i);
   for (int i = 0; i < esp_plane_area(labels); i++) {

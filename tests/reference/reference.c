@@ -100,6 +100,7 @@ void esp_reference_run(const EspOperator *op, const EspParamValue *values,
         planes[i] = get_channel(inputs[i], channel);
       }
     }
+    g_assert(planes[0] != NULL);
     run_once(reference,
              &(EspReferenceCall){inputs[0], planes[0], planes[1], planes[2], values, outputs});
   }

@@ -15,9 +15,11 @@ typedef struct {
   int count;        /* of those */
 } EspPlane;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `x` and `y` are names to declare. */
 #define ESP_FOR_EACH_PIXEL(plane, x, y)                                                            \
   for (int y = 0; (y) < (plane)->height; (y)++)                                                    \
     for (int x = 0; (x) < (plane)->width; (x)++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 EspPlane *esp_plane_new(int width, int height);
 EspPlane *esp_plane_new_like(const EspPlane *plane);
