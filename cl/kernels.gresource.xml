@@ -5,6 +5,7 @@
     <file>evolve/count.cl</file>
     <file>evolve/sizes.h</file>
     <file>graph/basics.cl</file>
+    <file>graph/display.cl</file>
     <file>graph/job.h</file>
     <file>graph/spread.cl</file>
     <file>graph/vector.cl</file>

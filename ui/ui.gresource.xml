@@ -14,10 +14,15 @@
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
+    <file preprocess="xml-stripblanks">images/pairs.ui</file>
+    <file preprocess="xml-stripblanks">labels/class-row.ui</file>
+    <file preprocess="xml-stripblanks">labels/paint-tools.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
+    <file preprocess="xml-stripblanks">preview/levels.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
     <file preprocess="xml-stripblanks">window/preferences.ui</file>
+    <file preprocess="xml-stripblanks">preview/status-bar.ui</file>
     <file preprocess="xml-stripblanks">window/window.ui</file>
   </gresource>
 </gresources>

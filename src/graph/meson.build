@@ -1,3 +1,4 @@
+engine_sources += files('display.c')
 engine_sources += files('export.c')
 engine_sources += files(
   'batch.c', 'cache.c', 'chain.c', 'evaluate.c', 'graph.c', 'lower.c', 'operator.c', 'param.c',

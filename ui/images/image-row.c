@@ -1,6 +1,7 @@
 #include "images/image-row.h"
 
 #include <glib/gi18n.h>
+#include <math.h>
 
 #include "widgets.h"
 
@@ -14,15 +15,30 @@ struct _EspImageRow {
 
 G_DEFINE_FINAL_TYPE(EspImageRow, esp_image_row, GTK_TYPE_BOX)
 
+/* NULL if there is nothing to say. */
+static char *describe(EspImageItem *item) {
+  const double score = esp_image_item_get_score(item);
+  const gboolean has_file = esp_image_item_get_mask(item) != NULL;
+  if (esp_image_item_is_unreadable(item))
+    return g_strdup(_("Cannot be read"));
+  if (!isnan(score))
+    return g_strdup_printf(
+        esp_image_item_is_painted(item) ? _("Dice %.3f · painted") : _("Dice %.3f"), score);
+  if (esp_image_item_is_painted(item))
+    return g_strdup(has_file ? _("Has a mask and strokes") : _("Has strokes"));
+  return g_strdup(has_file ? _("Has a mask") : NULL);
+}
+
 static void update(EspImageRow *self) {
   const gboolean unreadable = esp_image_item_is_unreadable(self->item);
-  const char *mask = esp_image_item_has_mask(self->item) ? _("Has a mask") : NULL;
+  g_autofree char *state = describe(self->item);
   gtk_image_set_from_paintable(self->thumbnail,
                                GDK_PAINTABLE(esp_image_item_get_thumbnail(self->item)));
   gtk_label_set_text(self->name, esp_image_item_get_name(self->item));
-  esp_label_show_text(self->state, unreadable ? _("Cannot be read") : mask);
+  esp_label_show_text(self->state, state);
   esp_widget_set_class(self->state, "error", unreadable);
-  esp_widget_set_class(self->state, "success", !unreadable);
+  esp_widget_set_class(self->state, "success",
+                       !unreadable && isnan(esp_image_item_get_score(self->item)));
 }
 
 void esp_image_row_set_item(EspImageRow *self, EspImageItem *item) {
@@ -34,10 +50,16 @@ void esp_image_row_set_item(EspImageRow *self, EspImageItem *item) {
   if (item == NULL)
     return;
   g_signal_connect_swapped(item, "changed", G_CALLBACK(update), self);
-  esp_image_item_set_shown(item, TRUE);
+  esp_image_item_set_shown(item, gtk_widget_get_mapped(GTK_WIDGET(self)));
   g_autofree char *path = g_filename_display_name(esp_image_item_get_path(item));
   gtk_widget_set_tooltip_text(GTK_WIDGET(self), path);
   update(self);
+}
+
+/* The list binds many more rows than fit on the screen, and maps only those that do. */
+static void on_mapping(EspImageRow *self) {
+  if (self->item != NULL)
+    esp_image_item_set_shown(self->item, gtk_widget_get_mapped(GTK_WIDGET(self)));
 }
 
 static void esp_image_row_dispose(GObject *object) {
@@ -56,4 +78,6 @@ static void esp_image_row_class_init(EspImageRowClass *klass) {
 
 static void esp_image_row_init(EspImageRow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  g_signal_connect_after(self, "map", G_CALLBACK(on_mapping), NULL);
+  g_signal_connect_after(self, "unmap", G_CALLBACK(on_mapping), NULL);
 }

@@ -1,4 +1,5 @@
-/* One line of the image list: a thumbnail, the file's name, and whether it has a mask. */
+/* One line of the image list: a thumbnail, the file's name, whether it has a mask, and its
+ * score. */
 #pragma once
 
 #include <gtk/gtk.h>

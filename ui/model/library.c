@@ -142,6 +142,19 @@ GStrv esp_library_dup_paths(EspLibrary *self) {
   return g_strv_builder_end(paths);
 }
 
+void esp_library_select(EspLibrary *self, const char *path) {
+  const guint position = find_path(self->sorted, path);
+  if (position != GTK_INVALID_LIST_POSITION)
+    gtk_single_selection_set_selected(self->selection, position);
+}
+
+void esp_library_step(EspLibrary *self, gboolean forwards) {
+  const guint position = gtk_single_selection_get_selected(self->selection);
+  const guint next = forwards ? position + 1 : position - 1;
+  if (next < esp_library_count(self))
+    gtk_single_selection_set_selected(self->selection, next);
+}
+
 void esp_library_add(EspLibrary *self, const char *const *files) {
   if (files[0] == NULL)
     return;
@@ -158,7 +171,7 @@ void esp_library_add(EspLibrary *self, const char *const *files) {
       g_ptr_array_add(added, esp_image_item_new(*files));
   }
   g_list_store_splice(self->items, count, 0, added->pdata, added->len);
-  gtk_single_selection_set_selected(self->selection, find_path(self->sorted, first));
+  esp_library_select(self, first);
   if (added->len > 0)
     finish_edit(self);
 }

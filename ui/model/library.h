@@ -25,6 +25,8 @@ GStrv esp_library_dup_paths(EspLibrary *self); /* in the order of their arrival 
 
 /* Appends those of the NULL-terminated `files` that are new. The first becomes current. */
 void esp_library_add(EspLibrary *self, const char *const *files);
+void esp_library_select(EspLibrary *self, const char *path); /* if it is in the list */
+void esp_library_step(EspLibrary *self, gboolean forwards);  /* to the neighbouring image */
 void esp_library_remove_current(EspLibrary *self);
 void esp_library_clear(EspLibrary *self);
 

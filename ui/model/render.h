@@ -3,8 +3,8 @@
 
 #include <gdk/gdk.h>
 
-#include "graph/operator.h"
-#include "image/image.h"
+#include "graph/display.h"
+#include "image/class-map.h"
 
 /* The least and the greatest sample of the channels that are shown. */
 EspRange esp_render_measure(const EspImage *image);
@@ -19,5 +19,16 @@ GdkTexture *esp_render_labels(const EspImage *labels, const EspImage *picture);
 /* The middle square of a picture, `size` pixels wide. */
 GdkTexture *esp_render_thumbnail(const EspImage *image, guint size);
 
-/* The colour of a class other than the background, 0. */
+/* The pixels of esp_scene_draw(). */
+GdkTexture *esp_render_wrap(GBytes *pixels, EspCrop crop);
+
+/* A picture's nearest pixels. */
+GdkTexture *esp_render_crop(const EspImage *image, EspCrop crop, EspRange range);
+
+/* A layer to lay over a crop: the classes of `mask` hatched, and those of `strokes` solid. One of
+ * them may be NULL; otherwise they have the same size. */
+GdkTexture *esp_render_marks(const EspClassMap *mask, gboolean invert, const EspClassMap *strokes,
+                             EspCrop crop);
+
+GdkRGBA esp_colour_from_rgb(const guint8 *rgb);
 GdkRGBA esp_class_colour(guint class_number);

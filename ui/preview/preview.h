@@ -1,4 +1,5 @@
-/* The upper pane: the previewer's frame, with what it is, a legend and the controls of the view. */
+/* The upper pane: the previewer's frame, the tools that paint on it and the controls of the view.
+ */
 #pragma once
 
 #include <adwaita.h>
@@ -10,3 +11,6 @@ G_DECLARE_FINAL_TYPE(EspPreview, esp_preview, ESP, PREVIEW, AdwBin)
 
 /* Call once, before the preview is shown. */
 void esp_preview_set_previewer(EspPreview *self, EspPreviewer *previewer);
+
+/* Shows the tools, and gives the image the focus. */
+void esp_preview_start_painting(EspPreview *self);

@@ -93,6 +93,9 @@ void esp_window_install_relink_actions(GtkWidgetClass *widget_class);
 
 /* Looks, in the background, for images and masks that are no longer where the document says. */
 void esp_window_check_links(EspWindow *self);
+/* window-labels.c */
+void esp_window_install_label_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_labels(EspWindow *self);
 
 /* window-export.c */
 void esp_window_install_export_actions(GtkWidgetClass *widget_class);

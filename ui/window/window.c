@@ -125,6 +125,7 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   esp_window_watch(self, engine, "changed", G_CALLBACK(esp_window_update));
   esp_window_start_autosave(self);
   esp_window_watch_recent(self);
+  esp_window_watch_labels(self);
   esp_window_watch_exporter(self);
   esp_window_watch_evolution(self);
   esp_window_update(self);
@@ -205,6 +206,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   esp_window_install_file_actions(widget_class);
   esp_window_install_paste_actions(widget_class);
   esp_window_install_relink_actions(widget_class);
+  esp_window_install_label_actions(widget_class);
   esp_window_install_export_actions(widget_class);
   esp_window_install_evolve_actions(widget_class);
 }

@@ -1,0 +1,242 @@
+#include "graph/display.h"
+
+#include <math.h>
+
+#include "graph/lower.h"
+#include "image/class-map.h"
+
+#define LEVELS 256
+#define STOPS 5
+#define OBJECT_COLOURS 61
+#define HISTOGRAM_SAMPLES 30000.0f
+
+static const EspKernel sample_kernel = {"graph/display.cl", "display_sample"};
+static const EspKernel extremes_kernel = {"graph/display.cl", "display_extremes", ESP_SPREAD_ROWS,
+                                          ESP_EXTENT_ROW, 2};
+static const EspKernel picture_kernel = {"graph/display.cl", "display_picture"};
+static const EspKernel labels_kernel = {"graph/display.cl", "display_labels"};
+static const EspKernel errors_kernel = {"graph/display.cl", "display_errors"};
+
+struct EspScene {
+  EspRunner *runner;
+  GCancellable *cancellable;
+  EspStack *stack;
+  EspPlan *plan;
+  EspSignal input;
+  EspSignal result;
+  gboolean labels;
+};
+
+void esp_colour_map_lookup(EspColourMap map, guint level, guint8 rgb[3]) {
+  static const guint8 stops[][STOPS][3] = {
+      [ESP_COLOUR_MAP_VIRIDIS] =
+          {{68, 1, 84}, {59, 82, 139}, {33, 145, 140}, {94, 201, 98}, {253, 231, 37}},
+      [ESP_COLOUR_MAP_MAGMA] =
+          {{0, 0, 4}, {81, 18, 124}, {183, 55, 121}, {252, 137, 97}, {252, 253, 191}},
+      [ESP_COLOUR_MAP_DIVERGING] =
+          {{0, 70, 140}, {110, 170, 215}, {247, 247, 247}, {240, 160, 80}, {150, 60, 0}},
+  };
+  const guint span = LEVELS - 1;
+  const guint stop = MIN(level * (STOPS - 1) / span, STOPS - 2);
+  const guint share = level * (STOPS - 1) - stop * span;
+  for (guint c = 0; c < 3; c++) {
+    const guint mixed = stops[map][stop][c] * (span - share) + stops[map][stop + 1][c] * share;
+    rgb[c] = (guint8)(map == ESP_COLOUR_MAP_GREY ? level : mixed / span);
+  }
+}
+
+/* Okabe and Ito's sky blue, yellow and vermilion, which also differ in lightness. */
+const guint8 *esp_verdict_rgb(EspVerdict verdict) {
+  static const guint8 colours[ESP_VERDICT_COUNT][3] = {
+      {86, 180, 233}, {240, 228, 66}, {213, 94, 0}};
+  return colours[verdict];
+}
+
+static guint32 pack(const guint8 *rgb) {
+  return 0xff000000U | rgb[0] | (guint32)rgb[1] << 8 | (guint32)rgb[2] << 16;
+}
+
+/* Hues a golden angle apart, so that objects with close numbers differ most. */
+static guint32 object_colour(guint index) {
+  const double angle = 2.39996 * index;
+  const double middle = index % 2 == 0 ? 165 : 135;
+  guint8 rgb[3];
+  for (guint c = 0; c < 3; c++)
+    rgb[c] = (guint8)(middle + 90 * cos(angle + c * 2 * G_PI / 3));
+  return pack(rgb);
+}
+
+EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
+                        GCancellable *cancellable, GError **error) {
+  g_autoptr(EspScene) scene = g_new(EspScene, 1);
+  *scene = (EspScene){runner, cancellable, esp_stack_new(), esp_plan_new()};
+  esp_stack_append(scene->stack, image);
+  scene->input = scene->result = esp_lower_input(scene->plan, scene->stack);
+  if (outlet.node == NULL)
+    return g_steal_pointer(&scene);
+  if (!esp_lower_outlets(scene->plan, scene->stack, &outlet, 1, &scene->result, error))
+    return NULL;
+  const gboolean output = outlet.node->op == &esp_operator_output;
+  scene->labels = esp_outlet_type(output ? outlet.node->sources[0] : outlet) == ESP_PORT_LABELS;
+  return g_steal_pointer(&scene);
+}
+
+void esp_scene_free(EspScene *scene) {
+  esp_plan_free(scene->plan);
+  esp_stack_free(scene->stack);
+  g_free(scene);
+}
+
+EspSceneFacts esp_scene_get_facts(const EspScene *scene) {
+  const EspFrame frame = scene->result.steps[0]->shape->frames[0];
+  return (EspSceneFacts){frame.width, frame.height, scene->result.channels, scene->labels,
+                         scene->result.classes};
+}
+
+static guint count_shown(const EspSignal *signal) {
+  return MIN(signal->channels, ESP_SHOWN_CHANNELS);
+}
+
+/* A step over `crop`, which lacks its inputs. */
+static EspStep crop_step(EspScene *scene, const EspKernel *kernel, EspCrop crop) {
+  EspShape shape = {0};
+  esp_shape_append(&shape, crop.width, crop.height);
+  return (EspStep){.kernel = kernel,
+                   .arguments = {{(float)crop.left}, {(float)crop.top}, {crop.step}},
+                   .shape = esp_plan_keep_shape(scene->plan, &shape)};
+}
+
+/* Fetches the shown channels' nearest pixels, one plane after another. */
+static gboolean fetch_samples(EspScene *scene, EspCrop crop, float *samples, GError **error) {
+  const EspStep *steps[ESP_SHOWN_CHANNELS];
+  void *planes[ESP_SHOWN_CHANNELS];
+  EspStep step = crop_step(scene, &sample_kernel, crop);
+  step.transient = TRUE;
+  for (guint c = 0; c < count_shown(&scene->result); c++) {
+    step.inputs[0] = scene->result.steps[c];
+    steps[c] = esp_plan_add(scene->plan, &step);
+    planes[c] = samples + (gsize)c * crop.width * crop.height;
+  }
+  return esp_runner_fetch(scene->runner, steps, count_shown(&scene->result), planes,
+                          scene->cancellable, error);
+}
+
+gboolean esp_scene_probe(EspScene *scene, guint x, guint y, float values[ESP_SHOWN_CHANNELS],
+                         GError **error) {
+  return fetch_samples(scene, (EspCrop){x, y, 1, 1, 1}, values, error);
+}
+
+static gboolean fetch_range(EspScene *scene, EspRange *range, GError **error) {
+  const EspShape *shape = scene->result.steps[0]->shape;
+  const guint channels = count_shown(&scene->result);
+  g_autofree float *rows = g_new(float, (gsize)2 * shape->rows * ESP_SHOWN_CHANNELS);
+  const EspStep *steps[ESP_SHOWN_CHANNELS];
+  void *runs[ESP_SHOWN_CHANNELS];
+  for (guint c = 0; c < channels; c++) {
+    steps[c] = ESP_STEP(scene->plan, &extremes_kernel, .inputs = {scene->result.steps[c]});
+    runs[c] = rows + (gsize)2 * c * shape->rows;
+  }
+  if (!esp_runner_fetch(scene->runner, steps, channels, runs, scene->cancellable, error))
+    return FALSE;
+  *range = (EspRange){G_MAXFLOAT, -G_MAXFLOAT};
+  for (guint c = 0; c < channels; c++) {
+    const float *least = runs[c];
+    for (guint y = 0; y < shape->max_height; y++) {
+      range->minimum = MIN(range->minimum, least[y]);
+      range->maximum = MAX(range->maximum, least[shape->rows + y]);
+    }
+  }
+  return TRUE;
+}
+
+gboolean esp_scene_measure(EspScene *scene, EspHistogram *histogram, GError **error) {
+  const EspSceneFacts facts = esp_scene_get_facts(scene);
+  const guint step =
+      (guint)ceilf(sqrtf((float)facts.width * (float)facts.height / HISTOGRAM_SAMPLES));
+  const EspCrop grid = {0, 0, MAX(facts.width / step, 1), MAX(facts.height / step, 1), (float)step};
+  const gsize area = (gsize)grid.width * grid.height;
+  g_autofree float *samples = g_new0(float, ESP_SHOWN_CHANNELS *area);
+  *histogram = (EspHistogram){.channels = count_shown(&scene->result)};
+  if (!fetch_range(scene, &histogram->range, error) || !fetch_samples(scene, grid, samples, error))
+    return FALSE;
+  const double least = histogram->range.minimum;
+  const double span = histogram->range.maximum - least;
+  const double scale = span > 0 ? ESP_HISTOGRAM_BINS / span : 0;
+  for (guint c = 0; c < histogram->channels; c++) {
+    for (gsize i = 0; i < area; i++) {
+      const double bin = (samples[c * area + i] - least) * scale;
+      histogram->counts[c][bin > 0 ? (guint)MIN(bin, ESP_HISTOGRAM_BINS - 1) : 0]++;
+    }
+  }
+  return TRUE;
+}
+
+static const EspStep *plan_picture(EspScene *scene, const EspSignal *signal, EspCrop crop,
+                                   EspRange range, EspColourMap map) {
+  const double span = (double)range.maximum - range.minimum;
+  struct {
+    float black;
+    float gain;
+    guint32 colours[LEVELS];
+  } table = {range.minimum, (float)(1 / MAX(span, G_MINFLOAT))};
+  for (guint level = 0; level < LEVELS; level++) {
+    guint8 rgb[3];
+    esp_colour_map_lookup(map, level, rgb);
+    table.colours[level] = pack(rgb);
+  }
+  EspStep step = crop_step(scene, &picture_kernel, crop);
+  for (guint c = 0; c < count_shown(signal); c++)
+    step.inputs[c] = signal->steps[c];
+  step.table = &table;
+  step.table_length = sizeof table / sizeof(guint32);
+  return esp_plan_add(scene->plan, &step);
+}
+
+static const EspStep *plan_ground(EspScene *scene, EspCrop crop) {
+  return plan_picture(scene, &scene->input, crop, (EspRange){0, 1}, ESP_COLOUR_MAP_GREY);
+}
+
+static const EspStep *plan_labels(EspScene *scene, EspCrop crop, gboolean overlay) {
+  guint32 colours[OBJECT_COLOURS];
+  for (guint i = 0; i < OBJECT_COLOURS; i++)
+    colours[i] = scene->result.classes > 0 ? pack(esp_class_rgb(i + 1)) : object_colour(i);
+  const gboolean fits = scene->result.steps[0]->shape->hash == scene->stack->shape.hash;
+  EspStep step = crop_step(scene, &labels_kernel, crop);
+  step.inputs[0] = scene->result.steps[0];
+  step.inputs[1] = overlay && fits ? plan_ground(scene, crop) : NULL;
+  step.table = colours;
+  step.table_length = OBJECT_COLOURS;
+  return esp_plan_add(scene->plan, &step);
+}
+
+static const EspStep *plan_errors(EspScene *scene, EspCrop crop, const EspStack *truth) {
+  guint32 colours[ESP_VERDICT_COUNT];
+  for (EspVerdict verdict = 0; verdict < ESP_VERDICT_COUNT; verdict++)
+    colours[verdict] = pack(esp_verdict_rgb(verdict));
+  EspStep step = crop_step(scene, &errors_kernel, crop);
+  step.inputs[0] = scene->result.steps[0];
+  step.inputs[1] = plan_ground(scene, crop);
+  step.inputs[2] = esp_plan_upload(scene->plan, truth, 0);
+  step.arguments[3].value = scene->result.classes == 0 ? 1 : 0;
+  step.table = colours;
+  step.table_length = ESP_VERDICT_COUNT;
+  return esp_plan_add(scene->plan, &step);
+}
+
+GBytes *esp_scene_draw(EspScene *scene, EspCrop crop, const EspLook *look, GError **error) {
+  g_autoptr(EspStack) truth = esp_stack_new();
+  const EspStep *step = NULL;
+  if (look->truth != NULL) {
+    esp_stack_append(truth, look->truth);
+    step = plan_errors(scene, crop, truth);
+  } else if (scene->labels) {
+    step = plan_labels(scene, crop, look->overlay);
+  } else {
+    step = plan_picture(scene, &scene->result, crop, look->range, look->map);
+  }
+  const gsize size = (gsize)crop.width * crop.height * sizeof(guint32);
+  g_autofree void *pixels = g_malloc(size);
+  if (!esp_runner_fetch(scene->runner, &step, 1, &pixels, scene->cancellable, error))
+    return NULL;
+  return g_bytes_new_take(g_steal_pointer(&pixels), size);
+}
