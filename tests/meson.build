@@ -31,6 +31,7 @@ engine_tests = [
   'evolve/score',
   'evolve/search',
   'evolve/steering',
+  'graph/display',
   'graph/export',
   'graph/graph',
   'graph/project',
@@ -38,6 +39,7 @@ engine_tests = [
   'image/files',
   'image/formats',
   'image/masks',
+  'image/partial',
   'image/tiff',
   'ops/objects',
 ]
@@ -91,4 +93,5 @@ test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support)
 
 if get_option('gui')
   subdir('ui')
+  subdir('bench')
 endif

@@ -159,6 +159,14 @@ void esp_driver_drag(gpointer from, gpointer to, float across, float down) {
   xdotool("mouseup 1");
 }
 
+void esp_driver_stroke(gpointer widget, graphene_point_t from, graphene_point_t to) {
+  move_to(widget, from.x, from.y);
+  xdotool("mousedown 1");
+  move_to(widget, to.x, to.y);
+  await_layout(widget);
+  xdotool("mouseup 1");
+}
+
 void esp_driver_scroll(gpointer widget) {
   move_to(widget, 0.5f, 0.5f);
   xdotool("click --delay 0 4");

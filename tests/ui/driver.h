@@ -30,6 +30,9 @@ void esp_driver_press(const char *text);
 /* Drags from the middle of `from` to a point of `to`, given in fractions of its size. */
 void esp_driver_drag(gpointer from, gpointer to, float across, float down);
 
+/* Drags in a straight line between two points of `widget`, given in fractions of its size. */
+void esp_driver_stroke(gpointer widget, graphene_point_t from, graphene_point_t to);
+
 /* Turns the wheel up by one step over the middle of `widget`. */
 void esp_driver_scroll(gpointer widget);
 

@@ -1,4 +1,5 @@
 ui_tests = {
+  'labels': files('test-labels.c', 'desktop.c', 'driver.c'),
   'layout': files('test-layout.c'),
   'safety': files('test-safety.c', 'desktop.c', 'driver.c'),
   'window': files('test-window.c', 'desktop.c', 'driver.c'),

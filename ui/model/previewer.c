@@ -11,6 +11,8 @@ struct _EspPreviewer {
   EspDocument *document;
   EspEngine *engine;
   EspGraph *candidate;
+  char *pinned; /* a node's id, or NULL */
+  guint pinned_port;
   EspDisplay display;
   EspSight sight;
   EspSheet *sheet;
@@ -33,6 +35,16 @@ static void compute(GTask *task, gpointer source, gpointer request, GCancellable
   esp_task_return(task, NULL);
 }
 
+static EspOutlet find_shown(EspPreviewer *self) {
+  EspNode *node = self->pinned != NULL
+                      ? esp_graph_find(esp_document_get_graph(self->document), self->pinned)
+                      : NULL;
+  if (node != NULL && self->pinned_port < MAX(esp_operator_count_outputs(node->op), 1))
+    return (EspOutlet){node, self->pinned_port};
+  g_clear_pointer(&self->pinned, g_free);
+  return esp_document_get_shown(self->document);
+}
+
 /* Sets the request's graph and outlet, and returns their title. */
 static char *choose_outlet(EspPreviewer *self, EspPreviewRequest *request) {
   if (self->candidate != NULL) {
@@ -41,7 +53,7 @@ static char *choose_outlet(EspPreviewer *self, EspPreviewRequest *request) {
     request->outlet.node = outputs->pdata[0];
     return g_strdup(_("Best So Far"));
   }
-  const EspOutlet shown = esp_document_get_shown(self->document);
+  const EspOutlet shown = find_shown(self);
   request->graph = esp_graph_copy(esp_document_get_graph(self->document));
   if (shown.node == NULL || request->device == NULL)
     return g_strdup(_("Original"));
@@ -180,6 +192,18 @@ void esp_previewer_set_display(EspPreviewer *self, EspDisplay display) {
   refresh(self);
 }
 
+void esp_previewer_set_pinned(EspPreviewer *self, gboolean pinned) {
+  const EspOutlet shown = esp_document_get_shown(self->document);
+  g_free(self->pinned);
+  self->pinned = pinned && shown.node != NULL ? g_strdup(shown.node->id) : NULL;
+  self->pinned_port = shown.port;
+  restart(self);
+}
+
+gboolean esp_previewer_is_pinned(EspPreviewer *self) {
+  return self->pinned != NULL;
+}
+
 void esp_previewer_set_candidate(EspPreviewer *self, const EspGraph *graph) {
   if (graph == NULL && self->candidate == NULL)
     return;
@@ -194,6 +218,7 @@ static void esp_previewer_finalize(GObject *object) {
   EspPreviewer *self = ESP_PREVIEWER(object);
   esp_workbench_clear(&self->bench);
   g_clear_pointer(&self->frame, esp_frame_free);
+  g_free(self->pinned);
   g_object_unref(self->sheet);
   g_clear_pointer(&self->candidate, esp_graph_free);
   g_object_unref(self->document);

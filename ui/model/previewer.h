@@ -79,5 +79,9 @@ void esp_previewer_set_sight(EspPreviewer *self, EspSight sight);
 void esp_previewer_place_probe(EspPreviewer *self, EspProbe place);
 const EspProbe *esp_previewer_get_probe(EspPreviewer *self);
 
+/* Keeps showing the present outlet while other nodes are selected, for as long as it exists. */
+void esp_previewer_set_pinned(EspPreviewer *self, gboolean pinned);
+gboolean esp_previewer_is_pinned(EspPreviewer *self);
+
 /* Shows the output of a copy of `graph` instead of the document; NULL goes back. */
 void esp_previewer_set_candidate(EspPreviewer *self, const EspGraph *graph);

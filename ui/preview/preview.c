@@ -15,6 +15,7 @@
 struct _EspPreview {
   AdwBin parent_instance;
   GtkLabel *title;
+  GtkToggleButton *pin;
   GtkSpinner *spinner;
   GtkToggleButton *paint;
   GtkToggleButton *mask;
@@ -138,6 +139,7 @@ static void on_previewer_changed(EspPreview *self) {
   const EspFrame empty = {.title = _("Preview"),
                           .problem = busy ? NULL : _("Add images to see what the pipeline does")};
   show_frame(self, frame != NULL ? frame : &empty);
+  gtk_toggle_button_set_active(self->pin, esp_previewer_is_pinned(self->previewer));
   /* A new folder's masks are shown on the image, but must not cover a result. */
   if (self->mask_offered && frame != NULL && frame->texture != NULL && !frame->is_original)
     gtk_toggle_button_set_active(self->mask, FALSE);
@@ -151,6 +153,11 @@ static void on_display_changed(EspPreview *self) {
   esp_sheet_set_wanted(get_sheet(self), shows_marks(self) || display.errors);
   esp_previewer_set_display(self->previewer, display);
   show_marks(self);
+}
+
+static void on_pin_toggled(EspPreview *self) {
+  if (is_on(self->pin) != esp_previewer_is_pinned(self->previewer))
+    esp_previewer_set_pinned(self->previewer, is_on(self->pin));
 }
 
 static void on_mask_toggled(EspPreview *self) {
@@ -264,6 +271,10 @@ static gboolean on_key_pressed(EspPreview *self, guint pressed, guint code, GdkM
   return GDK_EVENT_STOP;
 }
 
+static void pin(GtkWidget *widget, const char *action, GVariant *parameter) {
+  toggle(ESP_PREVIEW(widget)->pin);
+}
+
 static void zoom_in(GtkWidget *widget, const char *action, GVariant *parameter) {
   esp_image_view_zoom(ESP_PREVIEW(widget)->view, ESP_ZOOM_STEP);
 }
@@ -309,6 +320,7 @@ static void esp_preview_class_init(EspPreviewClass *klass) {
       {"preview.zoom-in", zoom_in, {GDK_KEY_plus, GDK_KEY_equal, GDK_KEY_KP_Add}},
       {"preview.zoom-out", zoom_out, {GDK_KEY_minus, GDK_KEY_KP_Subtract}},
       {"preview.actual-size", actual_size, {GDK_KEY_1, GDK_KEY_KP_1}},
+      {"preview.pin", pin, {GDK_KEY_p}},
       {"preview.fit", fit, {GDK_KEY_0, GDK_KEY_KP_0}},
   };
   G_OBJECT_CLASS(klass)->dispose = esp_preview_dispose;
@@ -321,6 +333,7 @@ static void esp_preview_class_init(EspPreviewClass *klass) {
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("preview/preview.ui"));
   gtk_widget_class_bind_template_child(widget_class, EspPreview, title);
+  gtk_widget_class_bind_template_child(widget_class, EspPreview, pin);
   gtk_widget_class_bind_template_child(widget_class, EspPreview, spinner);
   gtk_widget_class_bind_template_child(widget_class, EspPreview, paint);
   gtk_widget_class_bind_template_child(widget_class, EspPreview, mask);
@@ -337,6 +350,7 @@ static void esp_preview_class_init(EspPreviewClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspPreview, status);
   gtk_widget_class_bind_template_callback(widget_class, on_display_changed);
   gtk_widget_class_bind_template_callback(widget_class, on_mask_toggled);
+  gtk_widget_class_bind_template_callback(widget_class, on_pin_toggled);
   gtk_widget_class_bind_template_callback(widget_class, on_paint_toggled);
   gtk_widget_class_bind_template_callback(widget_class, on_pointed);
   gtk_widget_class_bind_template_callback(widget_class, on_zoomed);
