@@ -8,6 +8,7 @@
     <file>graph/display.cl</file>
     <file>graph/job.h</file>
     <file>graph/spread.cl</file>
+    <file>graph/survey.cl</file>
     <file>graph/vector.cl</file>
     <file>ops/adjust.cl</file>
     <file>ops/clahe.cl</file>

@@ -4,6 +4,7 @@
     <file>style.css</file>
     <file>style-dark.css</file>
     <file preprocess="xml-stripblanks">canvas/editor.ui</file>
+    <file preprocess="xml-stripblanks">canvas/glimpse.ui</file>
     <file preprocess="xml-stripblanks">canvas/node-widget.ui</file>
     <file preprocess="xml-stripblanks">canvas/palette.ui</file>
     <file preprocess="xml-stripblanks">evolve/candidate-card.ui</file>
@@ -18,6 +19,7 @@
     <file preprocess="xml-stripblanks">labels/class-row.ui</file>
     <file preprocess="xml-stripblanks">labels/paint-tools.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
+    <file preprocess="xml-stripblanks">inspector/matrix-grid.ui</file>
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
     <file preprocess="xml-stripblanks">preview/levels.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>

@@ -4,4 +4,4 @@ engine_sources += files(
   'batch.c', 'cache.c', 'chain.c', 'evaluate.c', 'graph.c', 'lower.c', 'operator.c', 'param.c',
   'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',
 )
-engine_sources += files('layout.c', 'room.c')
+engine_sources += files('layout.c', 'room.c', 'survey.c')

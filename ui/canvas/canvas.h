@@ -3,28 +3,42 @@
  *
  * Signals:
  * - "node-chosen": the user has picked a node to look at.
- * - "node-removed" (const char *title).
- * - "refused" (const char *reason): why the wire at the pointer does not fit; NULL when it does.
+ * - "node-removed" (const char *message): what has been deleted.
+ * - "notice" (const char *text): why a wire does not fit, or what the keys do now; NULL to end it.
  * - "palette-requested", "menu-requested" (graphene_point_t *): at a point of the widget. */
 #pragma once
 
 #include "canvas/node-widget.h"
-#include "model/document.h"
 
 #define ESP_TYPE_CANVAS (esp_canvas_get_type())
 G_DECLARE_FINAL_TYPE(EspCanvas, esp_canvas, ESP, CANVAS, GtkWidget)
 
 /* Call once, before the canvas is shown. */
-void esp_canvas_set_document(EspCanvas *self, EspDocument *document);
+void esp_canvas_set_models(EspCanvas *self, EspDocument *document, EspSurveyor *surveyor);
 
-/* The widget of a node, or NULL. */
+/* The widget of a node or of its collapsed group; NULL if there is no such node. */
 EspNodeWidget *esp_canvas_find_node(EspCanvas *self, const char *id);
 
 void esp_canvas_fit(EspCanvas *self);
 void esp_canvas_zoom(EspCanvas *self, float factor);
 
-/* Adds a node at a point of the widget; for NULL, after the selected node or else in the middle. */
-void esp_canvas_add(EspCanvas *self, const EspOperator *op, const graphene_point_t *at);
+/* Makes the next added node go into the selected wire, or else after the selected node. The canvas
+ * has made its own arrangements when it emits "palette-requested". */
+void esp_canvas_prepare_to_add(EspCanvas *self);
 
-/* Deletes the selected wire, or else the selected node. */
+/* Whether an operator fits where the next node is to go. */
+gboolean esp_canvas_accepts(EspCanvas *self, const EspOperator *op);
+void esp_canvas_add(EspCanvas *self, const EspOperator *op);
+
+/* Pastes in the middle of the view. */
+void esp_canvas_paste(EspCanvas *self, const EspGraph *graph);
+void esp_canvas_reveal_selection(EspCanvas *self);
+
+/* Deletes the selected wire, or else the selected nodes. */
 void esp_canvas_delete_selection(EspCanvas *self);
+
+/* Starts a wire at the selected node's shown output, for the arrow keys to lead. */
+void esp_canvas_start_wire(EspCanvas *self);
+
+/* Selects the next of the wires that end in the selected node. */
+void esp_canvas_select_next_wire(EspCanvas *self);

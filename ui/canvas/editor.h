@@ -9,6 +9,6 @@
 G_DECLARE_FINAL_TYPE(EspEditor, esp_editor, ESP, EDITOR, GtkWidget)
 
 /* Call once, before the editor is shown. */
-void esp_editor_set_document(EspEditor *self, EspDocument *document);
+void esp_editor_set_models(EspEditor *self, EspDocument *document, EspSurveyor *surveyor);
 
 EspCanvas *esp_editor_get_canvas(EspEditor *self);

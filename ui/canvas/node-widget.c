@@ -3,16 +3,24 @@
 #include <adwaita.h>
 #include <glib/gi18n.h>
 
-#include "graph/layout.h"
+#include "canvas/glimpse.h"
 #include "model/names.h"
 #include "widgets.h"
 
 struct _EspNodeWidget {
   GtkWidget parent_instance;
+  GtkWidget *face;
   GtkBox *rows;
   GtkLabel *title;
-  GtkInscription *summary; /* stands in for the rows when they are too small to read */
-  char *id;
+  EspGlimpse *glimpse;
+  GtkWidget *poster; /* stands in for the face when that is too small to read */
+  GtkInscription *poster_title;
+  GtkPicture *poster_picture;
+  GtkWidget *badges;
+  GtkWidget *lock;
+  GtkWidget *expander;
+  GtkLabel *count; /* these two are NULL but for a group */
+  GtkLabel *contents;
   const EspOperator *op;
   GtkWidget *socket_dots[ESP_MAX_SOCKETS];
   GtkWidget *output_dots[ESP_MAX_OUTPUTS];
@@ -22,22 +30,6 @@ struct _EspNodeWidget {
 };
 
 G_DEFINE_FINAL_TYPE(EspNodeWidget, esp_node_widget, GTK_TYPE_WIDGET)
-
-static const char *describe_type(EspPortType type) {
-  switch (type) {
-  case ESP_PORT_IMAGE:
-    return _("an image");
-  case ESP_PORT_LABELS:
-    return _("a label image");
-  case ESP_PORT_NUMBER:
-    return _("a number");
-  case ESP_PORT_TABLE:
-    return _("a table");
-  case ESP_PORT_ANY:
-    return _("anything");
-  }
-  g_return_val_if_reached(NULL);
-}
 
 static GtkBox *add_row(EspNodeWidget *self) {
   GtkWidget *row = gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 0);
@@ -62,7 +54,7 @@ static GtkWidget *add_dot(GtkBox *row, EspPort port, gboolean is_output) {
   gtk_widget_add_css_class(dot, esp_port_type_name(port.type));
   /* Translators: a port's name and its type, such as "Level: takes a number". */
   g_autofree char *text = g_strdup_printf(is_output ? _("%s: gives %s") : _("%s: takes %s"),
-                                          _(port.label), describe_type(port.type));
+                                          _(port.label), esp_port_type_phrase(port.type));
   gtk_widget_set_tooltip_text(dot, text);
   esp_widget_set_accessible_name(dot, text);
   gtk_widget_set_cursor_from_name(dot, "crosshair");
@@ -99,27 +91,49 @@ static void add_param_rows(EspNodeWidget *self) {
   }
 }
 
+static void add_group_rows(EspNodeWidget *self) {
+  GtkBox *row = add_row(self);
+  add_dot(row, (EspPort){.label = N_("Group"), .type = ESP_PORT_ANY}, FALSE);
+  self->count = add_label(row, NULL, 0);
+  if (esp_operator_count_outputs(self->op) > 0)
+    self->output_dots[0] = add_dot(row, self->op->outputs[0], TRUE);
+  self->contents = add_label(add_row(self), NULL, 0);
+  gtk_widget_add_css_class(GTK_WIDGET(self->contents), "dim-label");
+  gtk_widget_add_css_class(GTK_WIDGET(self), "group");
+  gtk_widget_set_visible(self->expander, TRUE);
+}
+
+static void describe(EspNodeWidget *self, const char *title, const char *description) {
+  gtk_label_set_text(self->title, title);
+  gtk_inscription_set_text(self->poster_title, title);
+  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL, title,
+                                 GTK_ACCESSIBLE_PROPERTY_DESCRIPTION, description, -1);
+}
+
 EspNodeWidget *esp_node_widget_new(const EspNode *node) {
   EspNodeWidget *self = g_object_new(ESP_TYPE_NODE_WIDGET, NULL);
-  self->id = g_strdup(node->id);
   self->op = node->op;
-  gtk_label_set_text(self->title, esp_node_title(node));
-  gtk_inscription_set_text(self->summary, esp_node_title(node));
+  if (node->collapsed) {
+    add_group_rows(self);
+    return self;
+  }
+  describe(self, esp_node_title(node), _(node->op->help));
   gtk_widget_add_css_class(GTK_WIDGET(self), esp_category_name(node->op->category));
-  gtk_accessible_update_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL,
-                                 esp_node_title(node), GTK_ACCESSIBLE_PROPERTY_DESCRIPTION,
-                                 _(node->op->help), -1);
   add_port_rows(self);
   add_param_rows(self);
   return self;
 }
 
-const char *esp_node_widget_get_id(EspNodeWidget *self) {
-  return self->id;
+gboolean esp_node_widget_suits(EspNodeWidget *self, const EspNode *node) {
+  return self->op == node->op && (self->count != NULL) == node->collapsed;
 }
 
-const EspOperator *esp_node_widget_get_operator(EspNodeWidget *self) {
-  return self->op;
+/* Setting a label's text has it measured anew, even if the text is the same. */
+static void update_label(GtkLabel *label, const char *text, const char *tooltip) {
+  if (g_str_equal(gtk_label_get_text(label), text))
+    return;
+  gtk_label_set_text(label, text);
+  gtk_widget_set_tooltip_text(GTK_WIDGET(label), tooltip);
 }
 
 gboolean esp_wire_is_remote(const EspNode *node, guint socket) {
@@ -139,20 +153,20 @@ static char *name_remote_source(const EspNode *source) {
 static void update_input(EspNodeWidget *self, const EspNode *node, guint input) {
   const gboolean remote = esp_wire_is_remote(node, input);
   g_autofree char *source = remote ? name_remote_source(node->sources[input].node) : NULL;
-  gtk_label_set_text(self->input_labels[input], remote ? source : _(self->op->inputs[input].label));
-  gtk_widget_set_tooltip_text(GTK_WIDGET(self->input_labels[input]), source);
+  update_label(self->input_labels[input], remote ? source : _(self->op->inputs[input].label),
+               source);
   esp_widget_set_class(self->input_labels[input], "remote", remote);
   if (input == 0 && esp_operator_count_outputs(self->op) == 1)
     gtk_widget_set_visible(GTK_WIDGET(self->output_labels[0]), !remote);
 }
 
-void esp_node_widget_update(EspNodeWidget *self, const EspNode *node) {
+static void update_node(EspNodeWidget *self, const EspNode *node) {
   for (guint input = 0; input < esp_operator_count_inputs(self->op); input++)
     update_input(self, node, input);
   for (guint param = 0; param < esp_operator_count_params(self->op); param++) {
     const gboolean driven = node->sources[ESP_PARAM_SOCKET(param)].node != NULL;
     g_autofree char *value = esp_node_value_text(node, param);
-    gtk_label_set_text(self->value_labels[param], driven ? _("wired") : value);
+    update_label(self->value_labels[param], driven ? _("wired") : value, NULL);
   }
   for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
     if (self->socket_dots[socket] != NULL)
@@ -160,11 +174,65 @@ void esp_node_widget_update(EspNodeWidget *self, const EspNode *node) {
   }
 }
 
-void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, guint port) {
+static void update_group(EspNodeWidget *self, const EspNode *node, const GPtrArray *members) {
+  g_autofree char *summary = esp_group_summary(members);
+  g_autofree char *count =
+      g_strdup_printf(ngettext("%u node", "%u nodes", members->len), members->len);
+  update_label(self->count, count, NULL);
+  update_label(self->contents, summary, summary);
+  if (!g_str_equal(gtk_label_get_text(self->title), node->group))
+    describe(self, node->group, summary);
+}
+
+/* What is wrong with a node, with its title first if that is not on the tile; or NULL. */
+static char *find_problem(const EspNode *node, EspSurveyor *surveyor) {
+  const char *missing = esp_node_missing_input(node);
+  g_autofree char *problem = missing != NULL
+                                 ? g_strdup_printf(_("Needs a wire to “%s”"), missing)
+                                 : g_strdup(esp_surveyor_get(surveyor, node->id)->problem);
+  if (problem == NULL || !node->collapsed)
+    return g_steal_pointer(&problem);
+  return g_strdup_printf(_("%s: %s"), esp_node_title(node), problem);
+}
+
+void esp_node_widget_update(EspNodeWidget *self, const EspNode *node, const GPtrArray *members,
+                            EspSurveyor *surveyor) {
+  if (node->collapsed)
+    update_group(self, node, members);
+  else
+    update_node(self, node);
+
+  g_autofree char *problem = NULL;
+  double seconds = 0;
+  gboolean locked = TRUE;
+  gboolean bypassed = TRUE;
+  for (guint i = 0; i < members->len; i++) {
+    const EspNode *member = members->pdata[i];
+    if (problem == NULL)
+      problem = find_problem(member, surveyor);
+    seconds += esp_surveyor_get(surveyor, member->id)->seconds;
+    locked &= member->locked;
+    bypassed &= member->bypassed;
+  }
+  const EspSighting *seen = esp_surveyor_get(surveyor, node->id);
+  esp_glimpse_show(self->glimpse, &(EspSighting){seen->texture, seen->caption, seconds, problem},
+                   bypassed ? _("Bypassed") : NULL);
+  gtk_picture_set_paintable(self->poster_picture,
+                            problem == NULL ? GDK_PAINTABLE(seen->texture) : NULL);
+  gtk_widget_set_visible(self->lock, locked);
+  esp_widget_set_class(self, "locked", locked);
+  esp_widget_set_class(self, "bypassed", bypassed);
+  esp_widget_set_class(self, "faulty", problem != NULL);
+  /* A node that has only just been added is not in error. */
+  esp_widget_set_class(self, "unwired", esp_node_missing_input(node) != NULL);
+}
+
+void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, int port) {
   esp_widget_set_class(self, "selected", selected);
-  const guint outputs = esp_operator_count_outputs(self->op);
-  for (guint i = 0; outputs > 1 && i < outputs; i++)
-    esp_widget_set_class(self->output_labels[i], "shown", selected && i == port);
+  for (int i = 0; self->output_labels[1] != NULL && i < ESP_MAX_OUTPUTS; i++) {
+    if (self->output_labels[i] != NULL)
+      esp_widget_set_class(self->output_labels[i], "shown", i == port);
+  }
 }
 
 GtkWidget *esp_node_widget_get_dot(EspNodeWidget *self, EspPin pin) {
@@ -178,14 +246,9 @@ static void esp_node_widget_dispose(GObject *object) {
   G_OBJECT_CLASS(esp_node_widget_parent_class)->dispose(object);
 }
 
-static void esp_node_widget_finalize(GObject *object) {
-  g_free(ESP_NODE_WIDGET(object)->id);
-  G_OBJECT_CLASS(esp_node_widget_parent_class)->finalize(object);
-}
-
 static void esp_node_widget_class_init(EspNodeWidgetClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = esp_node_widget_dispose;
-  G_OBJECT_CLASS(klass)->finalize = esp_node_widget_finalize;
+  g_type_ensure(ESP_TYPE_GLIMPSE);
 
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_css_name(widget_class, "node");
@@ -194,7 +257,14 @@ static void esp_node_widget_class_init(EspNodeWidgetClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("canvas/node-widget.ui"));
   gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, rows);
   gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, title);
-  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, summary);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, face);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, glimpse);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, poster);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, poster_title);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, poster_picture);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, badges);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, lock);
+  gtk_widget_class_bind_template_child(widget_class, EspNodeWidget, expander);
 }
 
 static void esp_node_widget_init(EspNodeWidget *self) {

@@ -1,10 +1,10 @@
-/* One node on the canvas: its title, its ports, and the values of its parameters. It only shows;
- * the canvas handles all input. */
+/* One tile of the canvas: a node with its ports and values, or a collapsed group with a summary. It
+ * only shows; the canvas handles all input. */
 #pragma once
 
 #include <gtk/gtk.h>
 
-#include "graph/graph.h"
+#include "model/surveyor.h"
 
 /* One end of a wire on a node. */
 typedef struct {
@@ -15,16 +15,18 @@ typedef struct {
 #define ESP_TYPE_NODE_WIDGET (esp_node_widget_get_type())
 G_DECLARE_FINAL_TYPE(EspNodeWidget, esp_node_widget, ESP, NODE_WIDGET, GtkWidget)
 
+/* If `node` is collapsed, the widget stands for its group, of which `node` is the result. */
 EspNodeWidget *esp_node_widget_new(const EspNode *node);
 
-const char *esp_node_widget_get_id(EspNodeWidget *self);
-const EspOperator *esp_node_widget_get_operator(EspNodeWidget *self);
+/* Whether the widget can go on showing `node`. */
+gboolean esp_node_widget_suits(EspNodeWidget *self, const EspNode *node);
 
-/* Shows the values and wires of `node`, which has the widget's id and operator. */
-void esp_node_widget_update(EspNodeWidget *self, const EspNode *node);
+/* Shows the state of `node`. `members` are the nodes of its tile, each after its sources. */
+void esp_node_widget_update(EspNodeWidget *self, const EspNode *node, const GPtrArray *members,
+                            EspSurveyor *surveyor);
 
-/* `port` is the output that the preview shows. */
-void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, guint port);
+/* `port` is the output that the preview shows, or -1. */
+void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, int port);
 
 /* The dot that stands for a pin, or NULL if the node has no such pin. */
 GtkWidget *esp_node_widget_get_dot(EspNodeWidget *self, EspPin pin);

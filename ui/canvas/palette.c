@@ -18,14 +18,24 @@ struct _EspPalette {
   GtkEditable *search;
   GtkScrolledWindow *scroller;
   GtkListBox *list;
+  GtkWidget *scope;
+  EspPaletteFilter filter;
+  gpointer filter_data;
 };
 
 G_DEFINE_FINAL_TYPE(EspPalette, esp_palette, GTK_TYPE_POPOVER)
 
 static guint chosen_signal;
 
-static const EspOperator *operator_of(GtkListBoxRow *row) {
-  return g_object_get_data(G_OBJECT(row), "operator");
+/* What a row stands for. Rows are made once, and a search only sorts and hides them. */
+typedef struct {
+  const EspOperator *op;
+  int order; /* in the catalog */
+  Match match;
+} Entry;
+
+static Entry *entry_of(GtkListBoxRow *row) {
+  return g_object_get_data(G_OBJECT(row), "entry");
 }
 
 static Match match(const EspOperator *op, const char *query) {
@@ -46,44 +56,63 @@ static GtkWidget *new_label(const char *text, const char *style) {
   return label;
 }
 
-static GtkWidget *new_row(const EspOperator *op) {
+static GtkWidget *new_row(Entry *entry) {
+  const EspOperator *op = entry->op;
   GtkWidget *box = gtk_box_new(GTK_ORIENTATION_VERTICAL, 0);
   gtk_box_append(GTK_BOX(box), new_label(_(op->label), "body"));
   gtk_box_append(GTK_BOX(box), new_label(_(op->help), "help"));
   GtkWidget *row =
       g_object_new(GTK_TYPE_LIST_BOX_ROW, "child", box, "tooltip-text", _(op->help), NULL);
-  g_object_set_data(G_OBJECT(row), "operator", (gpointer)op);
+  g_object_set_data_full(G_OBJECT(row), "entry", entry, g_free);
   esp_widget_set_accessible_name(row, _(op->label));
   return row;
+}
+
+static gboolean is_listed(GtkListBoxRow *row, gpointer user_data) {
+  return entry_of(row)->match != MATCH_NONE;
+}
+
+static int compare_rows(GtkListBoxRow *first, GtkListBoxRow *second, gpointer user_data) {
+  const Entry *a = entry_of(first);
+  const Entry *b = entry_of(second);
+  return a->match != b->match ? (int)a->match - (int)b->match : a->order - b->order;
 }
 
 /* The whole list has a heading for each category; the results of a search have none. */
 static void update_header(GtkListBoxRow *row, GtkListBoxRow *before, gpointer user_data) {
   const EspPalette *self = user_data;
-  const EspCategory category = operator_of(row)->category;
-  const gboolean first = before == NULL || operator_of(before)->category != category;
+  const EspCategory category = entry_of(row)->op->category;
+  const gboolean first = before == NULL || entry_of(before)->op->category != category;
   const gboolean searching = *gtk_editable_get_text(self->search) != '\0';
   gtk_list_box_row_set_header(
       row, first && !searching ? new_label(esp_category_label(category), "heading") : NULL);
 }
 
 static void on_search_changed(EspPalette *self) {
-  for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->list, 0)) != NULL;)
-    gtk_list_box_remove(self->list, GTK_WIDGET(row));
   g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->search)));
-  for (Match wanted = MATCH_EXACT; wanted < MATCH_NONE; wanted++) {
-    for (EspCatalog op = esp_operators(); *op != NULL; op++) {
-      if (match(*op, query) == wanted)
-        gtk_list_box_append(self->list, new_row(*op));
-    }
+  gboolean narrowed = FALSE;
+  GtkListBoxRow *row = NULL;
+  for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) != NULL; i++) {
+    Entry *entry = entry_of(row);
+    const gboolean fits = self->filter(entry->op, self->filter_data);
+    entry->match = fits ? match(entry->op, query) : MATCH_NONE;
+    narrowed |= !fits;
   }
-  if (*query != '\0')
-    gtk_list_box_select_row(self->list, gtk_list_box_get_row_at_index(self->list, 0));
+  gtk_widget_set_visible(self->scope, narrowed);
+  gtk_list_box_invalidate_sort(self->list);
+  gtk_list_box_invalidate_filter(self->list);
+  row = gtk_list_box_get_row_at_index(self->list, 0);
+  gtk_list_box_select_row(self->list, *query != '\0' && is_listed(row, NULL) ? row : NULL);
   gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
 }
 
+void esp_palette_set_filter(EspPalette *self, EspPaletteFilter filter, gpointer data) {
+  self->filter = filter;
+  self->filter_data = data;
+}
+
 static void choose(EspPalette *self, GtkListBoxRow *row) {
-  const EspOperator *op = operator_of(row);
+  const EspOperator *op = entry_of(row)->op;
   gtk_popover_popdown(GTK_POPOVER(self));
   g_signal_emit(self, chosen_signal, 0, op);
 }
@@ -106,6 +135,7 @@ static void esp_palette_class_init(EspPaletteClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspPalette, search);
   gtk_widget_class_bind_template_child(widget_class, EspPalette, scroller);
   gtk_widget_class_bind_template_child(widget_class, EspPalette, list);
+  gtk_widget_class_bind_template_child(widget_class, EspPalette, scope);
   gtk_widget_class_bind_template_callback(widget_class, on_show);
   gtk_widget_class_bind_template_callback(widget_class, on_search_changed);
   gtk_widget_class_bind_template_callback(widget_class, on_search_activate);
@@ -117,6 +147,12 @@ static void esp_palette_class_init(EspPaletteClass *klass) {
 
 static void esp_palette_init(EspPalette *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
+  for (EspCatalog op = esp_operators(); *op != NULL; op++) {
+    const Entry entry = {*op, (int)(op - esp_operators())};
+    gtk_list_box_append(self->list, new_row(g_memdup2(&entry, sizeof entry)));
+  }
+  gtk_list_box_set_sort_func(self->list, compare_rows, NULL, NULL);
+  gtk_list_box_set_filter_func(self->list, is_listed, NULL, NULL);
   gtk_list_box_set_header_func(self->list, update_header, self, NULL);
   gtk_search_entry_set_key_capture_widget(GTK_SEARCH_ENTRY(self->search), GTK_WIDGET(self->list));
 }

@@ -10,3 +10,6 @@ G_DECLARE_FINAL_TYPE(EspInspector, esp_inspector, ESP, INSPECTOR, AdwBin)
 
 /* Call once, before the inspector is shown. */
 void esp_inspector_set_document(EspInspector *self, EspDocument *document);
+
+/* Gives the keyboard to the first control, or to the name of the selection's group. */
+void esp_inspector_focus(EspInspector *self, gboolean on_name);

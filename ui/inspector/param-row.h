@@ -10,3 +10,7 @@ EspParamRow *esp_param_row_new(EspDocument *document, const EspNode *node, guint
 
 /* Shows the value that the node has now, or the wire that drives it. */
 void esp_param_row_update(EspParamRow *self);
+
+/* Makes it report nothing more. A control that loses the focus would report its value, which may by
+ * then be that of a node that has gone or has been undone. */
+void esp_param_row_retire(EspParamRow *self);

@@ -26,7 +26,7 @@ static GPtrArray *begin_on_selected(EspDocument *self, const char *label) {
 }
 
 static EspNode *add_node(EspDocument *self, const EspOperator *op, float x, float y) {
-  esp_document_begin(self, _("Add Node"), NULL);
+  esp_document_begin(self, _("Add Node"), self->held ? MOVING : NULL);
   EspNode *node = esp_graph_add(self->graph, op);
   node->x = x;
   node->y = y;

@@ -82,7 +82,7 @@ gboolean esp_document_rewire(EspDocument *self, const char *id, guint socket, co
                              guint to_socket, GError **error);
 
 /* Puts `node`, which has no wires, into the wire that ends in a socket of `to`. It joins the step
- * of a move that is being held. */
+ * of a move or an addition that is being held. */
 gboolean esp_document_can_insert(EspDocument *self, const EspNode *node, const EspNode *to,
                                  guint socket);
 void esp_document_insert(EspDocument *self, const char *id, const char *to, guint socket);

@@ -36,3 +36,61 @@ char *esp_node_value_text(const EspNode *node, guint param) {
   }
   g_return_val_if_reached(NULL);
 }
+
+const char *esp_port_type_phrase(EspPortType type) {
+  switch (type) {
+  case ESP_PORT_IMAGE:
+    return _("an image");
+  case ESP_PORT_LABELS:
+    return _("a label image");
+  case ESP_PORT_NUMBER:
+    return _("a number");
+  case ESP_PORT_TABLE:
+    return _("a table");
+  case ESP_PORT_ANY:
+    return _("anything");
+  }
+  g_return_val_if_reached(NULL);
+}
+
+char *esp_wire_refusal(EspOutlet from, const EspNode *to, guint socket) {
+  if (esp_graph_can_connect(from, to, socket, NULL))
+    return NULL;
+  const EspPort port = esp_operator_get_socket(to->op, socket);
+  const EspPortType type = esp_outlet_type(from);
+  g_autofree char *source = esp_outlet_title(from);
+  if (port.type != ESP_PORT_ANY && port.type != type)
+    return g_strdup_printf(_("“%s” gives %s, but “%s” of “%s” takes %s"), source,
+                           esp_port_type_phrase(type), _(port.label), esp_node_title(to),
+                           esp_port_type_phrase(port.type));
+  if (from.node == to)
+    return g_strdup_printf(_("“%s” cannot take its own result"), esp_node_title(to));
+  return g_strdup_printf(_("“%s” depends on “%s”, so this wire would make a loop"),
+                         esp_node_title(from.node), esp_node_title(to));
+}
+
+const char *esp_node_missing_input(const EspNode *node) {
+  for (guint i = 0; node->op->inputs[i].id != NULL; i++) {
+    if (node->sources[i].node == NULL && !node->op->inputs[i].optional)
+      return _(node->op->inputs[i].label);
+  }
+  return NULL;
+}
+
+GPtrArray *esp_group_list(const EspGraph *graph, const char *group) {
+  g_autoptr(GPtrArray) order =
+      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  GPtrArray *members = g_ptr_array_new();
+  for (guint i = 0; i < order->len; i++) {
+    if (g_strcmp0(((const EspNode *)order->pdata[i])->group, group) == 0)
+      g_ptr_array_add(members, order->pdata[i]);
+  }
+  return members;
+}
+
+char *esp_group_summary(const GPtrArray *members) {
+  GString *text = g_string_new(NULL);
+  for (guint i = 0; i < members->len; i++)
+    g_string_append_printf(text, "%s%s", i > 0 ? " · " : "", esp_node_title(members->pdata[i]));
+  return g_string_free(text, FALSE);
+}

@@ -74,6 +74,10 @@ void esp_window_update(EspWindow *self);
  * document's last edit, until there is another. */
 void esp_window_notify(EspWindow *self, const char *text, gboolean undoable);
 
+/* window-edit.c */
+void esp_window_install_edit_actions(GtkWidgetClass *widget_class);
+void esp_window_set_up_editing(EspWindow *self);
+
 /* window-files.c */
 void esp_window_install_file_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_recent(EspWindow *self);

@@ -90,11 +90,6 @@ static void on_node_chosen(EspWindow *self) {
   gtk_stack_set_visible_child_name(self->side, "node");
 }
 
-static void on_node_removed(EspWindow *self, const char *title) {
-  g_autofree char *text = g_strdup_printf(_("“%s” deleted"), title);
-  esp_window_notify(self, text, TRUE);
-}
-
 static void on_enlarged(EspWindow *self, gboolean enlarged) {
   self->enlarged = enlarged;
   esp_window_update_bench(self);
@@ -113,13 +108,12 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   EspLibrary *library = esp_document_get_library(self->document);
   esp_image_list_set_library(self->images, library);
   esp_preview_set_previewer(self->preview, self->previewer);
-  esp_editor_set_document(self->editor, self->document);
+  esp_window_set_up_editing(self);
   esp_inspector_set_document(self->inspector, self->document);
   esp_evolve_panel_set_models(self->evolve_panel, self->evolution, library);
 
   EspCanvas *canvas = esp_editor_get_canvas(self->editor);
   esp_window_watch(self, canvas, "node-chosen", G_CALLBACK(on_node_chosen));
-  esp_window_watch(self, canvas, "node-removed", G_CALLBACK(on_node_removed));
   esp_window_watch(self, self->document, "changed", G_CALLBACK(on_document_changed));
   esp_window_watch(self, library, "changed", G_CALLBACK(esp_window_update));
   esp_window_watch(self, engine, "changed", G_CALLBACK(esp_window_update));
@@ -203,6 +197,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, choose_page);
   gtk_widget_class_bind_template_callback(widget_class, on_enlarged);
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
+  esp_window_install_edit_actions(widget_class);
   esp_window_install_file_actions(widget_class);
   esp_window_install_paste_actions(widget_class);
   esp_window_install_relink_actions(widget_class);

@@ -1,0 +1,51 @@
+/* A look at every node of a graph: a thumbnail of its result, the time that it takes, and what is
+ * wrong with it. One faulty node hides only what depends on it.
+ *
+ * A survey has a runner of its own, and is used by one thread at a time. Its calls block. */
+#pragma once
+
+#include <gio/gio.h>
+
+#include "device/device.h"
+#include "graph/graph.h"
+#include "image/image.h"
+
+#define ESP_THUMBNAIL_SIDE 128
+
+typedef struct EspSurvey EspSurvey;
+
+/* What a node's first output holds; for an output node, what flows into it. */
+typedef struct {
+  EspPortType type;
+  EspImage *thumbnail; /* of at most three channels, or of labels; NULL for a number or a table */
+  guint width;         /* of the whole result */
+  guint height;
+  gboolean counted; /* `number` is the count of objects or of rows */
+  float number;
+} EspGlance;
+
+EspSurvey *esp_survey_new(EspDevice *device, GError **error);
+void esp_survey_free(EspSurvey *survey);
+EspDevice *esp_survey_get_device(const EspSurvey *survey);
+
+/* Turns to `graph`, with `image` as its input. The calls below take nodes of that graph, which must
+ * stay as it is until the last of them. */
+void esp_survey_begin(EspSurvey *survey, const EspGraph *graph, EspImage *image);
+
+/* Why the node's operator refuses its inputs, or NULL. Only the node at fault has a problem. */
+const char *esp_survey_get_problem(const EspSurvey *survey, const EspNode *node);
+
+/* Whether the node has a result: it and all that feeds it are wired, and have no problem. */
+gboolean esp_survey_has_result(const EspSurvey *survey, const EspNode *node);
+
+/* Computes a node that has a result, and times it and all that feeds it. */
+gboolean esp_survey_look(EspSurvey *survey, const EspNode *node, EspGlance *glance,
+                         GCancellable *cancellable, GError **error);
+
+/* How long the node's own steps took; 0 if it has none, or they have not been timed. */
+double esp_survey_get_seconds(const EspSurvey *survey, const EspNode *node);
+
+void esp_glance_clear(EspGlance *glance);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspSurvey, esp_survey_free)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspGlance, esp_glance_clear)

@@ -1,0 +1,207 @@
+#include "canvas/scene.h"
+
+#include <math.h>
+
+#define WIRE_SAMPLES 48
+#define CROWD 24 /* nodes; among fewer, every wire can be followed */
+#define FRAME_TOP (ESP_FRAME_TITLE_HEIGHT + ESP_FRAME_PADDING)
+
+static void place_free(gpointer data) {
+  EspPlace *place = data;
+  g_ptr_array_unref(place->members);
+  g_free(place);
+}
+
+static EspPlace *add_place(GPtrArray *places, const EspNode *node, EspBox box) {
+  EspPlace *place = g_new(EspPlace, 1);
+  *place = (EspPlace){node, box, g_ptr_array_new()};
+  g_ptr_array_add(places, place);
+  return place;
+}
+
+static EspBox frame_around(const EspNode *node) {
+  const EspBox box = esp_layout_node_box(node);
+  return (EspBox){box.x - ESP_FRAME_PADDING, box.y - FRAME_TOP, box.width + 2 * ESP_FRAME_PADDING,
+                  box.height + FRAME_TOP + ESP_FRAME_PADDING};
+}
+
+void esp_scene_clear(EspScene *scene) {
+  g_clear_pointer(&scene->tile_of, g_hash_table_unref);
+  g_clear_pointer(&scene->tiles, g_ptr_array_unref);
+  g_clear_pointer(&scene->frames, g_ptr_array_unref);
+}
+
+void esp_scene_build(EspScene *scene, const EspGraph *graph) {
+  esp_scene_clear(scene);
+  *scene = (EspScene){graph, g_ptr_array_new_with_free_func(place_free),
+                      g_ptr_array_new_with_free_func(place_free), g_hash_table_new(NULL, NULL)};
+  g_autoptr(GArray) tiles = esp_layout_tiles(graph);
+  g_autoptr(GHashTable) place_of_group = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < tiles->len; i++) {
+    const EspTile tile = g_array_index(tiles, EspTile, i);
+    EspPlace *place = add_place(scene->tiles, tile.node, tile.box);
+    g_hash_table_insert(scene->tile_of, tile.node, place);
+    if (tile.node->collapsed)
+      g_hash_table_insert(place_of_group, tile.node->group, place);
+    else
+      g_ptr_array_add(place->members, tile.node);
+  }
+  g_autoptr(GPtrArray) order =
+      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  for (guint i = 0; i < order->len; i++) {
+    EspNode *node = order->pdata[i];
+    if (node->group == NULL)
+      continue;
+    EspPlace *place = g_hash_table_lookup(place_of_group, node->group);
+    if (place == NULL) {
+      place = add_place(scene->frames, node, frame_around(node));
+      g_hash_table_insert(place_of_group, node->group, place);
+    }
+    g_ptr_array_add(place->members, node);
+    if (node->collapsed) {
+      g_hash_table_insert(scene->tile_of, node, place);
+    } else {
+      place->node = node;
+      place->box = esp_box_union(place->box, frame_around(node));
+    }
+  }
+}
+
+EspBox esp_scene_measure(const EspScene *scene) {
+  EspBox bounds = esp_layout_bounds(scene->graph);
+  for (guint i = 0; i < scene->frames->len; i++)
+    bounds = esp_box_union(bounds, ((const EspPlace *)scene->frames->pdata[i])->box);
+  return bounds;
+}
+
+const EspPlace *esp_scene_find_place(const GPtrArray *places, graphene_point_t point) {
+  for (guint i = places->len; i-- > 0;) {
+    const EspPlace *place = places->pdata[i];
+    if (esp_box_overlaps(place->box, (EspBox){point.x, point.y}))
+      return place;
+  }
+  return NULL;
+}
+
+gboolean esp_scene_has_pin(const EspScene *scene, EspTerminal terminal) {
+  const EspNode *node = terminal.node;
+  const EspPin pin = terminal.pin;
+  if (node->collapsed &&
+      (!pin.is_output || pin.index > 0 || esp_scene_tile(scene, node)->node != node))
+    return FALSE;
+  return pin.is_output ? pin.index < esp_operator_count_outputs(node->op)
+                       : esp_operator_get_socket(node->op, pin.index).id != NULL;
+}
+
+graphene_point_t esp_scene_locate(const EspScene *scene, EspTerminal terminal) {
+  const EspOperator *op = terminal.node->op;
+  const EspBox box = esp_scene_tile(scene, terminal.node)->box;
+  guint row = terminal.pin.index;
+  if (terminal.node->collapsed)
+    row = 0;
+  else if (!terminal.pin.is_output && row >= ESP_MAX_INPUTS)
+    row += MAX(esp_operator_count_inputs(op), esp_operator_count_outputs(op)) - ESP_MAX_INPUTS;
+  return (graphene_point_t){terminal.pin.is_output ? box.x + box.width : box.x,
+                            box.y + ESP_NODE_TITLE_HEIGHT +
+                                ((float)row + 0.5f) * ESP_NODE_ROW_HEIGHT};
+}
+
+EspTerminal esp_scene_find_pin(const EspScene *scene, graphene_point_t point, gboolean is_output,
+                               float reach) {
+  EspTerminal nearest = {0};
+  for (guint i = 0; i < scene->tiles->len; i++) {
+    for (guint index = 0; index < ESP_MAX_SOCKETS; index++) {
+      const EspTerminal terminal = {((const EspPlace *)scene->tiles->pdata[i])->node,
+                                    {is_output, index}};
+      if (!esp_scene_has_pin(scene, terminal))
+        continue;
+      const graphene_point_t centre = esp_scene_locate(scene, terminal);
+      const float distance = hypotf(centre.x - point.x, centre.y - point.y);
+      if (distance < reach) {
+        reach = distance;
+        nearest = terminal;
+      }
+    }
+  }
+  return nearest;
+}
+
+EspBezier esp_bezier_between(graphene_point_t from, graphene_point_t to) {
+  /* A wire that runs backwards swings out, so that it still leaves and arrives level. */
+  const float pull = to.x >= from.x ? fmaxf((to.x - from.x) / 2, 24)
+                                    : fminf(24 + (from.x - to.x) / 2, ESP_NODE_WIDTH / 2);
+  return (EspBezier){{from, {from.x + pull, from.y}, {to.x - pull, to.y}, to}};
+}
+
+EspBezier esp_scene_trace(const EspScene *scene, EspTerminal end) {
+  return esp_bezier_between(esp_scene_locate(scene, esp_terminal_source(end)),
+                            esp_scene_locate(scene, end));
+}
+
+EspWireLook esp_scene_judge_wire(const EspScene *scene, EspTerminal end, const EspNode *selected) {
+  const EspNode *source = end.node->sources[end.pin.index].node;
+  if (source == NULL)
+    return ESP_WIRE_NONE;
+  const EspPlace *from = esp_scene_tile(scene, source);
+  const EspPlace *to = esp_scene_tile(scene, end.node);
+  if (from == to)
+    return ESP_WIRE_NONE;
+  if (scene->graph->nodes->len <= CROWD || !esp_wire_is_remote(end.node, end.pin.index) ||
+      from->node == selected || to->node == selected)
+    return ESP_WIRE_PLAIN;
+  /* From the result of one group to the result of another runs the spine of the pipeline. */
+  const gboolean spine =
+      source->collapsed && from->node == source && (!end.node->collapsed || to->node == end.node);
+  return spine ? ESP_WIRE_PLAIN : ESP_WIRE_FAINT;
+}
+
+static graphene_point_t wire_point(const EspBezier *wire, float t) {
+  const float u = 1 - t;
+  const float weights[] = {u * u * u, 3 * u * u * t, 3 * u * t * t, t * t * t};
+  graphene_point_t point = {0};
+  for (gsize i = 0; i < G_N_ELEMENTS(weights); i++) {
+    point.x += weights[i] * wire->points[i].x;
+    point.y += weights[i] * wire->points[i].y;
+  }
+  return point;
+}
+
+static float distance_to_segment(graphene_point_t point, graphene_point_t a, graphene_point_t b) {
+  const float dx = b.x - a.x;
+  const float dy = b.y - a.y;
+  const float along = ((point.x - a.x) * dx + (point.y - a.y) * dy) / (dx * dx + dy * dy + 1e-6f);
+  const float t = CLAMP(along, 0, 1);
+  return hypotf(a.x + t * dx - point.x, a.y + t * dy - point.y);
+}
+
+static float distance_to_wire(const EspBezier *wire, graphene_point_t point) {
+  float distance = INFINITY;
+  graphene_point_t last = wire->points[0];
+  for (int i = 1; i <= WIRE_SAMPLES; i++) {
+    const graphene_point_t next = wire_point(wire, (float)i / WIRE_SAMPLES);
+    distance = fminf(distance, distance_to_segment(point, last, next));
+    last = next;
+  }
+  return distance;
+}
+
+EspTerminal esp_scene_find_wire(const EspScene *scene, graphene_point_t point, float reach,
+                                const EspNode *selected) {
+  EspTerminal nearest = {0};
+  for (guint i = 0; i < scene->tiles->len; i++) {
+    const EspNode *node = ((const EspPlace *)scene->tiles->pdata[i])->node;
+    for (guint socket = 0; !node->collapsed && socket < ESP_MAX_SOCKETS; socket++) {
+      const EspTerminal end = {node, {FALSE, socket}};
+      /* Faint wires are everywhere, and would catch every click that is meant for the ground. */
+      if (esp_scene_judge_wire(scene, end, selected) != ESP_WIRE_PLAIN)
+        continue;
+      const EspBezier wire = esp_scene_trace(scene, end);
+      const float distance = distance_to_wire(&wire, point);
+      if (distance < reach) {
+        reach = distance;
+        nearest = end;
+      }
+    }
+  }
+  return nearest;
+}
