@@ -36,6 +36,7 @@ engine_tests = [
   'graph/graph',
   'graph/project',
   'graph/runner',
+  'graph/survey',
   'image/files',
   'image/formats',
   'image/masks',

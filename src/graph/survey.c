@@ -30,7 +30,7 @@ typedef struct {
   double seconds;
 } Timing;
 
-struct EspSurvey {
+struct EspGraphSurvey {
   EspRunner *runner;
   Lowering real;
   /* A kernel's first launch includes its compilation. A tiny image takes that off the clock. */
@@ -102,17 +102,17 @@ static void lower_graph(Lowering *lowering, const GPtrArray *order, EspImage *im
   }
 }
 
-EspSurvey *esp_survey_new(EspDevice *device, GError **error) {
+EspGraphSurvey *esp_graph_survey_new(EspDevice *device, GError **error) {
   EspRunner *runner = esp_runner_new(device, error);
   if (runner == NULL)
     return NULL;
-  EspSurvey *survey = g_new0(EspSurvey, 1);
+  EspGraphSurvey *survey = g_new0(EspGraphSurvey, 1);
   survey->runner = runner;
   survey->timings = g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free, NULL);
   return survey;
 }
 
-void esp_survey_free(EspSurvey *survey) {
+void esp_graph_survey_free(EspGraphSurvey *survey) {
   lowering_clear(&survey->real);
   lowering_clear(&survey->rehearsal);
   g_hash_table_unref(survey->timings);
@@ -120,11 +120,11 @@ void esp_survey_free(EspSurvey *survey) {
   g_free(survey);
 }
 
-EspDevice *esp_survey_get_device(const EspSurvey *survey) {
+EspDevice *esp_graph_survey_get_device(const EspGraphSurvey *survey) {
   return esp_runner_get_device(survey->runner);
 }
 
-void esp_survey_begin(EspSurvey *survey, const EspGraph *graph, EspImage *image) {
+void esp_graph_survey_begin(EspGraphSurvey *survey, const EspGraph *graph, EspImage *image) {
   g_autoptr(GPtrArray) order =
       esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
   g_autoptr(EspImage) tiny =
@@ -139,17 +139,19 @@ void esp_survey_begin(EspSurvey *survey, const EspGraph *graph, EspImage *image)
   }
 }
 
-const char *esp_survey_get_problem(const EspSurvey *survey, const EspNode *node) {
+const char *esp_graph_survey_get_problem(const EspGraphSurvey *survey, const EspNode *node) {
   return finding_of(&survey->real, node)->problem;
 }
 
-gboolean esp_survey_has_result(const EspSurvey *survey, const EspNode *node) {
+gboolean esp_graph_survey_has_result(const EspGraphSurvey *survey, const EspNode *node) {
   return finding_of(&survey->real, node)->has_result;
 }
 
 static void add_steps(GPtrArray *steps, const EspSignal *signal) {
   for (guint c = 0; c < signal->channels; c++)
     g_ptr_array_add(steps, (gpointer)signal->steps[c]);
+  if (signal->count != NULL)
+    g_ptr_array_add(steps, (gpointer)signal->count);
 }
 
 static GPtrArray *list_results(const Lowering *lowering, const EspNode *node) {
@@ -172,7 +174,7 @@ static GPtrArray *list_sources(const Lowering *lowering, const EspNode *node) {
   return steps;
 }
 
-static guint64 hash_results(const EspSurvey *survey, const EspNode *node) {
+static guint64 hash_results(const EspGraphSurvey *survey, const EspNode *node) {
   g_autoptr(GPtrArray) steps = list_results(&survey->real, node);
   guint64 hash = (guintptr)node->op;
   for (guint i = 0; i < steps->len; i++)
@@ -181,7 +183,7 @@ static guint64 hash_results(const EspSurvey *survey, const EspNode *node) {
 }
 
 /* Takes `steps`. */
-static gboolean compute(EspSurvey *survey, GPtrArray *steps, GCancellable *cancellable,
+static gboolean compute(EspGraphSurvey *survey, GPtrArray *steps, GCancellable *cancellable,
                         GError **error) {
   const gboolean ok = esp_runner_compute(survey->runner, (const EspStep *const *)steps->pdata,
                                          steps->len, cancellable, error);
@@ -189,7 +191,7 @@ static gboolean compute(EspSurvey *survey, GPtrArray *steps, GCancellable *cance
   return ok;
 }
 
-static gboolean time_node(EspSurvey *survey, const EspNode *node, GCancellable *cancellable,
+static gboolean time_node(EspGraphSurvey *survey, const EspNode *node, GCancellable *cancellable,
                           GError **error) {
   Timing timing = {hash_results(survey, node)};
   if (node->op->category == ESP_CATEGORY_TERMINAL || node->bypassed ||
@@ -208,13 +210,13 @@ static gboolean time_node(EspSurvey *survey, const EspNode *node, GCancellable *
   return TRUE;
 }
 
-double esp_survey_get_seconds(const EspSurvey *survey, const EspNode *node) {
+double esp_graph_survey_get_seconds(const EspGraphSurvey *survey, const EspNode *node) {
   const Timing *timing =
       g_hash_table_lookup(survey->timings, &(Timing){hash_results(survey, node)});
   return timing != NULL && !node->bypassed ? timing->seconds : 0;
 }
 
-static gboolean fetch_thumbnail(EspSurvey *survey, const EspSignal *signal, EspGlance *glance,
+static gboolean fetch_thumbnail(EspGraphSurvey *survey, const EspSignal *signal, EspGlance *glance,
                                 GCancellable *cancellable, GError **error) {
   const EspFrame frame = signal->steps[0]->shape->frames[0];
   const guint64 longest = MAX(MAX(frame.width, frame.height), ESP_THUMBNAIL_SIDE);
@@ -226,7 +228,8 @@ static gboolean fetch_thumbnail(EspSurvey *survey, const EspSignal *signal, EspG
   glance->width = frame.width;
   glance->height = frame.height;
   glance->thumbnail = esp_image_new(width, height, MIN(signal->channels, 3));
-  glance->thumbnail->classes = signal->classes;
+  glance->thumbnail->objects = glance->counted;
+  glance->thumbnail->classes = glance->counted ? (guint)glance->number + 1 : signal->classes;
 
   EspShape small = {0};
   esp_shape_append(&small, width, height);
@@ -242,9 +245,9 @@ static gboolean fetch_thumbnail(EspSurvey *survey, const EspSignal *signal, EspG
                           error);
 }
 
-gboolean esp_survey_look(EspSurvey *survey, const EspNode *node, EspGlance *glance,
-                         GCancellable *cancellable, GError **error) {
-  g_return_val_if_fail(esp_survey_has_result(survey, node), FALSE);
+gboolean esp_graph_survey_look(EspGraphSurvey *survey, const EspNode *node, EspGlance *glance,
+                               GCancellable *cancellable, GError **error) {
+  g_return_val_if_fail(esp_graph_survey_has_result(survey, node), FALSE);
   EspNode *end = (EspNode *)node;
   g_autoptr(GPtrArray) order = esp_graph_sort(&end, 1);
   for (guint i = 0; i < order->len; i++) {
@@ -254,7 +257,8 @@ gboolean esp_survey_look(EspSurvey *survey, const EspNode *node, EspGlance *glan
   const EspSignal *signal = &finding_of(&survey->real, node)->outputs[0];
   *glance = (EspGlance){
       esp_outlet_type(node->op == &esp_operator_output ? node->sources[0] : (EspOutlet){end, 0})};
-  const EspStep *number = glance->type == ESP_PORT_NUMBER ? signal->steps[0] : NULL; /*COUNT*/
+  const EspStep *number = glance->type == ESP_PORT_NUMBER ? signal->steps[0] : signal->count;
+  glance->counted = signal->count != NULL;
   if (number != NULL && !esp_runner_fetch(survey->runner, &number, 1, (void *[]){&glance->number},
                                           cancellable, error))
     return FALSE;

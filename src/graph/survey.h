@@ -12,7 +12,7 @@
 
 #define ESP_THUMBNAIL_SIDE 128
 
-typedef struct EspSurvey EspSurvey;
+typedef struct EspGraphSurvey EspGraphSurvey;
 
 /* What a node's first output holds; for an output node, what flows into it. */
 typedef struct {
@@ -24,28 +24,28 @@ typedef struct {
   float number;
 } EspGlance;
 
-EspSurvey *esp_survey_new(EspDevice *device, GError **error);
-void esp_survey_free(EspSurvey *survey);
-EspDevice *esp_survey_get_device(const EspSurvey *survey);
+EspGraphSurvey *esp_graph_survey_new(EspDevice *device, GError **error);
+void esp_graph_survey_free(EspGraphSurvey *survey);
+EspDevice *esp_graph_survey_get_device(const EspGraphSurvey *survey);
 
 /* Turns to `graph`, with `image` as its input. The calls below take nodes of that graph, which must
  * stay as it is until the last of them. */
-void esp_survey_begin(EspSurvey *survey, const EspGraph *graph, EspImage *image);
+void esp_graph_survey_begin(EspGraphSurvey *survey, const EspGraph *graph, EspImage *image);
 
 /* Why the node's operator refuses its inputs, or NULL. Only the node at fault has a problem. */
-const char *esp_survey_get_problem(const EspSurvey *survey, const EspNode *node);
+const char *esp_graph_survey_get_problem(const EspGraphSurvey *survey, const EspNode *node);
 
 /* Whether the node has a result: it and all that feeds it are wired, and have no problem. */
-gboolean esp_survey_has_result(const EspSurvey *survey, const EspNode *node);
+gboolean esp_graph_survey_has_result(const EspGraphSurvey *survey, const EspNode *node);
 
 /* Computes a node that has a result, and times it and all that feeds it. */
-gboolean esp_survey_look(EspSurvey *survey, const EspNode *node, EspGlance *glance,
-                         GCancellable *cancellable, GError **error);
+gboolean esp_graph_survey_look(EspGraphSurvey *survey, const EspNode *node, EspGlance *glance,
+                               GCancellable *cancellable, GError **error);
 
 /* How long the node's own steps took; 0 if it has none, or they have not been timed. */
-double esp_survey_get_seconds(const EspSurvey *survey, const EspNode *node);
+double esp_graph_survey_get_seconds(const EspGraphSurvey *survey, const EspNode *node);
 
 void esp_glance_clear(EspGlance *glance);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspSurvey, esp_survey_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspGraphSurvey, esp_graph_survey_free)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspGlance, esp_glance_clear)

@@ -179,6 +179,16 @@ static void focus_window(GtkWidget *widget) {
   xdotool("windowfocus --sync %lu", xid_of(window));
 }
 
+void esp_driver_sweep(gpointer widget, const char *key, graphene_point_t from,
+                      graphene_point_t to) {
+  focus_window(widget);
+  move_to(widget, from.x, from.y);
+  xdotool("keydown %s mousedown 1 mousemove_relative 8 8", key);
+  move_to(widget, to.x, to.y);
+  await_layout(widget);
+  xdotool("mouseup 1 keyup %s", key);
+}
+
 void esp_driver_key(gpointer widget, const char *key) {
   focus_window(widget);
   xdotool("key %s", key);

@@ -1,5 +1,6 @@
 ui_tests = {
   'labels': files('test-labels.c', 'desktop.c', 'driver.c'),
+  'canvas': files('test-canvas.c', 'desktop.c', 'driver.c'),
   'layout': files('test-layout.c'),
   'safety': files('test-safety.c', 'desktop.c', 'driver.c'),
   'window': files('test-window.c', 'desktop.c', 'driver.c'),

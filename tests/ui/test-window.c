@@ -243,6 +243,7 @@ static void test_editing(Fixture *fixture, gconstpointer data) {
   ESP_WAIT_UNTIL(node(fixture, "mean") != NULL);
   g_assert_true(is_wired(fixture, "input", "mean", 0));
 
+  select_node(fixture, "input");
   EspImageView *view = esp_driver_find(ESP_TYPE_IMAGE_VIEW, NULL);
   const float zoom = esp_image_view_get_zoom(view);
   esp_driver_scroll(view);

@@ -21,6 +21,7 @@ struct _EspPalette {
   GtkWidget *scope;
   EspPaletteFilter filter;
   gpointer filter_data;
+  gboolean searching;
 };
 
 G_DEFINE_FINAL_TYPE(EspPalette, esp_palette, GTK_TYPE_POPOVER)
@@ -83,14 +84,14 @@ static void update_header(GtkListBoxRow *row, GtkListBoxRow *before, gpointer us
   const EspPalette *self = user_data;
   const EspCategory category = entry_of(row)->op->category;
   const gboolean first = before == NULL || entry_of(before)->op->category != category;
-  const gboolean searching = *gtk_editable_get_text(self->search) != '\0';
   gtk_list_box_row_set_header(
-      row, first && !searching ? new_label(esp_category_label(category), "heading") : NULL);
+      row, first && !self->searching ? new_label(esp_category_label(category), "heading") : NULL);
 }
 
 static void on_search_changed(EspPalette *self) {
   g_autofree char *query = g_strstrip(g_strdup(gtk_editable_get_text(self->search)));
   gboolean narrowed = FALSE;
+  self->searching = *query != '\0';
   GtkListBoxRow *row = NULL;
   for (int i = 0; (row = gtk_list_box_get_row_at_index(self->list, i)) != NULL; i++) {
     Entry *entry = entry_of(row);
@@ -102,7 +103,7 @@ static void on_search_changed(EspPalette *self) {
   gtk_list_box_invalidate_sort(self->list);
   gtk_list_box_invalidate_filter(self->list);
   row = gtk_list_box_get_row_at_index(self->list, 0);
-  gtk_list_box_select_row(self->list, *query != '\0' && is_listed(row, NULL) ? row : NULL);
+  gtk_list_box_select_row(self->list, self->searching && is_listed(row, NULL) ? row : NULL);
   gtk_adjustment_set_value(gtk_scrolled_window_get_vadjustment(self->scroller), 0);
 }
 

@@ -12,7 +12,7 @@
 
 /* What lasts from one round to the next. Only the running round touches it. */
 typedef struct {
-  EspSurvey *survey;
+  EspGraphSurvey *survey;
   char *path;
   EspImage *image; /* read from `path` */
 } Workbench;
@@ -72,10 +72,10 @@ static void round_free(gpointer data) {
 
 static gboolean prepare_bench(const Round *round, GError **error) {
   Workbench *bench = round->bench;
-  if (bench->survey != NULL && esp_survey_get_device(bench->survey) != round->device)
-    g_clear_pointer(&bench->survey, esp_survey_free);
+  if (bench->survey != NULL && esp_graph_survey_get_device(bench->survey) != round->device)
+    g_clear_pointer(&bench->survey, esp_graph_survey_free);
   if (bench->survey == NULL)
-    bench->survey = esp_survey_new(round->device, error);
+    bench->survey = esp_graph_survey_new(round->device, error);
   if (bench->survey == NULL)
     return FALSE;
   if (bench->image == NULL || !g_str_equal(bench->path, round->path)) {
@@ -108,14 +108,14 @@ static char *write_caption(const EspGlance *glance) {
   return g_strdup_printf("%u×%u", glance->width, glance->height);
 }
 
-static void look(EspSurvey *survey, const EspNode *node, Record *record,
+static void look(EspGraphSurvey *survey, const EspNode *node, Record *record,
                  GCancellable *cancellable) {
   g_auto(EspGlance) glance = {0};
   g_autoptr(GError) error = NULL;
   record->looked = TRUE;
-  if (!esp_survey_has_result(survey, node))
+  if (!esp_graph_survey_has_result(survey, node))
     return;
-  if (!esp_survey_look(survey, node, &glance, cancellable, &error)) {
+  if (!esp_graph_survey_look(survey, node, &glance, cancellable, &error)) {
     record->sighting.problem = g_strdup(error->message);
     return;
   }
@@ -131,9 +131,9 @@ static void run_round(GTask *task, gpointer source, gpointer data, GCancellable 
   for (guint i = 0; i < nodes->len; i++)
     g_hash_table_insert(round->records, g_strdup(((const EspNode *)nodes->pdata[i])->id),
                         g_memdup2(&(Record){.looked = !ready}, sizeof(Record)));
-  EspSurvey *survey = round->bench->survey;
+  EspGraphSurvey *survey = round->bench->survey;
   if (ready)
-    esp_survey_begin(survey, round->graph, round->bench->image);
+    esp_graph_survey_begin(survey, round->graph, round->bench->image);
   const gint64 began = g_get_monotonic_time();
   for (guint i = 0; ready && i < round->wanted->len; i++) {
     const EspNode *node = round->wanted->pdata[i];
@@ -144,10 +144,10 @@ static void run_round(GTask *task, gpointer source, gpointer data, GCancellable 
   for (guint i = 0; ready && i < nodes->len; i++) {
     const EspNode *node = nodes->pdata[i];
     Record *record = g_hash_table_lookup(round->records, node->id);
-    record->looked |= !esp_survey_has_result(survey, node);
-    record->sighting.seconds = esp_survey_get_seconds(survey, node);
+    record->looked |= !esp_graph_survey_has_result(survey, node);
+    record->sighting.seconds = esp_graph_survey_get_seconds(survey, node);
     if (record->sighting.problem == NULL)
-      record->sighting.problem = g_strdup(esp_survey_get_problem(survey, node));
+      record->sighting.problem = g_strdup(esp_graph_survey_get_problem(survey, node));
   }
   esp_task_return(task, NULL);
 }
@@ -280,7 +280,7 @@ const EspSighting *esp_surveyor_get(EspSurveyor *self, const char *id) {
 static void esp_surveyor_finalize(GObject *object) {
   EspSurveyor *self = ESP_SURVEYOR(object);
   g_clear_handle_id(&self->calm_source, g_source_remove);
-  g_clear_pointer(&self->bench.survey, esp_survey_free);
+  g_clear_pointer(&self->bench.survey, esp_graph_survey_free);
   g_clear_pointer(&self->bench.image, esp_image_unref);
   g_free(self->bench.path);
   g_free(self->path);
