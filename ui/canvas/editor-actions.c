@@ -59,8 +59,8 @@ static void on_text_read(GObject *clipboard, GAsyncResult *result, gpointer user
     esp_canvas_paste(self->canvas, project->graph);
   else if (error != NULL)
     esp_editor_show_notice(self, error->message);
-  else if (!gtk_widget_activate_action(GTK_WIDGET(self), "win.paste", NULL))
-    esp_editor_show_notice(self, _("The clipboard holds no nodes"));
+  else
+    gtk_widget_activate_action(GTK_WIDGET(self), "win.paste-images", NULL);
 }
 
 static void paste(EspEditor *self) {
