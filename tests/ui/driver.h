@@ -32,6 +32,7 @@ void esp_driver_drag(gpointer from, gpointer to, float across, float down);
 
 /* Drags in a straight line between two points of `widget`, given in fractions of its size. */
 void esp_driver_stroke(gpointer widget, graphene_point_t from, graphene_point_t to);
+
 /* Drags between two points of `widget`, given in fractions of its size, while `key` is held. */
 void esp_driver_sweep(gpointer widget, const char *key, graphene_point_t from, graphene_point_t to);
 

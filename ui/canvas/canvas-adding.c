@@ -45,7 +45,7 @@ static graphene_point_t choose_place(EspCanvas *self) {
   const EspNode *before = vacancy->wire.node != NULL ? esp_terminal_source(vacancy->wire).node
                                                      : esp_canvas_get_selected(self);
   if (before != NULL && esp_operator_count_outputs(before->op) > 0) {
-    const EspBox box = esp_scene_tile(&self->scene, before)->box;
+    const EspBox box = esp_board_tile(&self->board, before)->box;
     return (graphene_point_t){box.x + box.width + ESP_NODE_GAP, box.y};
   }
   const graphene_point_t middle = find_middle(self);

@@ -67,13 +67,13 @@ static gboolean is_in_view(const EspBezier *wire, EspBox visible) {
 }
 
 static void draw_wire(EspCanvas *self, cairo_t *cr, EspTerminal end, const EspNode *selected) {
-  const EspWireLook look = esp_scene_judge_wire(&self->scene, end, selected);
+  const EspWireLook look = esp_board_judge_wire(&self->board, end, selected);
   const EspDrag *drag = &self->drag;
   /* Between boxes, faint wires would be a haze that says nothing. */
   if (look == ESP_WIRE_NONE || (look == ESP_WIRE_FAINT && end.node->collapsed) ||
       (drag->moved && esp_terminal_equal(end, drag->lifted)))
     return;
-  const EspBezier wire = esp_scene_trace(&self->scene, end);
+  const EspBezier wire = esp_board_trace(&self->board, end);
   if (!is_in_view(&wire, esp_canvas_get_visible_box(self)))
     return;
   add_curve(cr, &wire);
@@ -96,28 +96,28 @@ static cairo_t *begin_drawing(EspCanvas *self, GtkSnapshot *snapshot) {
 }
 
 void esp_canvas_draw_beneath(EspCanvas *self, GtkSnapshot *snapshot) {
-  const EspScene *scene = &self->scene;
+  const EspBoard *board = &self->board;
   const EspBox visible = esp_canvas_get_visible_box(self);
   const EspNode *selected = esp_canvas_get_selected(self);
   cairo_t *cr = begin_drawing(self, snapshot);
-  for (guint i = 0; i < scene->frames->len; i++) {
-    const EspPlace *frame = scene->frames->pdata[i];
+  for (guint i = 0; i < board->frames->len; i++) {
+    const EspPlace *frame = board->frames->pdata[i];
     if (esp_box_overlaps(frame->box, visible))
       draw_frame(self, cr, frame);
   }
-  for (guint i = 0; i < scene->graph->nodes->len; i++) {
+  for (guint i = 0; i < board->graph->nodes->len; i++) {
     for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++)
-      draw_wire(self, cr, (EspTerminal){scene->graph->nodes->pdata[i], {FALSE, socket}}, selected);
+      draw_wire(self, cr, (EspTerminal){board->graph->nodes->pdata[i], {FALSE, socket}}, selected);
   }
   cairo_destroy(cr);
 }
 
 static void draw_loose_wire(EspCanvas *self, cairo_t *cr) {
   const EspDrag *drag = &self->drag;
-  const graphene_point_t fixed = esp_scene_locate(&self->scene, drag->anchor);
+  const graphene_point_t fixed = esp_board_locate(&self->board, drag->anchor);
   graphene_point_t loose = esp_viewport_to_scene(&self->view, drag->pointer);
   if (drag->target.node != NULL)
-    loose = esp_scene_locate(&self->scene, drag->target);
+    loose = esp_board_locate(&self->board, drag->target);
   else if (drag->kind == ESP_DRAG_KEYED_WIRE)
     loose = (graphene_point_t){fixed.x + ESP_NODE_GAP / 2, fixed.y + 2 * ESP_NODE_ROW_HEIGHT};
   const GdkRGBA colour = drag->refused ? esp_widget_get_colour(self, "error_color", 1)

@@ -15,12 +15,12 @@ static graphene_point_t direction_of(guint key) {
 
 /* The next tile in a direction; with nothing selected, the one nearest to the view's left edge. */
 static const EspPlace *find_neighbour(EspCanvas *self, graphene_point_t way) {
-  const EspPlace *here = esp_scene_tile(&self->scene, esp_canvas_get_selected(self));
+  const EspPlace *here = esp_board_tile(&self->board, esp_canvas_get_selected(self));
   const EspBox from = here != NULL ? here->box : esp_canvas_get_visible_box(self);
   const EspPlace *best = NULL;
   float least = INFINITY;
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     const float dx = tile->box.x - from.x;
     const float dy = tile->box.y - from.y;
     const float ahead = dx * way.x + dy * way.y;
@@ -52,7 +52,7 @@ static void on_arrow(EspCanvas *self, graphene_point_t way, GdkModifierType keys
     esp_viewport_pan(&self->view, -way.x * PAN_STEP, -way.y * PAN_STEP);
   } else if (keys & GDK_CONTROL_MASK) {
     esp_document_move_selected(self->document, way.x * KEY_STEP, way.y * KEY_STEP);
-    esp_canvas_reveal(self, esp_scene_tile(&self->scene, selected)->box);
+    esp_canvas_reveal(self, esp_board_tile(&self->board, selected)->box);
   } else {
     go(self, way, (keys & GDK_SHIFT_MASK) != 0);
   }
@@ -77,7 +77,7 @@ static void on_enter(EspCanvas *self) {
 }
 
 static void request_menu(EspCanvas *self) {
-  const EspPlace *tile = esp_scene_tile(&self->scene, esp_canvas_get_selected(self));
+  const EspPlace *tile = esp_board_tile(&self->board, esp_canvas_get_selected(self));
   graphene_point_t at = esp_widget_get_centre(GTK_WIDGET(self));
   if (tile != NULL) {
     esp_canvas_reveal(self, tile->box);

@@ -28,17 +28,17 @@ void esp_canvas_cancel_drag(EspCanvas *self) {
 
 /* The tile at a point, or else the frame whose title is there. */
 static const EspPlace *find_handle(EspCanvas *self, graphene_point_t point) {
-  const EspPlace *tile = esp_scene_find_place(self->scene.tiles, point);
+  const EspPlace *tile = esp_board_find_place(self->board.tiles, point);
   if (tile != NULL)
     return tile;
-  const EspPlace *frame = esp_scene_find_place(self->scene.frames, point);
+  const EspPlace *frame = esp_board_find_place(self->board.frames, point);
   return frame != NULL && point.y < frame->box.y + ESP_FRAME_TITLE_HEIGHT + ESP_FRAME_PADDING
              ? frame
              : NULL;
 }
 
 static gboolean is_frame(EspCanvas *self, const EspPlace *place) {
-  return esp_scene_tile(&self->scene, place->node) != place;
+  return esp_board_tile(&self->board, place->node) != place;
 }
 
 static gboolean is_chosen(EspCanvas *self, const EspPlace *place) {
@@ -52,7 +52,7 @@ static gboolean is_chosen(EspCanvas *self, const EspPlace *place) {
 /* Selects the wire at a point of the widget, or else nothing. */
 static void choose_wire(EspCanvas *self, graphene_point_t in_widget) {
   self->selected_wire =
-      esp_scene_find_wire(&self->scene, esp_viewport_to_scene(&self->view, in_widget),
+      esp_board_find_wire(&self->board, esp_viewport_to_scene(&self->view, in_widget),
                           WIRE_REACH / self->view.zoom, esp_canvas_get_selected(self));
   esp_document_select(self->document, NULL, 0);
 }
@@ -101,9 +101,9 @@ static void on_drag_begin(GtkGestureSingle *gesture, double x, double y, EspCanv
     return;
   }
 
-  EspTerminal pin = esp_scene_find_pin(&self->scene, point, TRUE, GRAB_REACH);
+  EspTerminal pin = esp_board_find_pin(&self->board, point, TRUE, GRAB_REACH);
   if (pin.node == NULL)
-    pin = esp_scene_find_pin(&self->scene, point, FALSE, GRAB_REACH);
+    pin = esp_board_find_pin(&self->board, point, FALSE, GRAB_REACH);
   const EspPlace *place = find_handle(self, point);
   const gboolean selecting = (keys & (GDK_SHIFT_MASK | GDK_CONTROL_MASK)) != 0;
   self->drag.adding = (keys & GDK_CONTROL_MASK) != 0;
@@ -127,7 +127,7 @@ static EspTerminal find_host_wire(EspCanvas *self, const EspNode *node) {
                                     {box.x + box.width / 2, box.y + box.height / 2}};
   for (gsize i = 0; i < G_N_ELEMENTS(spots); i++) {
     const EspTerminal wire =
-        esp_scene_find_wire(&self->scene, spots[i], i == 0 ? GRAB_REACH * 2 : INSERT_REACH, NULL);
+        esp_board_find_wire(&self->board, spots[i], i == 0 ? GRAB_REACH * 2 : INSERT_REACH, NULL);
     if (wire.node != NULL &&
         esp_document_can_insert(self->document, node, wire.node, wire.pin.index))
       return wire;
@@ -161,8 +161,8 @@ static void on_drag_update(GtkGestureDrag *gesture, double dx, double dy, EspCan
 static void choose_band(EspCanvas *self, EspBox band, gboolean adding) {
   g_autoptr(GPtrArray) nodes =
       adding ? esp_document_list_selected(self->document) : g_ptr_array_new();
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     if (esp_box_overlaps(tile->box, band))
       g_ptr_array_extend(nodes, tile->members, NULL, NULL);
   }
@@ -191,7 +191,7 @@ static void end_click(EspCanvas *self, const EspDrag *drag) {
   const EspOutlet shown = esp_document_get_selection(self->document);
   const EspTerminal pin = drag->lifted.node != NULL ? drag->lifted : drag->anchor;
   if (drag->kind == ESP_DRAG_WIRE)
-    esp_canvas_choose(self, esp_scene_tile(&self->scene, pin.node),
+    esp_canvas_choose(self, esp_board_tile(&self->board, pin.node),
                       pin.pin.is_output ? pin.pin.index : 0, FALSE);
   else if (drag->kind == ESP_DRAG_PAN)
     choose_wire(self, drag->start);

@@ -4,8 +4,8 @@
  * units unless they are said to be the widget's. */
 #pragma once
 
+#include "canvas/board.h"
 #include "canvas/canvas.h"
-#include "canvas/scene.h"
 #include "viewport.h"
 
 /* Below this zoom a node's rows are too small to read, and it shows its title and thumbnail. */
@@ -46,7 +46,7 @@ struct _EspCanvas {
   GtkWidget parent_instance;
   EspDocument *document;
   EspSurveyor *surveyor;
-  EspScene scene;
+  EspBoard board;
   GHashTable *widgets; /* from the id of a tile's node to its EspNodeWidget, once that is in view */
   guint filling;       /* the tick callback that makes missing widgets, or 0 */
   EspViewport view;

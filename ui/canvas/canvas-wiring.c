@@ -15,7 +15,7 @@ static char *find_refusal(EspTerminal a, EspTerminal b) {
 }
 
 static gboolean fits(EspCanvas *self, EspTerminal terminal) {
-  if (!esp_scene_has_pin(&self->scene, terminal))
+  if (!esp_board_has_pin(&self->board, terminal))
     return FALSE;
   g_autofree char *refusal = find_refusal(self->drag.anchor, terminal);
   return refusal == NULL;
@@ -31,7 +31,7 @@ static EspTerminal choose_pin(EspCanvas *self, const EspNode *node) {
   int best_merit = -1;
   for (guint index = 0; index < ESP_MAX_SOCKETS; index++) {
     const EspTerminal terminal = {node, {!self->drag.anchor.pin.is_output, index}};
-    if (!esp_scene_has_pin(&self->scene, terminal))
+    if (!esp_board_has_pin(&self->board, terminal))
       continue;
     const int merit = fits(self, terminal) ? 1 + is_vacant(terminal) : 0;
     if (merit > best_merit) {
@@ -52,9 +52,9 @@ static char *refuse_tile(const EspNode *node, gboolean needs_socket) {
 void esp_canvas_aim_wire(EspCanvas *self) {
   EspDrag *drag = &self->drag;
   const graphene_point_t point = esp_viewport_to_scene(&self->view, drag->pointer);
-  const EspPlace *beneath = esp_scene_find_place(self->scene.tiles, point);
+  const EspPlace *beneath = esp_board_find_place(self->board.tiles, point);
   const gboolean on_other = beneath != NULL && beneath->node != drag->anchor.node;
-  drag->target = esp_scene_find_pin(&self->scene, point, !drag->anchor.pin.is_output, SNAP_REACH);
+  drag->target = esp_board_find_pin(&self->board, point, !drag->anchor.pin.is_output, SNAP_REACH);
   if (drag->target.node == NULL && on_other)
     drag->target = choose_pin(self, beneath->node);
 
@@ -70,9 +70,9 @@ void esp_canvas_aim_wire(EspCanvas *self) {
 /* Asks for the operators that can take the wire. */
 static void offer_operators(EspCanvas *self, const EspDrag *drag) {
   const gboolean keyed = drag->kind == ESP_DRAG_KEYED_WIRE;
-  const graphene_point_t point = keyed ? esp_scene_locate(&self->scene, drag->anchor)
+  const graphene_point_t point = keyed ? esp_board_locate(&self->board, drag->anchor)
                                        : esp_viewport_to_scene(&self->view, drag->pointer);
-  if (!keyed && esp_scene_find_place(self->scene.tiles, point) != NULL)
+  if (!keyed && esp_board_find_place(self->board.tiles, point) != NULL)
     return;
   self->vacancy = (EspVacancy){
       .placed = !keyed,
@@ -112,9 +112,9 @@ static int compare_across(gconstpointer first, gconstpointer second) {
  * for a new node. */
 static GArray *list_targets(EspCanvas *self) {
   GArray *targets = g_array_new(FALSE, FALSE, sizeof(EspTerminal));
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
+  for (guint i = 0; i < self->board.tiles->len; i++) {
     for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
-      const EspTerminal end = {((const EspPlace *)self->scene.tiles->pdata[i])->node,
+      const EspTerminal end = {((const EspPlace *)self->board.tiles->pdata[i])->node,
                                {FALSE, socket}};
       if (fits(self, end))
         g_array_append_val(targets, end);
@@ -133,7 +133,7 @@ static void announce_target(EspCanvas *self) {
                 _("To “%s” of “%s”. Arrows choose another end, Enter wires, Escape cancels."),
                 _(esp_terminal_port(target).label), esp_node_title(target.node));
   const EspNode *node = target.node != NULL ? target.node : self->drag.anchor.node;
-  esp_canvas_reveal(self, esp_scene_tile(&self->scene, node)->box);
+  esp_canvas_reveal(self, esp_board_tile(&self->board, node)->box);
   g_signal_emit_by_name(self, "notice", text);
 }
 

@@ -59,10 +59,10 @@ void esp_canvas_reveal_selection(EspCanvas *self) {
   const EspNode *selected = esp_canvas_get_selected(self);
   if (selected == NULL)
     return;
-  EspBox box = esp_scene_tile(&self->scene, selected)->box;
+  EspBox box = esp_board_tile(&self->board, selected)->box;
   g_autoptr(GPtrArray) nodes = esp_document_list_selected(self->document);
   for (guint i = 0; i < nodes->len; i++)
-    box = esp_box_union(box, esp_scene_tile(&self->scene, nodes->pdata[i])->box);
+    box = esp_box_union(box, esp_board_tile(&self->board, nodes->pdata[i])->box);
   const gboolean framed = selected->group != NULL && !selected->collapsed;
   const float title = framed ? ESP_FRAME_TITLE_HEIGHT : 0;
   box = (EspBox){box.x, box.y - title, box.width, box.height + title};
@@ -90,16 +90,16 @@ static void show_selected(EspCanvas *self, const EspPlace *tile, EspNodeWidget *
 }
 
 void esp_canvas_show_selection(EspCanvas *self) {
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     if (widget_of(self, tile) != NULL)
       show_selected(self, tile, widget_of(self, tile));
   }
 }
 
 static void show_states(EspCanvas *self) {
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     if (widget_of(self, tile) != NULL)
       esp_node_widget_update(widget_of(self, tile), tile->node, tile->members, self->surveyor);
   }
@@ -115,7 +115,7 @@ static EspNodeWidget *make_widget(EspCanvas *self, const EspPlace *tile) {
 }
 
 EspNodeWidget *esp_canvas_find_node(EspCanvas *self, const char *id) {
-  const EspPlace *tile = esp_scene_tile(&self->scene, esp_document_find(self->document, id));
+  const EspPlace *tile = esp_board_tile(&self->board, esp_document_find(self->document, id));
   if (tile == NULL)
     return NULL;
   return widget_of(self, tile) != NULL ? widget_of(self, tile) : make_widget(self, tile);
@@ -125,8 +125,8 @@ static gboolean make_some_widgets(GtkWidget *widget, GdkFrameClock *clock, gpoin
   EspCanvas *self = ESP_CANVAS(widget);
   const EspBox visible = esp_canvas_get_visible_box(self);
   guint made = 0;
-  for (guint i = 0; i < self->scene.tiles->len && made < WIDGETS_A_FRAME; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len && made < WIDGETS_A_FRAME; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     if (widget_of(self, tile) == NULL && esp_box_overlaps(tile->box, visible)) {
       make_widget(self, tile);
       made++;
@@ -160,7 +160,7 @@ static void rescue_focus(EspCanvas *self, GtkWidget *child) {
 static gboolean is_obsolete(gpointer id, gpointer widget, gpointer user_data) {
   EspCanvas *self = user_data;
   const EspNode *node = esp_document_find(self->document, id);
-  if (node != NULL && esp_scene_tile(&self->scene, node)->node == node &&
+  if (node != NULL && esp_board_tile(&self->board, node)->node == node &&
       esp_node_widget_suits(widget, node))
     return FALSE;
   rescue_focus(self, widget);
@@ -169,7 +169,7 @@ static gboolean is_obsolete(gpointer id, gpointer widget, gpointer user_data) {
 
 static void on_document_changed(EspCanvas *self, guint changes) {
   if (changes & ESP_CHANGE_GRAPH)
-    esp_scene_build(&self->scene, esp_document_get_graph(self->document));
+    esp_board_build(&self->board, esp_document_get_graph(self->document));
   if (changes & (ESP_CHANGE_STRUCTURE | ESP_CHANGE_MARKS)) {
     /* These refer to nodes that may have gone. */
     self->selected_wire = self->vacancy.loose = self->vacancy.wire = (EspTerminal){0};
@@ -214,8 +214,8 @@ static void allocate_tile(EspCanvas *self, GtkWidget *widget, EspBox box) {
 static void allocate_tiles(EspCanvas *self) {
   const EspBox visible = esp_canvas_get_visible_box(self);
   GPtrArray *in_view = g_ptr_array_new_with_free_func(g_free);
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     GtkWidget *widget = GTK_WIDGET(widget_of(self, tile));
     const gboolean shown = esp_box_overlaps(tile->box, visible);
     if (shown)
@@ -232,10 +232,10 @@ static void allocate_tiles(EspCanvas *self) {
 
 /* Where the whole graph would be too small to read, shows its end, from which the result comes. */
 static void zoom_to_legible(EspCanvas *self, graphene_size_t size) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(self->scene.graph);
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(self->board.graph);
   if (outputs->len == 0 || self->view.zoom >= LEGIBLE_ZOOM)
     return;
-  const EspBox box = esp_scene_tile(&self->scene, outputs->pdata[outputs->len - 1])->box;
+  const EspBox box = esp_board_tile(&self->board, outputs->pdata[outputs->len - 1])->box;
   self->view.zoom = LEGIBLE_ZOOM;
   self->view.origin.x = size.width - REVEAL_MARGIN - (box.x + box.width) * LEGIBLE_ZOOM;
   self->view.origin.y = size.height - 2 * REVEAL_MARGIN - (box.y + box.height) * LEGIBLE_ZOOM;
@@ -245,7 +245,7 @@ static void esp_canvas_size_allocate(GtkWidget *widget, int width, int height, i
   EspCanvas *self = ESP_CANVAS(widget);
   const graphene_size_t size = {(float)width, (float)height};
   if (self->needs_fit || (self->view.fitted && !graphene_size_equal(&size, &self->size))) {
-    fit_box(self, esp_scene_measure(&self->scene));
+    fit_box(self, esp_board_measure(&self->board));
     if (self->stay_legible)
       zoom_to_legible(self, size);
   } else {
@@ -261,8 +261,8 @@ static void esp_canvas_size_allocate(GtkWidget *widget, int width, int height, i
 /* Selected tiles lie above the others, so that a dragged one never slides beneath. */
 static void snapshot_tiles(EspCanvas *self, GtkSnapshot *snapshot, gboolean selected) {
   const EspBox visible = esp_canvas_get_visible_box(self);
-  for (guint i = 0; i < self->scene.tiles->len; i++) {
-    const EspPlace *tile = self->scene.tiles->pdata[i];
+  for (guint i = 0; i < self->board.tiles->len; i++) {
+    const EspPlace *tile = self->board.tiles->pdata[i];
     if (widget_of(self, tile) != NULL && esp_box_overlaps(tile->box, visible) &&
         esp_document_is_selected(self->document, tile->node) == selected)
       gtk_widget_snapshot_child(GTK_WIDGET(self), GTK_WIDGET(widget_of(self, tile)), snapshot);
@@ -286,7 +286,7 @@ static gboolean esp_canvas_focus(GtkWidget *widget, GtkDirectionType direction) 
 static void esp_canvas_dispose(GObject *object) {
   EspCanvas *self = ESP_CANVAS(object);
   g_clear_pointer(&self->widgets, g_hash_table_unref);
-  esp_scene_clear(&self->scene);
+  esp_board_clear(&self->board);
   if (self->surveyor != NULL)
     esp_surveyor_watch(self->surveyor, g_ptr_array_new());
   g_clear_object(&self->surveyor);

@@ -1,4 +1,4 @@
-#include "canvas/scene.h"
+#include "canvas/board.h"
 
 #include <math.h>
 
@@ -25,22 +25,22 @@ static EspBox frame_around(const EspNode *node) {
                   box.height + FRAME_TOP + ESP_FRAME_PADDING};
 }
 
-void esp_scene_clear(EspScene *scene) {
-  g_clear_pointer(&scene->tile_of, g_hash_table_unref);
-  g_clear_pointer(&scene->tiles, g_ptr_array_unref);
-  g_clear_pointer(&scene->frames, g_ptr_array_unref);
+void esp_board_clear(EspBoard *board) {
+  g_clear_pointer(&board->tile_of, g_hash_table_unref);
+  g_clear_pointer(&board->tiles, g_ptr_array_unref);
+  g_clear_pointer(&board->frames, g_ptr_array_unref);
 }
 
-void esp_scene_build(EspScene *scene, const EspGraph *graph) {
-  esp_scene_clear(scene);
-  *scene = (EspScene){graph, g_ptr_array_new_with_free_func(place_free),
+void esp_board_build(EspBoard *board, const EspGraph *graph) {
+  esp_board_clear(board);
+  *board = (EspBoard){graph, g_ptr_array_new_with_free_func(place_free),
                       g_ptr_array_new_with_free_func(place_free), g_hash_table_new(NULL, NULL)};
   g_autoptr(GArray) tiles = esp_layout_tiles(graph);
   g_autoptr(GHashTable) place_of_group = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; i < tiles->len; i++) {
     const EspTile tile = g_array_index(tiles, EspTile, i);
-    EspPlace *place = add_place(scene->tiles, tile.node, tile.box);
-    g_hash_table_insert(scene->tile_of, tile.node, place);
+    EspPlace *place = add_place(board->tiles, tile.node, tile.box);
+    g_hash_table_insert(board->tile_of, tile.node, place);
     if (tile.node->collapsed)
       g_hash_table_insert(place_of_group, tile.node->group, place);
     else
@@ -54,12 +54,12 @@ void esp_scene_build(EspScene *scene, const EspGraph *graph) {
       continue;
     EspPlace *place = g_hash_table_lookup(place_of_group, node->group);
     if (place == NULL) {
-      place = add_place(scene->frames, node, frame_around(node));
+      place = add_place(board->frames, node, frame_around(node));
       g_hash_table_insert(place_of_group, node->group, place);
     }
     g_ptr_array_add(place->members, node);
     if (node->collapsed) {
-      g_hash_table_insert(scene->tile_of, node, place);
+      g_hash_table_insert(board->tile_of, node, place);
     } else {
       place->node = node;
       place->box = esp_box_union(place->box, frame_around(node));
@@ -67,14 +67,14 @@ void esp_scene_build(EspScene *scene, const EspGraph *graph) {
   }
 }
 
-EspBox esp_scene_measure(const EspScene *scene) {
-  EspBox bounds = esp_layout_bounds(scene->graph);
-  for (guint i = 0; i < scene->frames->len; i++)
-    bounds = esp_box_union(bounds, ((const EspPlace *)scene->frames->pdata[i])->box);
+EspBox esp_board_measure(const EspBoard *board) {
+  EspBox bounds = esp_layout_bounds(board->graph);
+  for (guint i = 0; i < board->frames->len; i++)
+    bounds = esp_box_union(bounds, ((const EspPlace *)board->frames->pdata[i])->box);
   return bounds;
 }
 
-const EspPlace *esp_scene_find_place(const GPtrArray *places, graphene_point_t point) {
+const EspPlace *esp_board_find_place(const GPtrArray *places, graphene_point_t point) {
   for (guint i = places->len; i-- > 0;) {
     const EspPlace *place = places->pdata[i];
     if (esp_box_overlaps(place->box, (EspBox){point.x, point.y}))
@@ -83,19 +83,19 @@ const EspPlace *esp_scene_find_place(const GPtrArray *places, graphene_point_t p
   return NULL;
 }
 
-gboolean esp_scene_has_pin(const EspScene *scene, EspTerminal terminal) {
+gboolean esp_board_has_pin(const EspBoard *board, EspTerminal terminal) {
   const EspNode *node = terminal.node;
   const EspPin pin = terminal.pin;
   if (node->collapsed &&
-      (!pin.is_output || pin.index > 0 || esp_scene_tile(scene, node)->node != node))
+      (!pin.is_output || pin.index > 0 || esp_board_tile(board, node)->node != node))
     return FALSE;
   return pin.is_output ? pin.index < esp_operator_count_outputs(node->op)
                        : esp_operator_get_socket(node->op, pin.index).id != NULL;
 }
 
-graphene_point_t esp_scene_locate(const EspScene *scene, EspTerminal terminal) {
+graphene_point_t esp_board_locate(const EspBoard *board, EspTerminal terminal) {
   const EspOperator *op = terminal.node->op;
-  const EspBox box = esp_scene_tile(scene, terminal.node)->box;
+  const EspBox box = esp_board_tile(board, terminal.node)->box;
   guint row = terminal.pin.index;
   if (terminal.node->collapsed)
     row = 0;
@@ -106,16 +106,16 @@ graphene_point_t esp_scene_locate(const EspScene *scene, EspTerminal terminal) {
                                 ((float)row + 0.5f) * ESP_NODE_ROW_HEIGHT};
 }
 
-EspTerminal esp_scene_find_pin(const EspScene *scene, graphene_point_t point, gboolean is_output,
+EspTerminal esp_board_find_pin(const EspBoard *board, graphene_point_t point, gboolean is_output,
                                float reach) {
   EspTerminal nearest = {0};
-  for (guint i = 0; i < scene->tiles->len; i++) {
+  for (guint i = 0; i < board->tiles->len; i++) {
     for (guint index = 0; index < ESP_MAX_SOCKETS; index++) {
-      const EspTerminal terminal = {((const EspPlace *)scene->tiles->pdata[i])->node,
+      const EspTerminal terminal = {((const EspPlace *)board->tiles->pdata[i])->node,
                                     {is_output, index}};
-      if (!esp_scene_has_pin(scene, terminal))
+      if (!esp_board_has_pin(board, terminal))
         continue;
-      const graphene_point_t centre = esp_scene_locate(scene, terminal);
+      const graphene_point_t centre = esp_board_locate(board, terminal);
       const float distance = hypotf(centre.x - point.x, centre.y - point.y);
       if (distance < reach) {
         reach = distance;
@@ -133,20 +133,20 @@ EspBezier esp_bezier_between(graphene_point_t from, graphene_point_t to) {
   return (EspBezier){{from, {from.x + pull, from.y}, {to.x - pull, to.y}, to}};
 }
 
-EspBezier esp_scene_trace(const EspScene *scene, EspTerminal end) {
-  return esp_bezier_between(esp_scene_locate(scene, esp_terminal_source(end)),
-                            esp_scene_locate(scene, end));
+EspBezier esp_board_trace(const EspBoard *board, EspTerminal end) {
+  return esp_bezier_between(esp_board_locate(board, esp_terminal_source(end)),
+                            esp_board_locate(board, end));
 }
 
-EspWireLook esp_scene_judge_wire(const EspScene *scene, EspTerminal end, const EspNode *selected) {
+EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const EspNode *selected) {
   const EspNode *source = end.node->sources[end.pin.index].node;
   if (source == NULL)
     return ESP_WIRE_NONE;
-  const EspPlace *from = esp_scene_tile(scene, source);
-  const EspPlace *to = esp_scene_tile(scene, end.node);
+  const EspPlace *from = esp_board_tile(board, source);
+  const EspPlace *to = esp_board_tile(board, end.node);
   if (from == to)
     return ESP_WIRE_NONE;
-  if (scene->graph->nodes->len <= CROWD || !esp_wire_is_remote(end.node, end.pin.index) ||
+  if (board->graph->nodes->len <= CROWD || !esp_wire_is_remote(end.node, end.pin.index) ||
       from->node == selected || to->node == selected)
     return ESP_WIRE_PLAIN;
   /* From the result of one group to the result of another runs the spine of the pipeline. */
@@ -185,17 +185,17 @@ static float distance_to_wire(const EspBezier *wire, graphene_point_t point) {
   return distance;
 }
 
-EspTerminal esp_scene_find_wire(const EspScene *scene, graphene_point_t point, float reach,
+EspTerminal esp_board_find_wire(const EspBoard *board, graphene_point_t point, float reach,
                                 const EspNode *selected) {
   EspTerminal nearest = {0};
-  for (guint i = 0; i < scene->tiles->len; i++) {
-    const EspNode *node = ((const EspPlace *)scene->tiles->pdata[i])->node;
+  for (guint i = 0; i < board->tiles->len; i++) {
+    const EspNode *node = ((const EspPlace *)board->tiles->pdata[i])->node;
     for (guint socket = 0; !node->collapsed && socket < ESP_MAX_SOCKETS; socket++) {
       const EspTerminal end = {node, {FALSE, socket}};
       /* Faint wires are everywhere, and would catch every click that is meant for the ground. */
-      if (esp_scene_judge_wire(scene, end, selected) != ESP_WIRE_PLAIN)
+      if (esp_board_judge_wire(board, end, selected) != ESP_WIRE_PLAIN)
         continue;
-      const EspBezier wire = esp_scene_trace(scene, end);
+      const EspBezier wire = esp_board_trace(board, end);
       const float distance = distance_to_wire(&wire, point);
       if (distance < reach) {
         reach = distance;

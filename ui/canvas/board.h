@@ -1,4 +1,4 @@
-/* Where the tiles, frames, pins and wires of a graph lie, in canvas units. A scene borrows its
+/* Where the tiles, frames, pins and wires of a graph lie, in canvas units. A board borrows its
  * graph, and is built anew whenever that changes. */
 #pragma once
 
@@ -22,7 +22,7 @@ typedef struct {
   GPtrArray *tiles; /* of EspPlace, as are the frames */
   GPtrArray *frames;
   GHashTable *tile_of; /* from each node */
-} EspScene;
+} EspBoard;
 
 typedef struct {
   graphene_point_t points[4];
@@ -34,31 +34,31 @@ typedef enum {
   ESP_WIRE_PLAIN,
 } EspWireLook;
 
-/* An empty scene is all zero. */
-void esp_scene_build(EspScene *scene, const EspGraph *graph);
-void esp_scene_clear(EspScene *scene);
+/* An empty board is all zero. */
+void esp_board_build(EspBoard *board, const EspGraph *graph);
+void esp_board_clear(EspBoard *board);
 
-EspBox esp_scene_measure(const EspScene *scene);
+EspBox esp_board_measure(const EspBoard *board);
 
 /* The topmost of the tiles or of the frames at a point, or NULL. */
-const EspPlace *esp_scene_find_place(const GPtrArray *places, graphene_point_t point);
+const EspPlace *esp_board_find_place(const GPtrArray *places, graphene_point_t point);
 
 /* Whether a pin exists and can be reached. A collapsed group offers only its result. */
-gboolean esp_scene_has_pin(const EspScene *scene, EspTerminal terminal);
-graphene_point_t esp_scene_locate(const EspScene *scene, EspTerminal terminal);
+gboolean esp_board_has_pin(const EspBoard *board, EspTerminal terminal);
+graphene_point_t esp_board_locate(const EspBoard *board, EspTerminal terminal);
 
 /* The nearest output or socket, and the nearest plain wire, within `reach`. */
-EspTerminal esp_scene_find_pin(const EspScene *scene, graphene_point_t point, gboolean is_output,
+EspTerminal esp_board_find_pin(const EspBoard *board, graphene_point_t point, gboolean is_output,
                                float reach);
-EspTerminal esp_scene_find_wire(const EspScene *scene, graphene_point_t point, float reach,
+EspTerminal esp_board_find_wire(const EspBoard *board, graphene_point_t point, float reach,
                                 const EspNode *selected);
 
-EspWireLook esp_scene_judge_wire(const EspScene *scene, EspTerminal end, const EspNode *selected);
-EspBezier esp_scene_trace(const EspScene *scene, EspTerminal end);
+EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const EspNode *selected);
+EspBezier esp_board_trace(const EspBoard *board, EspTerminal end);
 EspBezier esp_bezier_between(graphene_point_t from, graphene_point_t to);
 
-static inline const EspPlace *esp_scene_tile(const EspScene *scene, const EspNode *node) {
-  return g_hash_table_lookup(scene->tile_of, node);
+static inline const EspPlace *esp_board_tile(const EspBoard *board, const EspNode *node) {
+  return g_hash_table_lookup(board->tile_of, node);
 }
 
 static inline gboolean esp_terminal_equal(EspTerminal a, EspTerminal b) {
