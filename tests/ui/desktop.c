@@ -1,7 +1,7 @@
 #include "desktop.h"
 
+#include <adwaita.h>
 #include <ftw.h>
-#include <gio/gio.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/prctl.h>
@@ -52,6 +52,27 @@ static void make_home(void) {
   }
 }
 
+/* From GTK 4.18 on, every AdwMessageDialog draws this warning, about a label of its own. */
+static gboolean is_about_a_message_dialog(const GLogField *fields, gsize count) {
+  gboolean measured = FALSE;
+  for (gsize i = 0; gtk_get_minor_version() >= 18 && i < count; i++)
+    measured |= g_str_equal(fields[i].key, "MESSAGE") &&
+                g_str_has_prefix(fields[i].value, "Trying to measure GtkLabel");
+  for (guint i = 0; measured && i < g_list_model_get_n_items(gtk_window_get_toplevels()); i++) {
+    g_autoptr(GtkWindow) window = g_list_model_get_item(gtk_window_get_toplevels(), i);
+    if (ADW_IS_MESSAGE_DIALOG(window))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize count,
+                                  gpointer user_data) {
+  if (is_about_a_message_dialog(fields, count))
+    return G_LOG_WRITER_HANDLED;
+  return g_log_writer_default(level, fields, count, user_data);
+}
+
 void esp_desktop_start(void) {
   static const char *const settings[][2] = {
       {"GDK_BACKEND", "x11"},      {"GDK_SCALE", "1"},
@@ -61,6 +82,7 @@ void esp_desktop_start(void) {
       {"LC_ALL", "C.UTF-8"},       {"GTK_IM_MODULE", "gtk-im-context-simple"},
       {"LANGUAGE", "C"},
   };
+  g_log_set_writer_func(write_log, NULL, NULL);
   make_home();
   for (gsize i = 0; i < G_N_ELEMENTS(settings); i++)
     g_setenv(settings[i][0], settings[i][1], TRUE);
