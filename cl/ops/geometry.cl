@@ -127,7 +127,10 @@ INLINE Vector pick(global const float *source, const EspFrame from, const Intege
   const Vector pixels = gather(source, row * (int)from.pitch + column);
   if (!black_outside)
     return pixels;
-  return (column == x) & (row == y) ? pixels : (Vector)0.0f;
+  /* Not `column == x`: NVIDIA's compiler gets the comparison of a clamped value with itself wrong.
+   */
+  const Integers outside = (x | y | ((int)from.width - 1 - x) | ((int)from.height - 1 - y)) >> 31;
+  return as_vector(as_integers(pixels) & ~outside);
 }
 
 /* The arguments are the cosine, the sine, the method, and whether the edges repeat. */
