@@ -3,6 +3,7 @@ ui_tests = {
   'canvas': files('test-canvas.c', 'desktop.c', 'driver.c'),
   'layout': files('test-layout.c'),
   'safety': files('test-safety.c', 'desktop.c', 'driver.c'),
+  'steering': files('test-steering.c', 'desktop.c', 'driver.c'),
   'window': files('test-window.c', 'desktop.c', 'driver.c'),
 }
 
