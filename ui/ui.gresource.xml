@@ -13,6 +13,7 @@
     <file preprocess="xml-stripblanks">evolve/favour-list.ui</file>
     <file preprocess="xml-stripblanks">evolve/favour-row.ui</file>
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
+    <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
     <file preprocess="xml-stripblanks">images/pairs.ui</file>

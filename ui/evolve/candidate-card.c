@@ -70,7 +70,7 @@ void esp_candidate_card_set_star(EspCandidateCard *self, gboolean offered, gbool
   self->starred = starred;
   const char *label = starred ? _("Remove the Star") : _("Star to Breed From It");
   gtk_button_set_icon_name(self->star_button,
-                           starred ? "starred-symbolic" : "non-starred-symbolic");
+                           starred ? "starred-symbolic" : "espalier-star-outline-symbolic");
   gtk_widget_set_tooltip_text(GTK_WIDGET(self->star_button), label);
   esp_widget_set_accessible_name(self->star_button, label);
   esp_widget_set_class(self, "starred", starred);

@@ -69,7 +69,7 @@ EspImage *esp_sketch_load_image(const char *path, GError **error) {
 /* Labels are picked, since their mean would be another class. */
 static EspImage *shrink(EspImage *image) {
   const guint step = (MAX(image->width, image->height) + LONGEST_SKETCH - 1) / LONGEST_SKETCH;
-  if (step == 1 || step > MIN(image->width, image->height))
+  if (step <= 1 || step > MIN(image->width, image->height))
     return esp_image_ref(image);
   const guint side = image->classes > 0 ? 1 : step;
   EspImage *small = new_image_like(image, image->width / step, image->height / step);
