@@ -1,11 +1,15 @@
 /* Running and steering searches in the real window. Each case ends by reading the saved file. */
+#include <math.h>
+
 #include "application.h"
 #include "desktop.h"
 #include "driver.h"
 #include "evolve/candidate-card.h"
 #include "evolve/favour-row.h"
 #include "evolve/pareto-plot.h"
+#include "labels/paint-tools.h"
 #include "ops/catalog.h"
+#include "preview/image-view.h"
 #include "text.h"
 #include "window/window-private.h"
 
@@ -293,6 +297,26 @@ static void test_star(Fixture *fixture, gconstpointer data) {
   stop_search();
 }
 
+static void test_paint_meanwhile(Fixture *fixture, gconstpointer data) {
+  EspLibrary *library = esp_document_get_library(fixture->document);
+  esp_driver_press("synthetic-lawn-08.png");
+  ESP_WAIT_UNTIL(!esp_image_item_has_mask(esp_library_get_current(library)));
+  EspImageItem *item = esp_library_get_current(library);
+  esp_driver_press("Evolve");
+  ESP_WAIT_UNTIL(esp_library_has_scores(library));
+  g_assert_true(isnan(esp_image_item_get_score(item)));
+
+  esp_driver_press("Paint");
+  ESP_WAIT_UNTIL(esp_driver_find(ESP_TYPE_PAINT_TOOLS, NULL) != NULL &&
+                 esp_paint_tools_is_ready(esp_driver_find(ESP_TYPE_PAINT_TOOLS, NULL)));
+  esp_driver_stroke(esp_driver_find(ESP_TYPE_IMAGE_VIEW, NULL), (graphene_point_t){0.45f, 0.45f},
+                    (graphene_point_t){0.55f, 0.55f});
+  ESP_WAIT_UNTIL(!isnan(esp_image_item_get_score(item)));
+  g_assert_cmpuint(state(fixture)->datasets, >, 0);
+  stop_search();
+  assert_saves_as(fixture, state(fixture)->best);
+}
+
 static void await_generation(const char *title) {
   ESP_WAIT_UNTIL(esp_driver_find_text(title) != NULL);
   await_card(4);
@@ -413,6 +437,8 @@ int main(int argc, char **argv) {
       {"/steering/choose", test_choose},
       {"/steering/evolve-on", test_evolve_on},
       {"/steering/tune-while-editing", test_tune_while_editing},
+      /* Last, since its strokes stay beside the demo's images. */
+      {"/steering/paint-meanwhile", test_paint_meanwhile},
   };
   esp_desktop_start();
   g_test_init(&argc, &argv, NULL);
