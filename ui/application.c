@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "model/settings.h"
+#include "widgets.h"
 #include "window/preferences.h"
 #include "window/window.h"
 
@@ -55,6 +56,15 @@ static void preferences(GSimpleAction *action, GVariant *parameter, gpointer app
                                                     ESP_APPLICATION(application)->engine)));
 }
 
+/* Built when it is asked for; GTK's own help overlay would be built with every window. */
+static void show_shortcuts(GSimpleAction *action, GVariant *parameter, gpointer application) {
+  g_autoptr(GtkBuilder) builder =
+      gtk_builder_new_from_resource(ESP_RESOURCE("window/shortcuts.ui"));
+  GtkWindow *window = GTK_WINDOW(gtk_builder_get_object(builder, "shortcuts"));
+  gtk_window_set_transient_for(window, gtk_application_get_active_window(application));
+  gtk_window_present(window);
+}
+
 static void apply_style(GSettings *settings) {
   g_autofree char *style = g_settings_get_string(settings, "style");
   AdwColorScheme scheme = ADW_COLOR_SCHEME_DEFAULT;
@@ -84,6 +94,8 @@ static void add_shortcuts(GtkApplication *application) {
       {"win.evolve", "<Control>r"},
       {"win.export-all", "<Control><Shift>e"},
       {"win.stop", "<Control>period"},
+      {"app.preferences", "<Control>comma"},
+      {"app.shortcuts", "<Control>question"},
       {"win.pause", "<Control>p"},
       {"win.evolve-from-here", "<Control><Shift>r"},
       {"win.tune", "<Control>t"},
@@ -96,16 +108,17 @@ static void add_shortcuts(GtkApplication *application) {
 }
 
 static void esp_application_startup(GApplication *application) {
-  static const GActionEntry actions[] = {
-      {"new-window", new_window}, {"preferences", preferences}, {"about", about}, {"quit", quit}};
+  static const GActionEntry actions[] = {{"new-window", new_window},
+                                         {"preferences", preferences},
+                                         {"shortcuts", show_shortcuts},
+                                         {"about", about},
+                                         {"quit", quit}};
   EspApplication *self = ESP_APPLICATION(application);
   G_APPLICATION_CLASS(esp_application_parent_class)->startup(application);
   g_set_application_name(_("Espalier"));
   gtk_window_set_default_icon_name(ESP_APPLICATION_ID);
   g_action_map_add_action_entries(G_ACTION_MAP(self), actions, G_N_ELEMENTS(actions), self);
   add_shortcuts(GTK_APPLICATION(self));
-  gtk_application_set_accels_for_action(GTK_APPLICATION(self), "app.preferences",
-                                        (const char *const[]){"<Control>comma", NULL});
   g_signal_connect(esp_settings(), "changed::style", G_CALLBACK(apply_style), NULL);
   apply_style(esp_settings());
   self->engine = esp_engine_new(self->device_choice);

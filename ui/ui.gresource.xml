@@ -26,6 +26,7 @@
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
     <file preprocess="xml-stripblanks">window/preferences.ui</file>
     <file preprocess="xml-stripblanks">preview/status-bar.ui</file>
+    <file preprocess="xml-stripblanks">window/shortcuts.ui</file>
     <file preprocess="xml-stripblanks">window/window.ui</file>
   </gresource>
 </gresources>

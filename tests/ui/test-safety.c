@@ -9,10 +9,13 @@
 #include "evolve/lawn.h"
 #include "graph/chain.h"
 #include "image/io.h"
+#include "labels/paint-tools.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
 #include "text.h"
 #include "window/window.h"
+
+#define PAINTED "synthetic-lawn-08.png"
 
 static const char *program;
 
@@ -65,7 +68,32 @@ static gboolean autosave_holds(const char *part) {
   return strstr(text, part) != NULL;
 }
 
-/* The process that gets killed: it edits and evolves, says so, and waits. */
+/* The pixels that a search would now learn from in the image that was painted, which has no mask.
+ */
+static guint count_painted(EspWindow *window) {
+  g_autoptr(EspMaskSource) source = esp_library_snapshot_masks(library_of(window));
+  g_autoptr(EspDataset) dataset = esp_mask_source_load(source, NULL, NULL);
+  guint count = 0;
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    const EspExample *example = dataset->examples->pdata[i];
+    for (gsize at = 0;
+         g_str_has_suffix(example->path, PAINTED) && at < esp_image_area(example->mask); at++)
+      count += example->mask->pixels[at] != ESP_UNLABELLED;
+  }
+  return count;
+}
+
+static void paint_a_stroke(EspWindow *window) {
+  esp_driver_press(PAINTED);
+  esp_driver_press("Paint");
+  ESP_WAIT_UNTIL(esp_driver_find(ESP_TYPE_PAINT_TOOLS, NULL) != NULL);
+  ESP_WAIT_UNTIL(esp_paint_tools_is_ready(esp_driver_find(ESP_TYPE_PAINT_TOOLS, NULL)));
+  esp_driver_stroke(esp_driver_find(ESP_TYPE_IMAGE_VIEW, NULL), (graphene_point_t){0.45f, 0.5f},
+                    (graphene_point_t){0.55f, 0.5f});
+  ESP_WAIT_UNTIL(count_painted(window) > 100);
+}
+
+/* The process that gets killed: it edits, paints and evolves, says so, and waits. */
 G_NORETURN static void be_the_victim(void) {
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   EspWindow *window = open_window();
@@ -78,7 +106,7 @@ G_NORETURN static void be_the_victim(void) {
   ESP_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(search), "kurtosis"));
   esp_driver_key(search, "Return");
   ESP_WAIT_UNTIL(autosave_holds("kurtosis"));
-  /* PAINT */
+  paint_a_stroke(window);
   esp_driver_key(window, "ctrl+r");
   ESP_WAIT_UNTIL(autosave_holds("Stage 3"));
   g_print("ready\n");
@@ -150,7 +178,8 @@ static void test_recovery(void) {
       has_curve(saved->graph, esp_graph_find(interrupted->graph, "curve")->values[0].curve));
   g_assert_true(
       has_curve(saved->graph, esp_graph_find(interrupted->graph, "curve3")->values[0].curve));
-  /* STROKES */
+  g_assert_cmpuint(esp_library_count_masks(library_of(window)), ==, 7);
+  g_assert_cmpuint(count_painted(window), >, 100);
 
   ESP_WAIT_UNTIL(!autosave_holds("Work"));
   close_window(window);
