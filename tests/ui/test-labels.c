@@ -223,6 +223,17 @@ static EspImage *load_labels(const Fixture *fixture) {
   return esp_image_ref(((const EspExample *)dataset->examples->pdata[0])->mask);
 }
 
+static GdkPixbuf *export_labels(void) {
+  g_autofree char *folder = esp_desktop_path("merged");
+  g_autofree char *path = g_build_filename(folder, "lawn.png", NULL);
+  g_assert_cmpint(g_mkdir(folder, 0700), ==, 0);
+  esp_driver_press("Export");
+  esp_driver_press("Export Labels…");
+  esp_driver_choose(folder);
+  ESP_WAIT_UNTIL(esp_driver_find_text("The labels have been exported") != NULL);
+  return gdk_pixbuf_new_from_file(path, NULL);
+}
+
 static void test_over_a_mask(Fixture *fixture, gconstpointer name) {
   bring_masks(fixture);
   esp_driver_click(esp_driver_find(GTK_TYPE_MENU_BUTTON, "pairs_button"));
@@ -237,11 +248,15 @@ static void test_over_a_mask(Fixture *fixture, gconstpointer name) {
   g_autoptr(EspImage) labels = load_labels(fixture);
   g_autoptr(EspImage) again = load_labels(fixture);
   g_assert_true(again == labels);
+  g_autoptr(GdkPixbuf) merged = export_labels();
+  g_autoptr(EspMaskSource) source = esp_library_snapshot_masks(fixture->library);
+  g_assert_false(esp_mask_source_export(source, fixture->masks, NULL));
   g_autofree char *path = g_build_filename(fixture->masks, "lawn.png", NULL);
   g_autoptr(GdkPixbuf) brought = gdk_pixbuf_new_from_file(path, NULL);
   g_autoptr(GdkPixbuf) strokes = gdk_pixbuf_new_from_file(fixture->strokes, NULL);
   for (int i = 0; i < WIDTH * HEIGHT; i++) {
     const float truth = fixture->truth->pixels[i];
+    g_assert_cmpint(class_at(merged, i % WIDTH, i / WIDTH), ==, (int)labels->pixels[i]);
     g_assert_cmpint(*pixel_at(brought, i % WIDTH, i / WIDTH), ==, 255 * (int)truth);
     g_assert_cmpfloat(labels->pixels[i], ==,
                       class_at(strokes, i % WIDTH, i / WIDTH) == 1 ? 1 : 1 - truth);

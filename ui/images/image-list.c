@@ -6,6 +6,12 @@
 #include "images/pairs.h"
 #include "widgets.h"
 
+typedef enum {
+  TARGET_NONE,
+  TARGET_CURRENT,
+  TARGET_TOP,
+} Target;
+
 struct _EspImageList {
   GtkBox parent_instance;
   GtkLabel *count;
@@ -16,6 +22,7 @@ struct _EspImageList {
   EspPairs *pairs;
   EspLibrary *library;
   gboolean at_top;
+  Target target; /* to scroll to with the next frame */
 };
 
 G_DEFINE_FINAL_TYPE(EspImageList, esp_image_list, GTK_TYPE_BOX)
@@ -85,32 +92,35 @@ static void update(EspImageList *self) {
   gtk_widget_action_set_enabled(GTK_WIDGET(self), "images.remove", count > 0);
 }
 
-static gboolean reveal_current(GtkWidget *list, GdkFrameClock *clock, gpointer user_data) {
-  if (gtk_widget_get_height(list) == 0)
+static gboolean scroll(GtkWidget *widget, GdkFrameClock *clock, gpointer user_data) {
+  EspImageList *self = ESP_IMAGE_LIST(widget);
+  if (gtk_widget_get_height(GTK_WIDGET(self->list)) == 0)
     return G_SOURCE_CONTINUE;
-  GtkSelectionModel *model = gtk_list_view_get_model(GTK_LIST_VIEW(list));
-  const guint position = gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(model));
-  if (position != GTK_INVALID_LIST_POSITION)
-    gtk_widget_activate_action(list, "list.scroll-to-item", "u", position);
-  return G_SOURCE_REMOVE;
-}
-
-static gboolean reveal_top(GtkWidget *list, GdkFrameClock *clock, gpointer user_data) {
-  if (g_list_model_get_n_items(G_LIST_MODEL(gtk_list_view_get_model(GTK_LIST_VIEW(list)))) > 0)
-    gtk_widget_activate_action(list, "list.scroll-to-item", "u", 0);
+  GtkSelectionModel *model = gtk_list_view_get_model(self->list);
+  const guint current = gtk_single_selection_get_selected(GTK_SINGLE_SELECTION(model));
+  if (current != GTK_INVALID_LIST_POSITION)
+    gtk_widget_activate_action(GTK_WIDGET(self->list), "list.scroll-to-item", "u",
+                               self->target == TARGET_TOP ? 0 : current);
+  self->target = TARGET_NONE;
   return G_SOURCE_REMOVE;
 }
 
 /* The list cannot scroll before it has been laid out. */
+static void scroll_to(EspImageList *self, Target target) {
+  if (self->target == TARGET_NONE)
+    gtk_widget_add_tick_callback(GTK_WIDGET(self), scroll, NULL, NULL);
+  self->target = target;
+}
+
 static void on_edited(EspImageList *self) {
-  gtk_widget_add_tick_callback(GTK_WIDGET(self->list), reveal_current, NULL, NULL);
+  scroll_to(self, TARGET_CURRENT);
 }
 
 static void on_scored(EspImageList *self) {
   gtk_widget_set_visible(GTK_WIDGET(self->worst_first), esp_library_has_scores(self->library));
   /* The list holds on to a row that it showed, wherever that has been sorted to. */
-  if (self->at_top)
-    gtk_widget_add_tick_callback(GTK_WIDGET(self->list), reveal_top, NULL, NULL);
+  if (self->at_top && esp_library_has_scores(self->library))
+    scroll_to(self, TARGET_TOP);
 }
 
 static void on_scrolled(EspImageList *self, GtkAdjustment *adjustment) {

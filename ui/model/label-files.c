@@ -22,11 +22,15 @@ char *esp_label_files_folder(const char *image) {
 }
 
 /* The whole name is kept, so that "a.jpg" and "a.tif" do not share their strokes. */
+char *esp_label_files_name(const char *image) {
+  g_autofree char *name = g_path_get_basename(image);
+  return g_strconcat(name, g_str_has_suffix(name, ".png") ? "" : ".png", NULL);
+}
+
 char *esp_label_files_strokes(const char *image) {
   g_autofree char *folder = esp_label_files_folder(image);
-  g_autofree char *name = g_path_get_basename(image);
-  return g_strconcat(folder, G_DIR_SEPARATOR_S, name, g_str_has_suffix(name, ".png") ? "" : ".png",
-                     NULL);
+  g_autofree char *name = esp_label_files_name(image);
+  return g_build_filename(folder, name, NULL);
 }
 
 char *esp_label_files_settings(const char *image) {

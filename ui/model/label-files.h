@@ -6,6 +6,7 @@
 
 char *esp_label_files_folder(const char *image);
 char *esp_label_files_strokes(const char *image);
+char *esp_label_files_name(const char *image); /* of its strokes, without the folder */
 char *esp_label_files_settings(const char *image);
 
 /* For each of the NULL-terminated `images`, the path of its mask in the folder `masks`, or NULL.

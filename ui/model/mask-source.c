@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "errors.h"
+#include "image/files.h"
 #include "image/io.h"
 #include "image/mask.h"
 #include "model/label-files.h"
@@ -225,6 +226,36 @@ EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *canc
       g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
   }
   return g_steal_pointer(&dataset);
+}
+
+static gboolean export_mask(const EspExample *example, const char *folder, GError **error) {
+  g_autofree char *name = esp_label_files_name(example->path);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+    g_autofree char *shown = g_filename_display_basename(example->path);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_DATA, _("Two images are named “%s”; rename one"),
+                shown);
+    return FALSE;
+  }
+  g_autoptr(EspClassMap) map = esp_class_map_from_labels(example->mask);
+  return esp_class_map_save(map, path, error);
+}
+
+gboolean esp_mask_source_export(const EspMaskSource *source, const char *folder, GError **error) {
+  g_auto(GStrv) present = esp_files_list(folder, error);
+  if (present == NULL)
+    return FALSE;
+  if (present[0] != NULL) {
+    g_autofree char *name = g_filename_display_name(folder);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                _("“%s” already holds images; choose an empty folder"), name);
+    return FALSE;
+  }
+  g_autoptr(EspDataset) dataset = esp_mask_source_load(source, NULL, error);
+  for (guint i = 0; dataset != NULL && i < dataset->examples->len; i++)
+    if (!export_mask(dataset->examples->pdata[i], folder, error))
+      return FALSE;
+  return dataset != NULL;
 }
 
 static EspClassMap *recall_mask(EspMaskCache *cache, const GPtrArray *pairs, const char *path) {

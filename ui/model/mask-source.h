@@ -24,6 +24,9 @@ void esp_mask_source_free(EspMaskSource *source);
 EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
                                  GError **error);
 
+/* Writes what esp_mask_source_load() gives as partial masks, into a folder that holds no images. */
+gboolean esp_mask_source_export(const EspMaskSource *source, const char *folder, GError **error);
+
 /* One image's mask file, not inverted; or NULL without an error if it has none. */
 EspClassMap *esp_mask_source_read_mask(const EspMaskSource *source, const char *image,
                                        GError **error);
