@@ -6,7 +6,7 @@
 #include "model/settings.h"
 #include "widgets.h"
 
-#define MOST_ROWS 3 /* more would not fit on a small screen; the Open menu has the rest */
+#define MOST_ROWS 2 /* more would not fit on a small screen; the Open menu has the rest */
 
 struct _EspRecentList {
   AdwBin parent_instance;
@@ -41,10 +41,12 @@ static void fill(EspRecentList *self) {
   GtkWidget *list = gtk_list_box_new();
   gtk_list_box_set_selection_mode(GTK_LIST_BOX(list), GTK_SELECTION_NONE);
   gtk_widget_add_css_class(list, "boxed-list");
-  esp_widget_set_accessible_name(list, _("Recent pipelines and folders"));
+  esp_widget_set_accessible_name(list, _("Recent"));
   for (guint i = 0; paths[i] != NULL && i < MOST_ROWS; i++)
     gtk_list_box_append(GTK_LIST_BOX(list), make_row(paths[i]));
-  adw_bin_set_child(ADW_BIN(self), list);
+  GtkWidget *group = g_object_new(ADW_TYPE_PREFERENCES_GROUP, "title", _("Recent"), NULL);
+  adw_preferences_group_add(ADW_PREFERENCES_GROUP(group), list);
+  adw_bin_set_child(ADW_BIN(self), group);
   gtk_widget_set_visible(GTK_WIDGET(self), paths[0] != NULL);
 }
 
