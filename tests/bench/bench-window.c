@@ -60,22 +60,26 @@ static void time_slider(EspWindow *window, const char *id, const char *what) {
   esp_document_select(window->document, id, 0);
   gtk_stack_set_visible_child_name(window->side, "node");
   settle(window);
-  GtkRange *slider = esp_driver_find(GTK_TYPE_SCALE, "slider");
+  GtkListBoxRow *row = gtk_list_box_get_row_at_index(esp_driver_find(GTK_TYPE_LIST_BOX, "rows"), 0);
+  GtkRange *slider = esp_driver_find_within(GTK_WIDGET(row), GTK_TYPE_SCALE);
   GtkAdjustment *travel = gtk_range_get_adjustment(slider);
   const double start = gtk_adjustment_get_value(travel);
-  const double step = (gtk_adjustment_get_upper(travel) - gtk_adjustment_get_lower(travel)) / 400;
+  const double step = gtk_adjustment_get_step_increment(travel);
   double times[CHANGES];
+  double computing[CHANGES];
   for (int i = -1; i < CHANGES; i++) {
     g_autoptr(GdkTexture) old = g_object_ref(esp_previewer_get_frame(window->previewer)->texture);
     const gint64 began = g_get_monotonic_time();
     gtk_range_set_value(slider, start + (i + 2) * step);
     ESP_WAIT_UNTIL(esp_previewer_get_frame(window->previewer)->texture != old);
+    computing[MAX(i, 0)] = milliseconds_since(began);
     times[MAX(i, 0)] = (double)(await_paint(window) - began) / 1000;
     settle(window);
   }
   qsort(times, CHANGES, sizeof times[0], compare_numbers);
-  g_print("slider to painted preview, %s: median %.1f ms, slowest %.1f ms\n", what,
-          times[CHANGES / 2], times[CHANGES - 1]);
+  qsort(computing, CHANGES, sizeof computing[0], compare_numbers);
+  g_print("slider to painted preview, %s: median %.1f ms (%.1f until computed), slowest %.1f ms\n",
+          what, times[CHANGES / 2], computing[CHANGES / 2], times[CHANGES - 1]);
 }
 
 static void time_sliders(void) {

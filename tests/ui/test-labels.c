@@ -175,7 +175,8 @@ static void test_paint_and_evolve(Fixture *fixture, gconstpointer name) {
 static void test_tools(Fixture *fixture, gconstpointer name) {
   start_painting(fixture);
   esp_driver_press("Add Class");
-  esp_driver_type(fixture->window, "Clover & <b>\n");
+  esp_driver_type(fixture->window, "Clover & <b>");
+  esp_driver_key(fixture->window, "Return");
   ESP_WAIT_UNTIL(esp_driver_find_text("Clover & <b>") != NULL);
   stroke(fixture, 20, 20, 80, 20);
   stroke(fixture, 80, 20, 20, 80);

@@ -40,6 +40,10 @@ static void on_editing(EspClassRow *self) {
   esp_labels_set_name(self->labels, self->class_number, g_strstrip(name));
 }
 
+static void on_focus_left(EspClassRow *self) {
+  gtk_editable_label_stop_editing(GTK_EDITABLE_LABEL(self->name), TRUE);
+}
+
 void esp_class_row_rename(EspClassRow *self) {
   gtk_editable_label_start_editing(GTK_EDITABLE_LABEL(self->name));
   gtk_editable_select_region(GTK_EDITABLE(self->name), 0, -1);
@@ -68,6 +72,7 @@ static void esp_class_row_class_init(EspClassRowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspClassRow, swatch);
   gtk_widget_class_bind_template_child(widget_class, EspClassRow, name);
   gtk_widget_class_bind_template_callback(widget_class, on_editing);
+  gtk_widget_class_bind_template_callback(widget_class, on_focus_left);
 }
 
 static void esp_class_row_init(EspClassRow *self) {
