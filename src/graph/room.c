@@ -190,8 +190,8 @@ static EspBox measure_unit(const EspGraph *graph, const EspNode *node) {
   return box;
 }
 
-/* Moves by `dx` what starts right of `box`, and by `dy` what starts below it. What is neither, nor
- * wholly above, moves with `group` by `lead`, which leaves room for the frame's title. */
+/* Moves by `dx` what lies beside `box` on its right, and by `dy` what starts below it. All from the
+ * box's top down, `group` too, also moves by `lead`, which leaves room for the frame's title. */
 static void shift_around(EspGraph *graph, const char *group, EspBox box, float dx, float dy,
                          float lead) {
   g_autofree EspBox *units = g_new(EspBox, graph->nodes->len);
@@ -200,7 +200,9 @@ static void shift_around(EspGraph *graph, const char *group, EspBox box, float d
   for (guint i = 0; i < graph->nodes->len; i++) {
     EspNode *node = graph->nodes->pdata[i];
     const gboolean member = g_strcmp0(node->group, group) == 0;
-    if (!member && units[i].x >= box.x + box.width)
+    const float height = node->collapsed ? ESP_GROUP_HEIGHT : units[i].height;
+    const gboolean level = units[i].y < box.y + box.height && units[i].y + height > box.y;
+    if (!member && level && units[i].x >= box.x + box.width)
       node->x += dx;
     if (!member && units[i].y >= box.y + box.height)
       node->y += dy;

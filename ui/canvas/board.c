@@ -138,6 +138,17 @@ EspBezier esp_board_trace(const EspBoard *board, EspTerminal end) {
                             esp_board_locate(board, end));
 }
 
+static gboolean follows_group(const EspPlace *tile) {
+  for (guint i = 0; i < tile->members->len; i++) {
+    const EspNode *node = tile->members->pdata[i];
+    for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
+      if (esp_wire_is_remote(node, socket) && node->sources[socket].node->group != NULL)
+        return TRUE;
+    }
+  }
+  return FALSE;
+}
+
 EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const EspNode *selected) {
   const EspNode *source = end.node->sources[end.pin.index].node;
   if (source == NULL)
@@ -149,9 +160,11 @@ EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const E
   if (board->graph->nodes->len <= CROWD || !esp_wire_is_remote(end.node, end.pin.index) ||
       from->node == selected || to->node == selected)
     return ESP_WIRE_PLAIN;
+  if (end.node->collapsed && !follows_group(to))
+    return ESP_WIRE_PLAIN;
   /* From the result of one group to the result of another runs the spine of the pipeline. */
   const gboolean spine =
-      source->collapsed && from->node == source && (!end.node->collapsed || to->node == end.node);
+      end.node->collapsed ? to->node == end.node : source->collapsed && from->node == source;
   return spine ? ESP_WIRE_PLAIN : ESP_WIRE_FAINT;
 }
 

@@ -59,6 +59,17 @@ static void add_curve(cairo_t *cr, const EspBezier *wire) {
   cairo_curve_to(cr, points[1].x, points[1].y, points[2].x, points[2].y, points[3].x, points[3].y);
 }
 
+/* From the end of one line of boxes to the start of the next, through the gap between the lines. */
+static void add_line_break(cairo_t *cr, const EspBezier *wire, float gap_y) {
+  const graphene_point_t from = wire->points[0];
+  const graphene_point_t to = wire->points[3];
+  const float swing = ESP_NODE_GAP / 2;
+  cairo_move_to(cr, from.x, from.y);
+  cairo_curve_to(cr, from.x + swing, from.y, from.x + swing, gap_y, from.x, gap_y);
+  cairo_line_to(cr, to.x, gap_y);
+  cairo_curve_to(cr, to.x - swing, gap_y, to.x - swing, to.y, to.x, to.y);
+}
+
 static gboolean is_in_view(const EspBezier *wire, EspBox visible) {
   EspBox hull = {wire->points[0].x, wire->points[0].y};
   for (gsize i = 1; i < G_N_ELEMENTS(wire->points); i++)
@@ -76,7 +87,12 @@ static void draw_wire(EspCanvas *self, cairo_t *cr, EspTerminal end, const EspNo
   const EspBezier wire = esp_board_trace(&self->board, end);
   if (!is_in_view(&wire, esp_canvas_get_visible_box(self)))
     return;
-  add_curve(cr, &wire);
+  const EspBox from = esp_board_tile(&self->board, esp_terminal_source(end).node)->box;
+  const float gap_y = from.y + from.height + ESP_NODE_GAP / 2;
+  if (end.node->collapsed && wire.points[3].x < wire.points[0].x && gap_y < wire.points[3].y)
+    add_line_break(cr, &wire, gap_y);
+  else
+    add_curve(cr, &wire);
   if (esp_terminal_equal(end, self->selected_wire) ||
       (drag->kind == ESP_DRAG_MOVE && esp_terminal_equal(end, drag->target)))
     stroke(self, cr, esp_widget_get_ink(self, 1), 1.8f);

@@ -48,7 +48,7 @@ struct _EspCanvas {
   EspSurveyor *surveyor;
   EspBoard board;
   GHashTable *widgets; /* from the id of a tile's node to its EspNodeWidget, once that is in view */
-  guint filling;       /* the tick callback that makes missing widgets, or 0 */
+  guint filling;       /* the tick callback that readies the widgets in view, or 0 */
   EspViewport view;
   graphene_size_t size; /* at the last allocation */
   gboolean needs_fit;

@@ -6,7 +6,8 @@
 
 #define REVEAL_MARGIN 16.0f
 #define LEGIBLE_ZOOM 0.26f /* the least at which the titles of nodes can be read */
-#define WIDGETS_A_FRAME 6  /* each takes a few milliseconds to make, style and measure */
+#define SPECK_ZOOM 0.35f
+#define WIDGETS_A_FRAME 6 /* each takes a few milliseconds to make, style and measure */
 
 G_DEFINE_FINAL_TYPE(EspCanvas, esp_canvas, GTK_TYPE_WIDGET)
 
@@ -105,9 +106,21 @@ static void show_states(EspCanvas *self) {
   }
 }
 
+static EspDetail choose_detail(EspCanvas *self) {
+  if (self->view.zoom >= ESP_CANVAS_FAR_ZOOM)
+    return ESP_DETAIL_FULL;
+  return self->view.zoom >= SPECK_ZOOM ? ESP_DETAIL_POSTER : ESP_DETAIL_SPECK;
+}
+
+static gboolean is_ready(EspCanvas *self, const EspPlace *tile) {
+  EspNodeWidget *widget = widget_of(self, tile);
+  return widget != NULL && esp_node_widget_get_detail(widget) == choose_detail(self);
+}
+
 static EspNodeWidget *make_widget(EspCanvas *self, const EspPlace *tile) {
   EspNodeWidget *widget = esp_node_widget_new(tile->node);
   esp_node_widget_update(widget, tile->node, tile->members, self->surveyor);
+  esp_node_widget_set_detail(widget, choose_detail(self));
   show_selected(self, tile, widget);
   gtk_widget_set_parent(GTK_WIDGET(widget), GTK_WIDGET(self));
   g_hash_table_insert(self->widgets, g_strdup(tile->node->id), widget);
@@ -121,16 +134,19 @@ EspNodeWidget *esp_canvas_find_node(EspCanvas *self, const char *id) {
   return widget_of(self, tile) != NULL ? widget_of(self, tile) : make_widget(self, tile);
 }
 
-static gboolean make_some_widgets(GtkWidget *widget, GdkFrameClock *clock, gpointer user_data) {
+static gboolean ready_some_tiles(GtkWidget *widget, GdkFrameClock *clock, gpointer user_data) {
   EspCanvas *self = ESP_CANVAS(widget);
   const EspBox visible = esp_canvas_get_visible_box(self);
   guint made = 0;
   for (guint i = 0; i < self->board.tiles->len && made < WIDGETS_A_FRAME; i++) {
     const EspPlace *tile = self->board.tiles->pdata[i];
-    if (widget_of(self, tile) == NULL && esp_box_overlaps(tile->box, visible)) {
+    if (is_ready(self, tile) || !esp_box_overlaps(tile->box, visible))
+      continue;
+    if (widget_of(self, tile) == NULL)
       make_widget(self, tile);
-      made++;
-    }
+    else
+      esp_node_widget_set_detail(widget_of(self, tile), choose_detail(self));
+    made++;
   }
   if (made == 0)
     self->filling = 0;
@@ -220,12 +236,10 @@ static void allocate_tiles(EspCanvas *self) {
     const gboolean shown = esp_box_overlaps(tile->box, visible);
     if (shown)
       g_ptr_array_add(in_view, g_strdup(tile->node->id));
-    if (widget != NULL) {
-      esp_widget_set_class(widget, "far", self->view.zoom < ESP_CANVAS_FAR_ZOOM);
+    if (widget != NULL)
       allocate_tile(self, widget, tile->box);
-    } else if (shown && self->filling == 0) {
-      self->filling = gtk_widget_add_tick_callback(GTK_WIDGET(self), make_some_widgets, NULL, NULL);
-    }
+    if (shown && self->filling == 0 && !is_ready(self, tile))
+      self->filling = gtk_widget_add_tick_callback(GTK_WIDGET(self), ready_some_tiles, NULL, NULL);
   }
   esp_surveyor_watch(self->surveyor, in_view);
 }

@@ -21,6 +21,7 @@ struct _EspNodeWidget {
   GtkWidget *expander;
   GtkLabel *count; /* these two are NULL but for a group */
   GtkLabel *contents;
+  EspDetail detail;
   const EspOperator *op;
   GtkWidget *socket_dots[ESP_MAX_SOCKETS];
   GtkWidget *output_dots[ESP_MAX_OUTPUTS];
@@ -225,6 +226,17 @@ void esp_node_widget_update(EspNodeWidget *self, const EspNode *node, const GPtr
   esp_widget_set_class(self, "faulty", problem != NULL);
   /* A node that has only just been added is not in error. */
   esp_widget_set_class(self, "unwired", esp_node_missing_input(node) != NULL);
+}
+
+EspDetail esp_node_widget_get_detail(EspNodeWidget *self) {
+  return self->detail;
+}
+
+void esp_node_widget_set_detail(EspNodeWidget *self, EspDetail detail) {
+  self->detail = detail;
+  esp_widget_set_class(self, "far", detail != ESP_DETAIL_FULL);
+  gtk_widget_set_visible(self->poster, detail != ESP_DETAIL_FULL);
+  gtk_widget_set_visible(self->face, detail != ESP_DETAIL_SPECK);
 }
 
 void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, int port) {

@@ -12,6 +12,13 @@ typedef struct {
   guint index; /* of the output, or the socket */
 } EspPin;
 
+/* How much of a tile can be made out. */
+typedef enum {
+  ESP_DETAIL_FULL,
+  ESP_DETAIL_POSTER, /* a title and a thumbnail, with the ports unseen but in place */
+  ESP_DETAIL_SPECK,  /* the same without ports, which makes a crowd cheap to style and lay out */
+} EspDetail;
+
 #define ESP_TYPE_NODE_WIDGET (esp_node_widget_get_type())
 G_DECLARE_FINAL_TYPE(EspNodeWidget, esp_node_widget, ESP, NODE_WIDGET, GtkWidget)
 
@@ -24,6 +31,9 @@ gboolean esp_node_widget_suits(EspNodeWidget *self, const EspNode *node);
 /* Shows the state of `node`. `members` are the nodes of its tile, each after its sources. */
 void esp_node_widget_update(EspNodeWidget *self, const EspNode *node, const GPtrArray *members,
                             EspSurveyor *surveyor);
+
+EspDetail esp_node_widget_get_detail(EspNodeWidget *self);
+void esp_node_widget_set_detail(EspNodeWidget *self, EspDetail detail);
 
 /* `port` is the output that the preview shows, or -1. */
 void esp_node_widget_set_selected(EspNodeWidget *self, gboolean selected, int port);

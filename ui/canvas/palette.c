@@ -22,6 +22,8 @@ struct _EspPalette {
   EspPaletteFilter filter;
   gpointer filter_data;
   gboolean searching;
+  int measured; /* rows so far */
+  guint measuring;
 };
 
 G_DEFINE_FINAL_TYPE(EspPalette, esp_palette, GTK_TYPE_POPOVER)
@@ -130,7 +132,24 @@ static void on_show(EspPalette *self) {
   gtk_widget_grab_focus(GTK_WIDGET(self->search));
 }
 
+/* Setting the text of all rows at the first showing would hold up the window. */
+static gboolean measure_next_row(gpointer user_data) {
+  EspPalette *self = user_data;
+  GtkListBoxRow *row = gtk_list_box_get_row_at_index(self->list, self->measured++);
+  if (row != NULL)
+    gtk_widget_measure(GTK_WIDGET(row), GTK_ORIENTATION_VERTICAL, -1, NULL, NULL, NULL, NULL);
+  else
+    self->measuring = 0;
+  return row != NULL;
+}
+
+static void esp_palette_dispose(GObject *object) {
+  g_clear_handle_id(&ESP_PALETTE(object)->measuring, g_source_remove);
+  G_OBJECT_CLASS(esp_palette_parent_class)->dispose(object);
+}
+
 static void esp_palette_class_init(EspPaletteClass *klass) {
+  G_OBJECT_CLASS(klass)->dispose = esp_palette_dispose;
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("canvas/palette.ui"));
   gtk_widget_class_bind_template_child(widget_class, EspPalette, search);
@@ -152,6 +171,7 @@ static void esp_palette_init(EspPalette *self) {
     const Entry entry = {*op, (int)(op - esp_operators())};
     gtk_list_box_append(self->list, new_row(g_memdup2(&entry, sizeof entry)));
   }
+  self->measuring = g_idle_add_full(G_PRIORITY_LOW, measure_next_row, self, NULL);
   gtk_list_box_set_sort_func(self->list, compare_rows, NULL, NULL);
   gtk_list_box_set_filter_func(self->list, is_listed, NULL, NULL);
   gtk_list_box_set_header_func(self->list, update_header, self, NULL);
