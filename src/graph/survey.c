@@ -191,18 +191,33 @@ static gboolean compute(EspGraphSurvey *survey, GPtrArray *steps, GCancellable *
   return ok;
 }
 
+/* A table's last step is known only once its rows have been counted. */
+static gboolean compute_results(EspGraphSurvey *survey, const Lowering *lowering,
+                                const EspNode *node, GCancellable *cancellable, GError **error) {
+  const EspSignal *signal = &finding_of(lowering, node)->outputs[0];
+  float rows = 0;
+  if (!compute(survey, list_results(lowering, node), cancellable, error))
+    return FALSE;
+  if (signal->table == NULL || !finding_of(lowering, node)->has_result)
+    return TRUE;
+  if (!esp_runner_fetch(survey->runner, &signal->count, 1, (void *[]){&rows}, cancellable, error))
+    return FALSE;
+  const EspStep *step = signal->table->gather(lowering->plan, signal, MAX((guint)rows, 1));
+  return esp_runner_compute(survey->runner, &step, 1, cancellable, error);
+}
+
 static gboolean time_node(EspGraphSurvey *survey, const EspNode *node, GCancellable *cancellable,
                           GError **error) {
   Timing timing = {hash_results(survey, node)};
   if (node->op->category == ESP_CATEGORY_TERMINAL || node->bypassed ||
       g_hash_table_contains(survey->timings, &timing))
     return TRUE;
-  if (!compute(survey, list_results(&survey->rehearsal, node), cancellable, error) ||
+  if (!compute_results(survey, &survey->rehearsal, node, cancellable, error) ||
       !compute(survey, list_sources(&survey->real, node), cancellable, error))
     return FALSE;
   const guint64 steps = esp_runner_get_counts(survey->runner).steps;
   const gint64 began = g_get_monotonic_time();
-  if (!compute(survey, list_results(&survey->real, node), cancellable, error))
+  if (!compute_results(survey, &survey->real, node, cancellable, error))
     return FALSE;
   if (esp_runner_get_counts(survey->runner).steps > steps)
     timing.seconds = (double)MAX(g_get_monotonic_time() - began, 1) / G_TIME_SPAN_SECOND;

@@ -70,10 +70,23 @@ static void test_problem(void) {
   g_assert_cmpuint(glance.thumbnail->width, ==, 9);
 }
 
+static void test_table(void) {
+  g_autoptr(EspImage) image = esp_image_new(40, 30, 1);
+  image->pixels[0] = image->pixels[5] = image->pixels[500] = 1;
+  g_autoptr(EspGraph) graph = NULL;
+  g_autoptr(EspGraphSurvey) survey = begin("components | measure", image, &graph);
+  g_auto(EspGlance) glance = {0};
+  look(survey, graph, "measure", &glance);
+  g_assert_true(glance.type == ESP_PORT_TABLE && glance.counted);
+  g_assert_cmpfloat(glance.number, ==, 3);
+  g_assert_cmpfloat(esp_graph_survey_get_seconds(survey, esp_graph_find(graph, "measure")), >, 0);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/survey/thumbnail", test_thumbnail);
   g_test_add_func("/survey/labels-stay-whole", test_labels_stay_whole);
   g_test_add_func("/survey/problem", test_problem);
+  g_test_add_func("/survey/table", test_table);
   return g_test_run();
 }

@@ -165,8 +165,7 @@ static void test_chain(Fixture *fixture, gconstpointer data) {
 
   select_node(fixture, "threshold");
   press(fixture, "w Right");
-  while (esp_driver_find_text("To “Result” of “Output”") == NULL)
-    press(fixture, "Right");
+  ESP_WAIT_UNTIL(esp_driver_find_text("To “Result” of “Output”") != NULL);
   press(fixture, "Return");
   ESP_WAIT_UNTIL(is_wired(fixture, "threshold", "output"));
 

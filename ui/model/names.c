@@ -16,6 +16,12 @@ char *esp_outlet_title(EspOutlet outlet) {
   return g_strdup_printf(_("%s: %s"), _(op->label), _(op->outputs[outlet.port].label));
 }
 
+static char *write_matrix_size(const char *text) {
+  EspMatrix matrix = {0};
+  esp_matrix_parse(text, &matrix, NULL);
+  return g_strdup_printf("%u×%u", matrix.width, matrix.height);
+}
+
 char *esp_node_value_text(const EspNode *node, guint param) {
   const EspParam *description = &node->op->params[param];
   const EspParamValue *value = &node->values[param];
@@ -31,8 +37,9 @@ char *esp_node_value_text(const EspNode *node, guint param) {
     return g_strdup_printf(ngettext("%u point", "%u points", value->curve->points),
                            value->curve->points);
   case ESP_PARAM_TEXT:
-  case ESP_PARAM_MATRIX:
     return g_strdup(value->text);
+  case ESP_PARAM_MATRIX:
+    return write_matrix_size(value->text);
   }
   g_return_val_if_reached(NULL);
 }
