@@ -56,6 +56,13 @@ gboolean esp_class_map_is_blank(const EspClassMap *map) {
          memcmp(map->pixels, map->pixels + 1, esp_class_map_area(map) - 1) == 0;
 }
 
+guint esp_class_map_count_classes(const EspClassMap *map) {
+  guint8 count = 0;
+  for (gsize i = 0; i < esp_class_map_area(map); i++)
+    count = MAX(count, (guint8)(map->pixels[i] + 1)); /* unknown wraps to 0 */
+  return count;
+}
+
 static guint clamp_edge(float position, guint size) {
   return (guint)CLAMP(position, 0, (float)size);
 }

@@ -32,6 +32,9 @@ static inline gsize esp_class_map_area(const EspClassMap *map) {
 
 gboolean esp_class_map_is_blank(const EspClassMap *map);
 
+/* The highest class, plus 1. */
+guint esp_class_map_count_classes(const EspClassMap *map);
+
 /* Sets the pixels whose centres are within `radius` of the line. */
 void esp_class_map_draw_line(EspClassMap *map, EspPoint from, EspPoint to, float radius,
                              guint8 value);

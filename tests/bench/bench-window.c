@@ -102,20 +102,22 @@ static void time_sliders(void) {
   gtk_window_destroy(GTK_WINDOW(window));
 }
 
+static gboolean is_idle(EspWindow *window) {
+  return esp_evolution_get_phase(window->evolution) == ESP_EVOLUTION_IDLE;
+}
+
 typedef struct {
+  EspWindow *window;
   gint64 last;
-  double longest; /* in milliseconds */
+  double longest[2]; /* in milliseconds: during the search, and from its end on */
 } Pulse;
 
 static gboolean beat(gpointer data) {
   Pulse *pulse = data;
-  pulse->longest = MAX(pulse->longest, milliseconds_since(pulse->last));
+  double *longest = &pulse->longest[is_idle(pulse->window) ? 1 : 0];
+  *longest = MAX(*longest, milliseconds_since(pulse->last));
   pulse->last = g_get_monotonic_time();
   return G_SOURCE_CONTINUE;
-}
-
-static gboolean is_idle(EspWindow *window) {
-  return esp_evolution_get_phase(window->evolution) == ESP_EVOLUTION_IDLE;
 }
 
 static gboolean shows_best(EspWindow *window) {
@@ -130,14 +132,13 @@ static void time_search(int seconds, gboolean report) {
   ESP_WAIT_UNTIL(esp_library_count_masks(esp_document_get_library(window->document)) > 0);
   settle(window);
   const gint64 began = g_get_monotonic_time();
-  Pulse pulse = {began};
+  Pulse pulse = {window, began};
   const guint source = g_timeout_add_full(G_PRIORITY_HIGH, PULSE_MILLISECONDS, beat, &pulse, NULL);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.evolve", NULL);
   ESP_WAIT_UNTIL(shows_best(window));
   const double first = (double)(await_paint(window) - began) / 1000;
   ESP_WAIT_UNTIL(is_idle(window) || (seconds > 0 && milliseconds_since(began) > 1000 * seconds));
   const gboolean running = !is_idle(window);
-  const double searching = pulse.longest;
   const gint64 stopped = g_get_monotonic_time();
   gtk_widget_activate_action(GTK_WIDGET(window), "win.stop", NULL);
   ESP_WAIT_UNTIL(is_idle(window));
@@ -146,9 +147,9 @@ static void time_search(int seconds, gboolean report) {
   g_source_remove(source);
   if (report && seconds == 0) {
     g_print("first result on screen: %.0f ms\n", first);
-    g_print("longest stall of the main loop: %.1f ms during the search, %.1f ms with its result "
-            "laid out\n",
-            searching, pulse.longest);
+    g_print(
+        "longest stall of the main loop: %.1f ms during the search, %.1f ms as its result lands\n",
+        pulse.longest[0], pulse.longest[1]);
   } else if (report && running) {
     g_print("Stop, until the result is painted: %.0f ms\n", stopping);
   } else if (report) {

@@ -49,6 +49,7 @@ static void test_merge(void) {
   g_autoptr(EspImage) labels = esp_class_map_merge(mask, TRUE, strokes);
   assert_labels(labels, "10203.");
   g_assert_cmpuint(labels->classes, ==, 4);
+  g_assert_cmpuint(esp_class_map_count_classes(mask), ==, 3);
 }
 
 static void test_among_whole_masks(void) {

@@ -61,14 +61,15 @@ static void show_brush(EspPaintTools *self) {
 }
 
 static void show_classes(EspPaintTools *self) {
-  const guint count = esp_labels_count_classes(get_labels(self));
   const guint chosen = get_class(self);
+  /* The chosen class stays, even if only another image's mask has it. */
+  const guint count = MAX(esp_sheet_count_classes(get_sheet(self)), chosen + 1);
   for (; self->class_count < count; self->class_count++)
     gtk_list_box_append(self->classes, esp_class_row_new(get_labels(self), self->class_count));
   for (; self->class_count > count; self->class_count--)
     gtk_list_box_remove(self->classes,
                         GTK_WIDGET(gtk_list_box_get_row_at_index(self->classes, (int)count)));
-  select_class(self, MIN(chosen, count - 1));
+  select_class(self, chosen);
   gtk_widget_set_sensitive(self->add, count < ESP_MAX_CLASSES);
 }
 
@@ -144,6 +145,8 @@ void esp_paint_tools_attach(EspPaintTools *self, EspImageView *view, EspPreviewe
   g_signal_connect_object(view, "traced", G_CALLBACK(on_traced), self, G_CONNECT_SWAPPED);
   g_signal_connect_object(get_labels(self), "classes-changed", G_CALLBACK(show_classes), self,
                           G_CONNECT_SWAPPED);
+  g_signal_connect_object(get_sheet(self), "changed", G_CALLBACK(show_classes), self,
+                          G_CONNECT_SWAPPED);
   g_signal_connect(self, "notify::visible", G_CALLBACK(show_brush), NULL);
   show_classes(self);
 }
@@ -169,8 +172,10 @@ void esp_paint_tools_resize_brush(EspPaintTools *self, gboolean larger) {
 
 static void esp_paint_tools_dispose(GObject *object) {
   EspPaintTools *self = ESP_PAINT_TOOLS(object);
-  if (self->previewer != NULL)
+  if (self->previewer != NULL) {
     g_signal_handlers_disconnect_by_data(get_labels(self), self);
+    g_signal_handlers_disconnect_by_data(get_sheet(self), self);
+  }
   self->view = NULL;
   drop_draft(self);
   g_clear_object(&self->previewer);

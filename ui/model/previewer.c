@@ -135,6 +135,9 @@ static void restart(EspPreviewer *self) {
 }
 
 static void on_document_changed(EspPreviewer *self, guint changes) {
+  /* A pipeline that has just been opened or evolved is what the user wants to see. */
+  if ((changes & ESP_CHANGE_SCENERY) && (changes & ESP_CHANGE_STRUCTURE))
+    g_clear_pointer(&self->pinned, g_free);
   if (self->candidate != NULL)
     return;
   if (changes & (ESP_CHANGE_STRUCTURE | ESP_CHANGE_SELECTION))
@@ -198,6 +201,12 @@ void esp_previewer_set_pinned(EspPreviewer *self, gboolean pinned) {
   self->pinned = pinned && shown.node != NULL ? g_strdup(shown.node->id) : NULL;
   self->pinned_port = shown.port;
   restart(self);
+}
+
+void esp_previewer_select_pinned(EspPreviewer *self) {
+  const EspOutlet shown = find_shown(self);
+  if (self->pinned != NULL)
+    esp_document_select(self->document, shown.node->id, shown.port);
 }
 
 gboolean esp_previewer_is_pinned(EspPreviewer *self) {

@@ -83,5 +83,8 @@ const EspProbe *esp_previewer_get_probe(EspPreviewer *self);
 void esp_previewer_set_pinned(EspPreviewer *self, gboolean pinned);
 gboolean esp_previewer_is_pinned(EspPreviewer *self);
 
+/* Makes the document show what is pinned, if anything is. */
+void esp_previewer_select_pinned(EspPreviewer *self);
+
 /* Shows the output of a copy of `graph` instead of the document; NULL goes back. */
 void esp_previewer_set_candidate(EspPreviewer *self, const EspGraph *graph);

@@ -9,6 +9,7 @@ typedef struct {
   char *mask_path; /* NULL for none */
   EspClassMap *mask;
   EspClassMap *saved;
+  guint classes; /* in those two */
   GError *mask_error;
   GError *strokes_error;
 } Reading;
@@ -57,6 +58,10 @@ static void read_files(GTask *task, gpointer source, gpointer data, GCancellable
   g_autofree char *strokes = esp_label_files_strokes(reading->path);
   if (g_file_test(strokes, G_FILE_TEST_EXISTS))
     reading->saved = esp_class_map_load(strokes, &reading->strokes_error);
+  if (reading->mask != NULL)
+    reading->classes = esp_class_map_count_classes(reading->mask);
+  const guint painted = reading->saved != NULL ? esp_class_map_count_classes(reading->saved) : 0;
+  reading->classes = MAX(reading->classes, painted);
   esp_task_return(task, NULL);
 }
 
@@ -142,6 +147,11 @@ const char *esp_sheet_get_problem(EspSheet *self) {
   const GError *error = self->reading->strokes_error != NULL ? self->reading->strokes_error
                                                              : self->reading->mask_error;
   return error != NULL ? error->message : NULL;
+}
+
+guint esp_sheet_count_classes(EspSheet *self) {
+  const guint added = esp_labels_count_classes(esp_library_get_labels(esp_sheet_get_library(self)));
+  return self->reading != NULL ? MAX(added, self->reading->classes) : added;
 }
 
 /* `before` may be NULL, for blank. */

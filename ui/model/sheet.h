@@ -18,6 +18,9 @@ EspClassMap *esp_sheet_get_mask(EspSheet *self);
 EspClassMap *esp_sheet_get_strokes(EspSheet *self);
 const char *esp_sheet_get_problem(EspSheet *self);
 
+/* The classes that have been added, or that the files hold if those are more. */
+guint esp_sheet_count_classes(EspSheet *self);
+
 /* Makes `strokes` the image's, as a step of the document's history that is called `label`. They
  * have the size of the present ones, if there are any. */
 void esp_sheet_commit(EspSheet *self, EspClassMap *strokes, const char *label);

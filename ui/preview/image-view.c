@@ -99,10 +99,6 @@ void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame) {
   }
 }
 
-GdkTexture *esp_image_view_get_texture(EspImageView *self) {
-  return self->texture;
-}
-
 static void set_map(EspClassMap **slot, EspClassMap *map) {
   g_autoptr(EspClassMap) old = *slot;
   *slot = map != NULL ? esp_class_map_ref(map) : NULL;

@@ -23,9 +23,6 @@ G_DECLARE_FINAL_TYPE(EspImageView, esp_image_view, ESP, IMAGE_VIEW, GtkWidget)
 void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame);
 EspSight esp_image_view_get_sight(EspImageView *self);
 
-/* The texture on show, which the view keeps, or NULL. */
-GdkTexture *esp_image_view_get_texture(EspImageView *self);
-
 /* Lays a mask and strokes over the frame, where they have its size. Either may be NULL. Call it
  * again after painting on one of them. */
 void esp_image_view_set_marks(EspImageView *self, EspClassMap *mask, gboolean invert,

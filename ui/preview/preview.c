@@ -76,7 +76,7 @@ static const char *explain(EspPreview *self, const EspFrame *frame) {
   if (needs_sheet && esp_sheet_get_problem(sheet) != NULL)
     return esp_sheet_get_problem(sheet);
   if (!needs_sheet || g_strcmp0(esp_sheet_get_path(sheet), frame->path) != 0)
-    return NULL;
+    return is_on(self->paint) ? _("Reading the labels…") : NULL;
   if (!fits(esp_sheet_get_strokes(sheet), frame))
     return _("The saved strokes have another size than the image");
   if (!fits(esp_sheet_get_mask(sheet), frame))

@@ -36,8 +36,10 @@ void esp_status_bar_show_legend(EspStatusBar *self, const EspFrame *frame, EspSh
   g_autoptr(GString) markup = g_string_new(NULL);
   for (EspVerdict verdict = 0; frame->shows_errors && verdict < ESP_VERDICT_COUNT; verdict++)
     add_entry(markup, esp_verdict_rgb(verdict), "●", verdicts[verdict]);
+  const guint marked = marks ? esp_sheet_count_classes(sheet) : 0;
   if (!frame->shows_errors)
-    add_classes(markup, frame->facts.classes, esp_library_get_labels(esp_sheet_get_library(sheet)));
+    add_classes(markup, MAX(frame->facts.classes, marked > 2 ? marked : 0),
+                esp_library_get_labels(esp_sheet_get_library(sheet)));
   if (marks && esp_sheet_get_mask(sheet) != NULL)
     add_entry(markup, esp_class_rgb(1), "▨", _("Mask file"));
   if (marks && esp_sheet_get_strokes(sheet) != NULL)

@@ -24,6 +24,7 @@ static void replace_all(GtkWindow *window, const char *const *paths) {
 }
 
 static void export_shown(GtkWidget *widget, const char *action, GVariant *parameter) {
+  esp_previewer_select_pinned(ESP_WINDOW(widget)->previewer);
   EspWindow *self = ESP_WINDOW(widget);
   /* A running search shows its candidate, and what is exported must be what is seen. */
   if (esp_evolution_get_phase(self->evolution) != ESP_EVOLUTION_IDLE)
