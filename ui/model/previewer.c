@@ -21,6 +21,7 @@ struct _EspPreviewer {
   EspProbe probe;
   EspFrame *frame;
   GCancellable *running; /* NULL when idle */
+  gboolean drawing;      /* the running request makes a frame, and not only a probe */
   gboolean outdated;     /* something has changed since the running request began */
   gboolean probe_moved;  /* likewise, though the frame may still hold */
 };
@@ -112,6 +113,7 @@ static void proceed(EspPreviewer *self) {
     g_clear_pointer(&self->frame, esp_frame_free);
   } else {
     self->running = g_cancellable_new();
+    self->drawing = with_frame;
     esp_task_run(self, compute, request_new(self, esp_image_item_get_path(item), with_frame),
                  (GDestroyNotify)esp_preview_request_free, self->running, on_computed, NULL);
   }
@@ -166,7 +168,7 @@ const EspFrame *esp_previewer_get_frame(EspPreviewer *self) {
 }
 
 gboolean esp_previewer_is_busy(EspPreviewer *self) {
-  return self->running != NULL;
+  return (self->running != NULL && self->drawing) || self->outdated;
 }
 
 EspSheet *esp_previewer_get_sheet(EspPreviewer *self) {

@@ -59,8 +59,7 @@ static char *describe_frame(const EspFrame *frame) {
   if (frame->texture == NULL || frame->is_number || frame->problem != NULL)
     return g_strdup("");
   if (facts.labels)
-    return g_strdup_printf(facts.classes > 0 ? _("%u × %u · labels")
-                                             : _("%u × %u · objects, each in its own colour"),
+    return g_strdup_printf(facts.classes > 0 ? _("%u × %u · labels") : _("%u × %u · objects"),
                            facts.width, facts.height);
   if (frame->histogram.channels == 0)
     return g_strdup_printf(_("%u × %u"), facts.width, facts.height);
