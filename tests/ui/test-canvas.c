@@ -254,6 +254,10 @@ static void test_groups(Fixture *fixture, gconstpointer data) {
     g_assert_cmpstr(member->group, ==, grouped ? "Soft <b>" : NULL);
     g_assert_true(member->collapsed == grouped && member->locked == grouped);
   }
+  press(fixture, "Delete");
+  ESP_WAIT_UNTIL(node(fixture, "gaussian") == NULL && node(fixture, "negative") == NULL);
+  press(fixture, "ctrl+z");
+  ESP_WAIT_UNTIL(count_selected(fixture) == 2);
   esp_driver_click_at(tile(fixture, "gaussian"), 0.9f, 0.1f);
   ESP_WAIT_UNTIL(tile(fixture, "gaussian") != tile(fixture, "negative"));
 }

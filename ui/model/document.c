@@ -4,7 +4,28 @@ G_DEFINE_FINAL_TYPE(EspDocument, esp_document, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
+/* A collapsed group is one thing on the canvas, so it is selected whole or not at all. Returns
+ * whether that added any nodes. */
+static gboolean complete_selection(EspDocument *self) {
+  const GPtrArray *nodes = self->graph->nodes;
+  g_autoptr(GHashTable) groups = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < nodes->len; i++) {
+    const EspNode *node = nodes->pdata[i];
+    if (node->collapsed && esp_document_is_selected(self, node))
+      g_hash_table_add(groups, node->group);
+  }
+  gboolean added = FALSE;
+  for (guint i = 0; i < nodes->len; i++) {
+    const EspNode *node = nodes->pdata[i];
+    if (node->collapsed && g_hash_table_contains(groups, node->group))
+      added |= g_hash_table_add(self->chosen, g_strdup(node->id));
+  }
+  return added;
+}
+
 void esp_document_announce(EspDocument *self, guint changes) {
+  if ((changes & (ESP_CHANGE_SELECTION | ESP_CHANGE_MARKS)) && complete_selection(self))
+    changes |= ESP_CHANGE_SELECTION;
   g_signal_emit(self, changed_signal, 0, changes);
 }
 
