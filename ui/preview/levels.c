@@ -8,6 +8,7 @@
 #define MARGIN 4.0 /* at either side of the plot, for the handles */
 #define RAMP_HEIGHT 10.0
 #define AXIS_HEIGHT 18.0
+#define ROUNDING 0.0006f /* just over half of the fields' last digit */
 
 struct _EspLevels {
   GtkPopover parent_instance;
@@ -19,8 +20,9 @@ struct _EspLevels {
   GtkWidget *maps;
   GtkCheckButton *overlay;
   EspHistogram histogram;
-  EspRange range; /* the user's */
-  EspRange axis;  /* of the plot; it stands still during a drag */
+  EspRange range;  /* the user's */
+  EspRange filled; /* what the fields were last set to */
+  EspRange axis;   /* of the plot; it stands still during a drag */
   EspColourMap map;
   gboolean filling;       /* the fields are being set, and not by the user */
   GtkSpinButton *dragged; /* or NULL */
@@ -105,6 +107,7 @@ static void on_toggled(EspLevels *self) {
 
 static void fill_fields(EspLevels *self, EspRange range) {
   self->filling = TRUE;
+  self->filled = range;
   /* Setting a field to the value that it has would wipe what is being typed. */
   if ((float)gtk_spin_button_get_value(self->low) != range.minimum)
     gtk_spin_button_set_value(self->low, range.minimum);
@@ -120,9 +123,14 @@ static void set_range(EspLevels *self, EspRange range) {
 }
 
 static void on_value_changed(EspLevels *self) {
-  if (!self->filling)
-    set_range(self, (EspRange){(float)gtk_spin_button_get_value(self->low),
-                               (float)gtk_spin_button_get_value(self->high)});
+  if (self->filling)
+    return;
+  const EspRange range = {(float)gtk_spin_button_get_value(self->low),
+                          (float)gtk_spin_button_get_value(self->high)};
+  /* A field that loses the focus rounds its value, which is no edit. */
+  if (fabsf(range.minimum - self->filled.minimum) > ROUNDING ||
+      fabsf(range.maximum - self->filled.maximum) > ROUNDING)
+    set_range(self, range);
 }
 
 static void on_reset(EspLevels *self) {

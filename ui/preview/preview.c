@@ -109,8 +109,13 @@ static void show_marks(EspPreview *self) {
 
 static void show_frame(EspPreview *self, const EspFrame *frame) {
   g_autofree char *number = frame->is_number ? g_strdup_printf("%.6g", frame->number) : NULL;
-  if (g_strcmp0(gtk_label_get_text(self->title), frame->title) != 0)
+  if (g_strcmp0(gtk_label_get_text(self->title), frame->title) != 0) {
     gtk_label_set_text(self->title, frame->title);
+    gtk_widget_set_tooltip_text(GTK_WIDGET(self->title), frame->title);
+  }
+  gpointer for_pixels[] = {self->mask, self->errors, self->compare, self->levels_button};
+  for (gsize i = 0; i < G_N_ELEMENTS(for_pixels); i++)
+    gtk_widget_set_sensitive(for_pixels[i], frame->table == NULL && !frame->is_number);
   esp_label_show_text(self->number, number);
   esp_label_show_text(self->problem, frame->problem);
   esp_image_view_set_frame(self->view, frame);
