@@ -25,6 +25,7 @@ struct _EspImageView {
   EspClassMap *mask;
   EspClassMap *strokes;
   gboolean invert;
+  gboolean faint;    /* the frame shows errors, which lie under the marks */
   GdkTexture *marks; /* made when first drawn */
 
   gboolean tracing;

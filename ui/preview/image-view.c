@@ -10,6 +10,7 @@
 #define ALWAYS_VISIBLE 32.0f /* of the image, however far it is panned */
 #define HANDLE_RADIUS 9.0f
 #define CROSS_RADIUS 7.0f
+#define FAINT_OPACITY 0.35
 #define TAG_PADDING 6.0f
 
 G_DEFINE_FINAL_TYPE(EspImageView, esp_image_view, GTK_TYPE_WIDGET)
@@ -91,6 +92,7 @@ void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame) {
     return;
   g_set_object(&self->before, frame->before);
   self->crop = frame->crop;
+  self->faint = frame->shows_errors;
   gtk_widget_queue_draw(GTK_WIDGET(self));
   const graphene_size_t size = {(float)frame->facts.width, (float)frame->facts.height};
   if (frame->texture != NULL && !graphene_size_equal(&size, &self->size)) {
@@ -144,7 +146,9 @@ static void draw_marks(EspImageView *self, GtkSnapshot *snapshot) {
   if (self->marks == NULL)
     self->marks = esp_render_marks(mask, self->invert, strokes, crop);
   const graphene_rect_t area = place_crop(self, crop);
+  gtk_snapshot_push_opacity(snapshot, self->faint ? FAINT_OPACITY : 1);
   gtk_snapshot_append_texture(snapshot, self->marks, &area);
+  gtk_snapshot_pop(snapshot);
 }
 
 static void fill_rounded(GtkSnapshot *snapshot, graphene_rect_t box, float radius, GdkRGBA colour) {
