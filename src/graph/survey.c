@@ -272,12 +272,13 @@ gboolean esp_graph_survey_look(EspGraphSurvey *survey, const EspNode *node, EspG
   const EspSignal *signal = &finding_of(&survey->real, node)->outputs[0];
   *glance = (EspGlance){
       esp_outlet_type(node->op == &esp_operator_output ? node->sources[0] : (EspOutlet){end, 0})};
-  const EspStep *number = glance->type == ESP_PORT_NUMBER ? signal->steps[0] : signal->count;
+  const gboolean has_pixels = glance->type == ESP_PORT_IMAGE || glance->type == ESP_PORT_LABELS;
+  const EspStep *const *number = glance->type == ESP_PORT_NUMBER ? signal->steps : &signal->count;
   glance->counted = signal->count != NULL;
-  if (number != NULL && !esp_runner_fetch(survey->runner, &number, 1, (void *[]){&glance->number},
-                                          cancellable, error))
+  if ((glance->counted || !has_pixels) &&
+      !esp_runner_fetch(survey->runner, number, 1, (void *[]){&glance->number}, cancellable, error))
     return FALSE;
-  if (glance->type != ESP_PORT_IMAGE && glance->type != ESP_PORT_LABELS)
+  if (!has_pixels)
     return TRUE;
   return fetch_thumbnail(survey, signal, glance, cancellable, error);
 }

@@ -59,6 +59,18 @@ static void add_curve(cairo_t *cr, const EspBezier *wire) {
   cairo_curve_to(cr, points[1].x, points[1].y, points[2].x, points[2].y, points[3].x, points[3].y);
 }
 
+/* A height just below a node's tile, and below the open groups in its line. */
+static float find_gap_below(const EspBoard *board, const EspNode *node) {
+  const EspBox tile = esp_board_tile(board, node)->box;
+  float y = tile.y + tile.height + ESP_NODE_GAP / 2;
+  for (guint i = 0; i < board->frames->len; i++) {
+    const EspBox frame = ((const EspPlace *)board->frames->pdata[i])->box;
+    if (frame.y < tile.y)
+      y = fmaxf(y, frame.y + frame.height + ESP_NODE_GAP / 2 - ESP_FRAME_PADDING);
+  }
+  return y;
+}
+
 /* From the end of one line of boxes to the start of the next, through the gap between the lines. */
 static void add_line_break(cairo_t *cr, const EspBezier *wire, float gap_y) {
   const graphene_point_t from = wire->points[0];
@@ -87,8 +99,7 @@ static void draw_wire(EspCanvas *self, cairo_t *cr, EspTerminal end, const EspNo
   const EspBezier wire = esp_board_trace(&self->board, end);
   if (!is_in_view(&wire, esp_canvas_get_visible_box(self)))
     return;
-  const EspBox from = esp_board_tile(&self->board, esp_terminal_source(end).node)->box;
-  const float gap_y = from.y + from.height + ESP_NODE_GAP / 2;
+  const float gap_y = find_gap_below(&self->board, esp_terminal_source(end).node);
   if (end.node->collapsed && wire.points[3].x < wire.points[0].x && gap_y < wire.points[3].y)
     add_line_break(cr, &wire, gap_y);
   else
