@@ -55,9 +55,12 @@ static void show_status(EspChoosePage *self) {
   gtk_spinner_set_spinning(self->spinner, busy);
   gtk_button_set_label(self->breed_button, any ? _("_Breed") : _("Show Ot_hers"));
   esp_widget_set_class(self->breed_button, "suggested-action", any);
-  gtk_label_set_text(self->hint, error != NULL ? error->message
-                                               : _("Star the pictures that come closest to what "
-                                                   "you want and breed from them, or keep one."));
+  const char *hint = esp_sketcher_is_cropped(self->sketcher)
+                         ? _("These show the middle of the image. Star the best ones and breed "
+                             "from them, or keep one.")
+                         : _("Star the pictures that come closest to what you want and breed from "
+                             "them, or keep one.");
+  gtk_label_set_text(self->hint, error != NULL ? error->message : hint);
   esp_widget_set_class(self->hint, "error", error != NULL);
 
   GtkWidget *widget = GTK_WIDGET(self);

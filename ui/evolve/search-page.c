@@ -8,6 +8,7 @@
 
 struct _EspSearchPage {
   AdwBin parent_instance;
+  GtkLabel *gallery_title;
   GtkLabel *hint;
   GtkGrid *gallery;
   GtkEventControllerMotion *pointer;
@@ -119,6 +120,9 @@ static void on_sketched(EspSearchPage *self) {
     if (placed[i] != NULL || pinned[i] == NULL)
       esp_candidate_card_set_sketch(self->cards[i], placed[i], TRUE);
   }
+  gtk_label_set_text(self->gallery_title, esp_sketcher_is_cropped(self->sketcher)
+                                              ? _("Leaders on the Image’s Middle")
+                                              : _("Leading Candidates"));
   show_stars(self);
 }
 
@@ -188,6 +192,7 @@ static void esp_search_page_class_init(EspSearchPageClass *klass) {
   g_type_ensure(ESP_TYPE_PARETO_PLOT);
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("evolve/search-page.ui"));
+  gtk_widget_class_bind_template_child(widget_class, EspSearchPage, gallery_title);
   gtk_widget_class_bind_template_child(widget_class, EspSearchPage, hint);
   gtk_widget_class_bind_template_child(widget_class, EspSearchPage, gallery);
   gtk_widget_class_bind_template_child(widget_class, EspSearchPage, pointer);

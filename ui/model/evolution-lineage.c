@@ -63,7 +63,7 @@ static void work(GTask *task, gpointer source, gpointer data, GCancellable *canc
   const Breeding *breeding = data;
   GPtrArray *litter = breeding->generation->litter;
   GError *error = NULL;
-  g_autoptr(EspImage) image = esp_sketch_load_image(breeding->path, &error);
+  g_autoptr(EspImage) image = esp_sketch_load_image(breeding->path, NULL, &error);
   g_autoptr(EspRunner) runner = image != NULL ? esp_runner_new(breeding->device, &error) : NULL;
   GPtrArray *children = NULL;
   if (runner != NULL)

@@ -15,6 +15,7 @@ typedef struct {
   char *path;
   EspImage *image;    /* read from `path` */
   EspImage *backdrop; /* the same, shrunk */
+  gboolean cropped;
 } Easel;
 
 typedef struct {
@@ -33,6 +34,7 @@ struct _EspSketcher {
   char *wanted_path;
   GArray *sketches;
   char *sketched_path;
+  gboolean cropped;
   GCancellable *running; /* NULL when idle */
   gboolean outdated;     /* something has changed since the running request began */
 };
@@ -49,9 +51,12 @@ static EspImage *new_image_like(const EspImage *image, guint width, guint height
   return like;
 }
 
-EspImage *esp_sketch_load_image(const char *path, GError **error) {
+EspImage *esp_sketch_load_image(const char *path, gboolean *cropped, GError **error) {
   g_autoptr(EspImage) image = esp_image_load(path, error);
-  if (image == NULL || MAX(image->width, image->height) <= LONGEST_CROP)
+  const gboolean large = image != NULL && MAX(image->width, image->height) > LONGEST_CROP;
+  if (cropped != NULL)
+    *cropped = large;
+  if (!large)
     return g_steal_pointer(&image);
   EspImage *crop = new_image_like(image, MIN(image->width, LONGEST_CROP),
                                   MIN(image->height, LONGEST_CROP * 3 / 4));
@@ -119,7 +124,7 @@ static gboolean prepare(const Request *request) {
   if (g_strcmp0(easel->path, request->path) != 0) {
     clear_image(easel);
     easel->path = g_strdup(request->path);
-    easel->image = esp_sketch_load_image(request->path, NULL);
+    easel->image = esp_sketch_load_image(request->path, &easel->cropped, NULL);
     easel->backdrop = easel->image != NULL ? shrink(easel->image) : NULL;
   }
   if (easel->runner != NULL && esp_runner_get_device(easel->runner) != request->device)
@@ -195,6 +200,7 @@ static void on_done(GObject *source, GAsyncResult *result, gpointer user_data) {
     self->sketches = g_array_ref(request->sketches);
     g_free(self->sketched_path);
     self->sketched_path = g_steal_pointer(&request->path);
+    self->cropped = self->easel.cropped;
   }
   if (self->outdated)
     refresh(self);
@@ -247,6 +253,10 @@ void esp_sketcher_request(EspSketcher *self, GPtrArray *candidates) {
 
 const GArray *esp_sketcher_get_sketches(EspSketcher *self) {
   return self->sketches;
+}
+
+gboolean esp_sketcher_is_cropped(EspSketcher *self) {
+  return self->cropped;
 }
 
 static void esp_sketcher_finalize(GObject *object) {

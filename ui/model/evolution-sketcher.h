@@ -26,6 +26,9 @@ void esp_sketcher_request(EspSketcher *self, GPtrArray *candidates);
 /* Of EspSketch, for the last list that was finished. The sketcher keeps it. */
 const GArray *esp_sketcher_get_sketches(EspSketcher *self);
 
+/* Whether those show only the middle of the image. */
+gboolean esp_sketcher_is_cropped(EspSketcher *self);
+
 /* What candidates are run on: the image, or of a large one its middle. Shrinking it instead would
- * change what operators with a size in pixels find. For a worker thread. */
-EspImage *esp_sketch_load_image(const char *path, GError **error);
+ * change what operators with a size in pixels find. For a worker thread. `cropped` may be NULL. */
+EspImage *esp_sketch_load_image(const char *path, gboolean *cropped, GError **error);
