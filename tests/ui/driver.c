@@ -4,6 +4,7 @@
 
 /* Enough for a busy machine that must first build every kernel. */
 #define PATIENCE (300 * G_TIME_SPAN_SECOND)
+#define CHOOSER_RETRIES 5
 #define POLL_MILLISECONDS 20
 
 typedef struct {
@@ -218,6 +219,15 @@ void esp_driver_choose(const char *path) {
 
   GtkWidget *accept = gtk_dialog_get_widget_for_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
   ESP_WAIT_UNTIL(gtk_widget_is_sensitive(accept));
+  const gboolean folder =
+      gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER;
   esp_driver_click(accept);
+  /* A folder is accepted at once, but now and then GTK ignores a click just after listing it. */
+  for (int i = 0;
+       folder && i < CHOOSER_RETRIES && esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL;
+       i++) {
+    g_test_message("Accepting the folder again");
+    esp_driver_click(accept);
+  }
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) == NULL);
 }
