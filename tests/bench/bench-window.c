@@ -1,5 +1,7 @@
 /* How quickly the real window answers: a slider on a large image, and a search on the demo. Each is
  * done once beforehand, so that no kernel is built while the clock runs. */
+#include <time.h>
+
 #include "application.h"
 #include "desktop.h"
 #include "driver.h"
@@ -17,6 +19,13 @@
 
 static double milliseconds_since(gint64 start) {
   return (double)(g_get_monotonic_time() - start) / 1000;
+}
+
+/* In milliseconds. Unlike the time that passes, it hardly depends on what else the machine does. */
+static double main_thread_work(void) {
+  struct timespec now;
+  clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
+  return (double)now.tv_sec * 1e3 + (double)now.tv_nsec / 1e6;
 }
 
 static EspWindow *open_window(void) {
@@ -109,6 +118,8 @@ static gboolean is_idle(EspWindow *window) {
 typedef struct {
   EspWindow *window;
   gint64 last;
+  double worked;
+  double most_work;  /* between two beats */
   double longest[2]; /* in milliseconds: during the search, and from its end on */
 } Pulse;
 
@@ -116,6 +127,8 @@ static gboolean beat(gpointer data) {
   Pulse *pulse = data;
   double *longest = &pulse->longest[is_idle(pulse->window) ? 1 : 0];
   *longest = MAX(*longest, milliseconds_since(pulse->last));
+  pulse->most_work = MAX(pulse->most_work, main_thread_work() - pulse->worked);
+  pulse->worked = main_thread_work();
   pulse->last = g_get_monotonic_time();
   return G_SOURCE_CONTINUE;
 }
@@ -132,7 +145,7 @@ static void time_search(int seconds, gboolean report) {
   ESP_WAIT_UNTIL(esp_library_count_masks(esp_document_get_library(window->document)) > 0);
   settle(window);
   const gint64 began = g_get_monotonic_time();
-  Pulse pulse = {window, began};
+  Pulse pulse = {window, began, main_thread_work()};
   const guint source = g_timeout_add_full(G_PRIORITY_HIGH, PULSE_MILLISECONDS, beat, &pulse, NULL);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.evolve", NULL);
   ESP_WAIT_UNTIL(shows_best(window));
@@ -150,6 +163,7 @@ static void time_search(int seconds, gboolean report) {
     g_print(
         "longest stall of the main loop: %.1f ms during the search, %.1f ms as its result lands\n",
         pulse.longest[0], pulse.longest[1]);
+    g_print("most processor time that the main thread spent in one go: %.1f ms\n", pulse.most_work);
   } else if (report && running) {
     g_print("Stop, until the result is painted: %.0f ms\n", stopping);
   } else if (report) {
