@@ -19,6 +19,7 @@
 /* A result, at a few scattered pixels. */
 typedef struct {
   float values[SAMPLES];
+  guint classes; /* of labels, other than objects; else 0 */
 } Look;
 
 static int compare_floats(const void *a, const void *b) {
@@ -55,6 +56,7 @@ static gboolean take_look(EspRunner *runner, const EspGraph *graph, EspImage *im
                      : NULL;
   if (result == NULL)
     return FALSE;
+  look->classes = result->image->objects ? 0 : result->image->classes;
   EspRandom random = {0};
   for (guint i = 0; i < SAMPLES; i++) {
     const guint at = esp_random_below(&random, (guint)esp_image_area(result->image));
@@ -143,8 +145,10 @@ GPtrArray *esp_choose_breed(EspRunner *runner, const GPtrArray *parents, EspImag
     const EspGraph *parent = stock->pdata[tries % stock->len];
     g_autoptr(EspGraph) child = breed_child(&breeder, parent, image->channels > 1);
     g_autoptr(GError) cause = NULL;
+    /* Classify would take the channels of a colour image for classes. */
+    const guint classes = g_array_index(seen, Look, tries % stock->len).classes;
     if (child != NULL && take_look(runner, child, image, &look, cancellable, &cause) &&
-        is_worth_showing(&look, seen)) {
+        look.classes == classes && is_worth_showing(&look, seen)) {
       g_array_append_val(seen, look);
       g_ptr_array_add(litter, make_candidate(g_steal_pointer(&child), parent, &look));
     } else if (cause != NULL && !g_error_matches(cause, ESP_ERROR, ESP_ERROR_GRAPH)) {

@@ -58,6 +58,14 @@ void esp_runner_free(EspRunner *runner) {
   g_free(runner);
 }
 
+gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error) {
+  if (*runner != NULL && esp_runner_get_device(*runner) != device)
+    g_clear_pointer(runner, esp_runner_free);
+  if (*runner == NULL)
+    *runner = esp_runner_new(device, error);
+  return *runner != NULL;
+}
+
 EspDevice *esp_runner_get_device(const EspRunner *runner) {
   return esp_queue_get_device(runner->queue);
 }

@@ -20,6 +20,9 @@ typedef struct {
 EspRunner *esp_runner_new(EspDevice *device, GError **error);
 void esp_runner_free(EspRunner *runner);
 
+/* Keeps `*runner` if it is on `device`, and else replaces it, or NULL, by one that is. */
+gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error);
+
 EspDevice *esp_runner_get_device(const EspRunner *runner);
 EspRunnerCounts esp_runner_get_counts(const EspRunner *runner);
 

@@ -181,6 +181,19 @@ static void test_choose(void) {
   }
 }
 
+static void test_choose_keeps_the_classes(void) {
+  g_autoptr(EspImage) image = esp_test_noise(60, 50, 3, 8, 1);
+  g_autoptr(EspRunner) runner = esp_test_runner();
+  g_autoptr(GPtrArray) parents = g_ptr_array_new_with_free_func((GDestroyNotify)esp_graph_free);
+  g_ptr_array_add(parents, parse("luma | local-contrast | classify"));
+  g_autoptr(GPtrArray) litter = esp_choose_breed(runner, parents, image, 30, NULL, 0, NULL, NULL);
+  for (guint i = 0; i < litter->len; i++) {
+    g_autoptr(EspImage) labels =
+        run(runner, ((const EspCandidate *)litter->pdata[i])->graph, image);
+    g_assert_cmpuint(labels->classes, ==, 2);
+  }
+}
+
 static void test_choose_on_a_flat_image(void) {
   g_autoptr(EspImage) image = esp_image_new(20, 20, 1);
   g_autoptr(EspRunner) runner = esp_test_runner();
@@ -203,6 +216,7 @@ int main(int argc, char **argv) {
   g_test_add_data_func("/refine/from-evolved/three", GUINT_TO_POINTER(3), test_from_evolved);
   g_test_add_func("/refine/resume", test_resume);
   g_test_add_func("/refine/choose", test_choose);
+  g_test_add_func("/refine/choose-keeps-the-classes", test_choose_keeps_the_classes);
   g_test_add_func("/refine/choose-on-a-flat-image", test_choose_on_a_flat_image);
   return g_test_run();
 }

@@ -127,11 +127,7 @@ static gboolean prepare(const Request *request) {
     easel->image = esp_sketch_load_image(request->path, &easel->cropped, NULL);
     easel->backdrop = easel->image != NULL ? shrink(easel->image) : NULL;
   }
-  if (easel->runner != NULL && esp_runner_get_device(easel->runner) != request->device)
-    g_clear_pointer(&easel->runner, esp_runner_free);
-  if (easel->runner == NULL)
-    easel->runner = esp_runner_new(request->device, NULL);
-  if (easel->runner != NULL)
+  if (esp_runner_ensure(&easel->runner, request->device, NULL))
     esp_runner_set_budget(easel->runner, CACHE_BYTES);
   return easel->image != NULL && easel->runner != NULL;
 }
