@@ -70,7 +70,7 @@ ui_sources = files(
   'model/relink.c',
   'model/render.c',
   'model/sheet.c',
-  'model/survey.c',
+  'model/inventory.c',
   'model/session.c',
   'model/settings.c',
   'model/surveyor.c',

@@ -1,9 +1,12 @@
 #include "model/engine.h"
 
 #include <glib/gi18n.h>
+#include <sys/resource.h>
 
 #include "model/settings.h"
 #include "model/task.h"
+
+#define DRIVER_NICENESS 5
 
 struct _EspEngine {
   GObject parent_instance;
@@ -54,10 +57,20 @@ static void find_names(Request *request) {
   request->names = g_strv_builder_end(names);
 }
 
+/* A CPU device's threads start with the first call to its driver, and inherit the caller's
+ * priority. At a lower one they still get all idle time, but no longer keep the window waiting. On
+ * Linux a priority belongs to a thread and cannot be raised again, so this gets a thread of its
+ * own. */
+static gpointer start_drivers(gpointer request) {
+  setpriority(PRIO_PROCESS, 0, MIN(getpriority(PRIO_PROCESS, 0) + DRIVER_NICENESS, 19));
+  find_names(request);
+  return NULL;
+}
+
 static void open_device(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Request *request = data;
   GError *error = NULL;
-  find_names(request);
+  g_thread_join(g_thread_new("drivers", start_drivers, request));
   EspDevice *device = esp_device_open(request->choice, &error);
   if (device == NULL)
     g_task_return_error(task, error);

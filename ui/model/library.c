@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "model/survey.h"
+#include "model/inventory.h"
 #include "model/task.h"
 
 struct _EspLibrary {
@@ -16,7 +16,7 @@ struct _EspLibrary {
   guint mask_count;
   GError *masks_error;
   GStrv leftovers;
-  GCancellable *pairing; /* of the survey that counts; NULL once that has ended */
+  GCancellable *pairing; /* of the inventory that counts; NULL once that has ended */
   gboolean scored;
   gboolean worst_first;
 };
@@ -56,24 +56,25 @@ static void count_masks(EspLibrary *self) {
     self->mask_count += esp_image_item_has_mask(item_at(self->items, i)) ? 1 : 0;
 }
 
-static void take_survey(EspLibrary *self, EspSurvey *survey) {
+static void take_inventory(EspLibrary *self, EspInventory *inventory) {
   for (guint i = 0; i < esp_library_count(self); i++) {
     EspImageItem *item = item_at(self->items, i);
     const char *path = esp_image_item_get_path(item);
     const EspClassMap *fresh = g_hash_table_lookup(esp_labels_get_strokes(self->labels), path);
-    esp_image_item_set_mask(item, survey->pairs != NULL ? survey->pairs->pdata[i] : NULL);
-    esp_image_item_set_painted(item, fresh != NULL ? !esp_class_map_is_blank(fresh)
-                                                   : g_hash_table_contains(survey->painted, path));
+    esp_image_item_set_mask(item, inventory->pairs != NULL ? inventory->pairs->pdata[i] : NULL);
+    esp_image_item_set_painted(item, fresh != NULL
+                                         ? !esp_class_map_is_blank(fresh)
+                                         : g_hash_table_contains(inventory->painted, path));
   }
   count_masks(self);
-  self->masks_error = g_steal_pointer(&survey->error);
-  self->leftovers = g_steal_pointer(&survey->leftovers);
-  esp_labels_adopt(self->labels, survey->settings_path, survey->settings);
+  self->masks_error = g_steal_pointer(&inventory->error);
+  self->leftovers = g_steal_pointer(&inventory->leftovers);
+  esp_labels_adopt(self->labels, inventory->settings_path, inventory->settings);
 }
 
-static void pair(GTask *task, gpointer source, gpointer survey, GCancellable *cancellable) {
+static void pair(GTask *task, gpointer source, gpointer inventory, GCancellable *cancellable) {
   if (!g_cancellable_is_cancelled(cancellable))
-    esp_survey_run(survey);
+    esp_inventory_run(inventory);
   esp_task_return(task, NULL);
 }
 
@@ -82,7 +83,7 @@ static void on_paired(GObject *source, GAsyncResult *result, gpointer user_data)
   if (g_task_get_cancellable(G_TASK(result)) != self->pairing)
     return;
   g_clear_object(&self->pairing);
-  take_survey(self, g_task_get_task_data(G_TASK(result)));
+  take_inventory(self, g_task_get_task_data(G_TASK(result)));
   emit_changed(self);
   emit_masks_changed(self);
 }
@@ -95,8 +96,8 @@ static void finish_edit(EspLibrary *self) {
   count_masks(self);
   if (esp_library_count(self) > 0) {
     self->pairing = g_cancellable_new();
-    esp_task_run(self, pair, esp_survey_new(esp_library_dup_paths(self), self->masks),
-                 (GDestroyNotify)esp_survey_free, self->pairing, on_paired, NULL);
+    esp_task_run(self, pair, esp_inventory_new(esp_library_dup_paths(self), self->masks),
+                 (GDestroyNotify)esp_inventory_free, self->pairing, on_paired, NULL);
   }
   g_signal_emit(self, edited_signal, 0);
   emit_changed(self);

@@ -177,9 +177,7 @@ static EspScene *plan_result(EspPreviewRequest *request, GCancellable *cancellab
 static gboolean work_on_device(EspPreviewRequest *request, GCancellable *cancellable,
                                GError **error) {
   EspWorkbench *bench = request->bench;
-  if (bench->runner == NULL)
-    bench->runner = esp_runner_new(request->device, error);
-  if (bench->runner == NULL)
+  if (!esp_runner_ensure(&bench->runner, request->device, error))
     return FALSE;
   g_autoptr(EspScene) result = plan_result(request, cancellable, error);
   g_autoptr(EspScene) original =

@@ -8,18 +8,18 @@ typedef struct {
   GStrv images;
   char *masks; /* the folder, or NULL */
 
-  /* Filled in by esp_survey_run(): */
+  /* Filled in by esp_inventory_run(): */
   GPtrArray *pairs;    /* a mask's path or NULL for each image; NULL with an error */
   GError *error;       /* why the masks could not be paired */
   GStrv leftovers;     /* masks that belong to no image */
   GHashTable *painted; /* the set of images that have saved strokes */
   char *settings_path;
   GKeyFile *settings;
-} EspSurvey;
+} EspInventory;
 
 /* Takes `images`, of which there is at least one. */
-EspSurvey *esp_survey_new(GStrv images, const char *masks);
-void esp_survey_free(EspSurvey *survey);
+EspInventory *esp_inventory_new(GStrv images, const char *masks);
+void esp_inventory_free(EspInventory *inventory);
 
 /* Blocks. */
-void esp_survey_run(EspSurvey *survey);
+void esp_inventory_run(EspInventory *inventory);
