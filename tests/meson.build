@@ -14,7 +14,9 @@ test_environment = {
 test_timeout = 900
 
 test_support = declare_dependency(
-  link_with: static_library('test-support', 'png-writer.c', 'support.c', dependencies: engine),
+  link_with: static_library('test-support', 'evolve/scenes.c', 'png-writer.c', 'support.c',
+    dependencies: engine,
+  ),
   include_directories: include_directories('.'),
   dependencies: engine,
 )
@@ -25,16 +27,22 @@ engine_tests = [
   'evolve/dataset',
   'evolve/lawn',
   'evolve/programs',
+  'evolve/refine',
   'evolve/score',
   'evolve/search',
+  'evolve/steering',
+  'graph/display',
   'graph/export',
   'graph/graph',
   'graph/project',
   'graph/runner',
+  'graph/survey',
   'image/files',
   'image/formats',
   'image/masks',
+  'image/partial',
   'image/tiff',
+  'ops/objects',
 ]
 
 foreach path : engine_tests
@@ -53,8 +61,13 @@ endforeach
 
 operator_test = executable('test-operators',
   'ops/test-operators.c',
+  'ops/trial.c',
+  'reference/colour.c',
+  'reference/enhance.c',
   'reference/filters.c',
+  'reference/geometry.c',
   'reference/global.c',
+  'reference/objects.c',
   'reference/point.c',
   'reference/reference.c',
   dependencies: test_support,
@@ -81,4 +94,5 @@ test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support)
 
 if get_option('gui')
   subdir('ui')
+  subdir('bench')
 endif

@@ -4,14 +4,29 @@
     <file>style.css</file>
     <file>style-dark.css</file>
     <file preprocess="xml-stripblanks">canvas/editor.ui</file>
+    <file preprocess="xml-stripblanks">canvas/glimpse.ui</file>
     <file preprocess="xml-stripblanks">canvas/node-widget.ui</file>
     <file preprocess="xml-stripblanks">canvas/palette.ui</file>
+    <file preprocess="xml-stripblanks">evolve/candidate-card.ui</file>
+    <file preprocess="xml-stripblanks">evolve/choose-page.ui</file>
     <file preprocess="xml-stripblanks">evolve/evolve-panel.ui</file>
+    <file preprocess="xml-stripblanks">evolve/favour-list.ui</file>
+    <file preprocess="xml-stripblanks">evolve/favour-row.ui</file>
+    <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
+    <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
+    <file preprocess="xml-stripblanks">images/pairs.ui</file>
+    <file preprocess="xml-stripblanks">labels/class-row.ui</file>
+    <file preprocess="xml-stripblanks">labels/paint-tools.ui</file>
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
+    <file preprocess="xml-stripblanks">inspector/matrix-grid.ui</file>
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
+    <file preprocess="xml-stripblanks">preview/levels.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
+    <file preprocess="xml-stripblanks">window/preferences.ui</file>
+    <file preprocess="xml-stripblanks">preview/status-bar.ui</file>
+    <file preprocess="xml-stripblanks">window/shortcuts.ui</file>
     <file preprocess="xml-stripblanks">window/window.ui</file>
   </gresource>
 </gresources>

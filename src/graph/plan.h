@@ -16,6 +16,7 @@ typedef struct EspKernel EspKernel;
 typedef enum {
   ESP_SPREAD_TILES,
   ESP_SPREAD_ROWS,
+  ESP_SPREAD_STRIPS, /* of whole columns */
   ESP_SPREAD_IMAGES, /* one work-item for an image */
   ESP_SPREAD_GROUPS, /* a whole work-group for an image */
 } EspSpread;
@@ -35,6 +36,12 @@ struct EspKernel {
   EspExtent extent;
   guint words;          /* for each unit of the extent; 0 means 1 */
   gboolean accumulates; /* it adds to its result, which must start at zero */
+
+  /* A further pass over the same inputs and result, once this one is done with all of them. The
+   * first pass alone says what the result's size is. */
+  const EspKernel *then;
+  /* If not 0, the pass repeats in rounds of this many launches until a round changes nothing. */
+  guint phases;
 };
 
 /* A number for a kernel: a constant, or a step's result with one number for each image. */
@@ -67,6 +74,9 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step);
 
 /* esp_plan_add() with the step written in place: ESP_STEP(plan, &kernel, .inputs = {a, b}). */
 #define ESP_STEP(plan, ...) esp_plan_add((plan), &(EspStep){.kernel = __VA_ARGS__})
+
+/* Takes over the contents of `shape`, which then last as long as the plan. */
+const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
 
 /* One channel of the stack's images. */
 const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel);

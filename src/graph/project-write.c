@@ -39,7 +39,7 @@ static void append_value(GString *json, const EspParam *param, const EspParamVal
       append_numbers(json, curve->values + esp_curve_index(curve, p), curve->channels + 1);
     }
     g_string_append(json, "\n      ]");
-  } else if (param->type == ESP_PARAM_CHOICE || param->type == ESP_PARAM_TEXT) {
+  } else if (!esp_param_is_number(param)) {
     g_autofree char *text = esp_param_to_text(param, value);
     append_text(json, text);
   } else {
@@ -79,9 +79,15 @@ static void append_node(GString *json, const EspNode *node) {
   g_string_append_printf(json, ",\n      \"operator\": \"%s\"", node->op->id);
   append_params(json, node);
   append_wires(json, node);
+  if (node->bypassed)
+    g_string_append(json, ",\n      \"bypassed\": true");
+  if (node->locked)
+    g_string_append(json, ",\n      \"locked\": true");
   if (node->group != NULL) {
     g_string_append(json, ",\n      \"group\": ");
     append_text(json, node->group);
+    if (node->collapsed)
+      g_string_append(json, ",\n      \"collapsed\": true");
   }
   if (node->placed) {
     g_string_append(json, ",\n      \"position\": ");

@@ -4,6 +4,7 @@
 
 /* Enough for a busy machine that must first build every kernel. */
 #define PATIENCE (300 * G_TIME_SPAN_SECOND)
+#define CHOOSER_RETRIES 5
 #define POLL_MILLISECONDS 20
 
 typedef struct {
@@ -159,6 +160,14 @@ void esp_driver_drag(gpointer from, gpointer to, float across, float down) {
   xdotool("mouseup 1");
 }
 
+void esp_driver_stroke(gpointer widget, graphene_point_t from, graphene_point_t to) {
+  move_to(widget, from.x, from.y);
+  xdotool("mousedown 1");
+  move_to(widget, to.x, to.y);
+  await_layout(widget);
+  xdotool("mouseup 1");
+}
+
 void esp_driver_scroll(gpointer widget) {
   move_to(widget, 0.5f, 0.5f);
   xdotool("click --delay 0 4");
@@ -169,6 +178,16 @@ static void focus_window(GtkWidget *widget) {
   GtkRoot *window = gtk_widget_get_root(widget);
   await_layout(widget);
   xdotool("windowfocus --sync %lu", xid_of(window));
+}
+
+void esp_driver_sweep(gpointer widget, const char *key, graphene_point_t from,
+                      graphene_point_t to) {
+  focus_window(widget);
+  move_to(widget, from.x, from.y);
+  xdotool("keydown %s mousedown 1 mousemove_relative 8 8", key);
+  move_to(widget, to.x, to.y);
+  await_layout(widget);
+  xdotool("mouseup 1 keyup %s", key);
 }
 
 void esp_driver_key(gpointer widget, const char *key) {
@@ -200,6 +219,15 @@ void esp_driver_choose(const char *path) {
 
   GtkWidget *accept = gtk_dialog_get_widget_for_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
   ESP_WAIT_UNTIL(gtk_widget_is_sensitive(accept));
+  const gboolean folder =
+      gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER;
   esp_driver_click(accept);
+  /* A folder is accepted at once, but now and then GTK ignores a click just after listing it. */
+  for (int i = 0;
+       folder && i < CHOOSER_RETRIES && esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL;
+       i++) {
+    g_test_message("Accepting the folder again");
+    esp_driver_click(accept);
+  }
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) == NULL);
 }

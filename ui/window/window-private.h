@@ -3,11 +3,14 @@
 #pragma once
 
 #include "canvas/editor.h"
+#include "evolve/choose-page.h"
 #include "evolve/evolve-panel.h"
+#include "evolve/search-page.h"
 #include "images/image-list.h"
 #include "inspector/inspector.h"
 #include "model/exporter.h"
 #include "model/opening.h"
+#include "model/recovery.h"
 #include "preview/preview.h"
 #include "window/window.h"
 
@@ -21,6 +24,9 @@ struct _EspWindow {
   GtkWidget *export_button;
   GtkLabel *device_banner;
   GtkWidget *demo_banner;
+  GtkWidget *missing_banner;
+  GtkLabel *missing_label;
+  GMenu *recent_menu;
   GtkRevealer *export_bar;
   GtkLabel *export_label;
   GtkProgressBar *export_progress;
@@ -34,18 +40,29 @@ struct _EspWindow {
   GtkStack *side;
   EspInspector *inspector;
   EspEvolvePanel *evolve_panel;
+  GtkWidget *pause_button;
+  GtkStack *bench; /* the canvas, and the pages of candidates that take its place */
+  GtkWidget *bench_switcher;
+  EspSearchPage *search_page;
+  EspChoosePage *choose_page;
 
   EspEngine *engine;
   EspDocument *document;
   EspPreviewer *previewer;
   EspEvolution *evolution;
+  EspLineage *lineage;
   EspExporter *exporter;
+  EspRecovery *recovery;
 
   AdwToast *toast;      /* the one on show; the overlay owns it */
   gboolean has_content; /* the start page has been left */
   gboolean closed;      /* background work that ends after this has nobody to tell */
   guint openings;       /* under way */
   gboolean saving;
+  gboolean enlarged; /* the canvas has asked for the preview's room */
+  /* The graph has been edited since each of these began from it, or last replaced it. */
+  gboolean edited_since_search;
+  gboolean edited_since_lineage;
   EspOpening *arrival;     /* read, and waiting for the answer about unsaved work */
   EspWindowFunc postponed; /* what to do once unsaved work has been saved or given up */
 };
@@ -57,9 +74,32 @@ void esp_window_update(EspWindow *self);
  * document's last edit, until there is another. */
 void esp_window_notify(EspWindow *self, const char *text, gboolean undoable);
 
+/* window-edit.c */
+void esp_window_install_edit_actions(GtkWidgetClass *widget_class);
+void esp_window_set_up_editing(EspWindow *self);
+
 /* window-files.c */
 void esp_window_install_file_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_recent(EspWindow *self);
 gboolean esp_window_close_request(GtkWindow *window);
+
+/* window-paste.c */
+void esp_window_install_paste_actions(GtkWidgetClass *widget_class);
+
+/* Opens a list of files, a texture, or the paths in a text. */
+gboolean esp_window_receive(EspWindow *self, const GValue *value);
+
+/* window-recovery.c */
+void esp_window_start_autosave(EspWindow *self);
+
+/* window-relink.c */
+void esp_window_install_relink_actions(GtkWidgetClass *widget_class);
+
+/* Looks, in the background, for images and masks that are no longer where the document says. */
+void esp_window_check_links(EspWindow *self);
+/* window-labels.c */
+void esp_window_install_label_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_labels(EspWindow *self);
 
 /* window-export.c */
 void esp_window_install_export_actions(GtkWidgetClass *widget_class);
@@ -68,6 +108,8 @@ void esp_window_watch_exporter(EspWindow *self);
 /* window-evolve.c */
 void esp_window_install_evolve_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_evolution(EspWindow *self);
+void esp_window_update_evolution(EspWindow *self, gboolean can_compute);
+void esp_window_update_bench(EspWindow *self);
 
 /* Calls `func` whenever `model` emits `signal`, for as long as the window exists. */
 static inline void esp_window_watch(EspWindow *self, gpointer model, const char *signal,

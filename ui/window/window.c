@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "widgets.h"
+#include "window/recent-list.h"
 
 G_DEFINE_FINAL_TYPE(EspWindow, esp_window, ADW_TYPE_APPLICATION_WINDOW)
 
@@ -29,7 +30,6 @@ static void update_device(EspWindow *self) {
 
 static void update_actions(EspWindow *self) {
   GtkWidget *widget = GTK_WIDGET(self);
-  const EspEvolutionPhase phase = esp_evolution_get_phase(self->evolution);
   const gboolean can_compute = esp_engine_get_device(self->engine) != NULL &&
                                esp_library_count(esp_document_get_library(self->document)) > 0;
   const gboolean can_export = can_compute && !esp_exporter_is_running(self->exporter);
@@ -38,10 +38,7 @@ static void update_actions(EspWindow *self) {
   gtk_widget_action_set_enabled(widget, "win.export-all", can_export);
   gtk_widget_action_set_enabled(widget, "win.export-shown",
                                 can_export && esp_document_get_shown(self->document).node != NULL);
-  gtk_widget_action_set_enabled(widget, "win.evolve", can_compute && phase == ESP_EVOLUTION_IDLE);
-  gtk_widget_action_set_enabled(widget, "win.stop", phase == ESP_EVOLUTION_RUNNING);
-  gtk_widget_set_visible(self->evolve_button, self->has_content && phase == ESP_EVOLUTION_IDLE);
-  gtk_widget_set_visible(self->stop_button, phase != ESP_EVOLUTION_IDLE);
+  esp_window_update_evolution(self, can_compute);
   gtk_widget_set_visible(self->export_button, self->has_content);
 }
 
@@ -93,21 +90,9 @@ static void on_node_chosen(EspWindow *self) {
   gtk_stack_set_visible_child_name(self->side, "node");
 }
 
-static void on_node_removed(EspWindow *self, const char *title) {
-  g_autofree char *text = g_strdup_printf(_("“%s” deleted"), title);
-  esp_window_notify(self, text, TRUE);
-}
-
 static void on_enlarged(EspWindow *self, gboolean enlarged) {
-  gtk_widget_set_visible(GTK_WIDGET(self->preview), !enlarged);
-}
-
-static gboolean on_drop(EspWindow *self, const GValue *value) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new();
-  for (const GSList *link = g_value_get_boxed(value); link != NULL; link = link->next)
-    g_ptr_array_add(files, link->data);
-  esp_window_open(self, (GFile *const *)files->pdata, files->len);
-  return TRUE;
+  self->enlarged = enlarged;
+  esp_window_update_bench(self);
 }
 
 EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
@@ -115,22 +100,26 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   self->engine = g_object_ref(engine);
   self->document = esp_document_new();
   self->previewer = esp_previewer_new(self->document, engine);
-  self->evolution = esp_evolution_new();
+  self->evolution = esp_evolution_new(engine, esp_document_get_library(self->document));
+  self->lineage =
+      esp_lineage_new(engine, esp_document_get_library(self->document), self->evolution);
   self->exporter = esp_exporter_new(self->document);
 
   EspLibrary *library = esp_document_get_library(self->document);
   esp_image_list_set_library(self->images, library);
   esp_preview_set_previewer(self->preview, self->previewer);
-  esp_editor_set_document(self->editor, self->document);
+  esp_window_set_up_editing(self);
   esp_inspector_set_document(self->inspector, self->document);
   esp_evolve_panel_set_models(self->evolve_panel, self->evolution, library);
 
   EspCanvas *canvas = esp_editor_get_canvas(self->editor);
   esp_window_watch(self, canvas, "node-chosen", G_CALLBACK(on_node_chosen));
-  esp_window_watch(self, canvas, "node-removed", G_CALLBACK(on_node_removed));
   esp_window_watch(self, self->document, "changed", G_CALLBACK(on_document_changed));
   esp_window_watch(self, library, "changed", G_CALLBACK(esp_window_update));
   esp_window_watch(self, engine, "changed", G_CALLBACK(esp_window_update));
+  esp_window_start_autosave(self);
+  esp_window_watch_recent(self);
+  esp_window_watch_labels(self);
   esp_window_watch_exporter(self);
   esp_window_watch_evolution(self);
   esp_window_update(self);
@@ -144,15 +133,19 @@ EspDocument *esp_window_get_document(EspWindow *self) {
 static void esp_window_dispose(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   self->closed = TRUE;
-  if (self->side != NULL)
-    g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->side), self);
+  if (self->bench != NULL)
+    g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->bench), self);
+  if (self->recovery != NULL)
+    esp_recovery_end(self->recovery);
   G_OBJECT_CLASS(esp_window_parent_class)->dispose(object);
 }
 
 static void esp_window_finalize(GObject *object) {
   EspWindow *self = ESP_WINDOW(object);
   g_clear_pointer(&self->arrival, esp_opening_free);
+  g_object_unref(self->recovery);
   g_object_unref(self->exporter);
+  g_object_unref(self->lineage);
   g_object_unref(self->evolution);
   g_object_unref(self->previewer);
   g_object_unref(self->document);
@@ -166,9 +159,12 @@ static void esp_window_class_init(EspWindowClass *klass) {
   GTK_WINDOW_CLASS(klass)->close_request = esp_window_close_request;
   g_type_ensure(ESP_TYPE_EDITOR);
   g_type_ensure(ESP_TYPE_EVOLVE_PANEL);
+  g_type_ensure(ESP_TYPE_SEARCH_PAGE);
+  g_type_ensure(ESP_TYPE_CHOOSE_PAGE);
   g_type_ensure(ESP_TYPE_IMAGE_LIST);
   g_type_ensure(ESP_TYPE_INSPECTOR);
   g_type_ensure(ESP_TYPE_PREVIEW);
+  g_type_ensure(ESP_TYPE_RECENT_LIST);
 
   GtkWidgetClass *widget_class = GTK_WIDGET_CLASS(klass);
   gtk_widget_class_set_template_from_resource(widget_class, ESP_RESOURCE("window/window.ui"));
@@ -178,6 +174,9 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_button);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, device_banner);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, demo_banner);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_banner);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_label);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, recent_menu);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_bar);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_label);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_progress);
@@ -191,16 +190,26 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, side);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, inspector);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, evolve_panel);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, pause_button);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, bench);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, bench_switcher);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, search_page);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, choose_page);
   gtk_widget_class_bind_template_callback(widget_class, on_enlarged);
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
+  esp_window_install_edit_actions(widget_class);
   esp_window_install_file_actions(widget_class);
+  esp_window_install_paste_actions(widget_class);
+  esp_window_install_relink_actions(widget_class);
+  esp_window_install_label_actions(widget_class);
   esp_window_install_export_actions(widget_class);
   esp_window_install_evolve_actions(widget_class);
 }
 
 static void esp_window_init(EspWindow *self) {
   gtk_widget_init_template(GTK_WIDGET(self));
-  GtkDropTarget *drop = gtk_drop_target_new(GDK_TYPE_FILE_LIST, GDK_ACTION_COPY);
-  g_signal_connect_swapped(drop, "drop", G_CALLBACK(on_drop), self);
+  GtkDropTarget *drop = gtk_drop_target_new(G_TYPE_INVALID, GDK_ACTION_COPY);
+  gtk_drop_target_set_gtypes(drop, (GType[]){GDK_TYPE_FILE_LIST, GDK_TYPE_TEXTURE}, 2);
+  g_signal_connect_swapped(drop, "drop", G_CALLBACK(esp_window_receive), self);
   gtk_widget_add_controller(GTK_WIDGET(self->toasts), GTK_EVENT_CONTROLLER(drop));
 }
