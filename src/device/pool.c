@@ -1,11 +1,13 @@
 #include "device/pool.h"
 
 #include <glib/gi18n-lib.h>
+#include <sys/mman.h>
 
 #include "device/status.h"
 #include "errors.h"
 
 #define WORD sizeof(guint32)
+#define HUGE_PAGE ((gsize)2 << 20)
 
 /* Smaller blocks come from the far end, so that they do not split the gaps that images need. */
 #define SMALL_WORDS 4096
@@ -95,6 +97,22 @@ void esp_pool_give_back(EspPool *pool, EspBlock block) {
   add_gap(pool, block);
 }
 
+/* On a CPU, the first touch of a result's memory costs several times as much as a point operator.
+ * Huge pages make it cheap. It is only advice, so failures do not matter. */
+static void advise_huge_pages(const EspPool *pool, cl_mem buffer, gsize bytes) {
+#ifdef MADV_HUGEPAGE
+  cl_command_queue queue = esp_queue_get_handle(pool->queue);
+  char *memory = clEnqueueMapBuffer(queue, buffer, CL_TRUE, CL_MAP_WRITE_INVALIDATE_REGION, 0,
+                                    bytes, 0, NULL, NULL, NULL);
+  if (memory == NULL)
+    return;
+  const gsize skipped = HUGE_PAGE - (guintptr)memory % HUGE_PAGE;
+  if (bytes > skipped)
+    madvise(memory + skipped, (bytes - skipped) / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+  clEnqueueUnmapMemObject(queue, buffer, memory, 0, NULL, NULL);
+#endif
+}
+
 gboolean esp_pool_grow(EspPool *pool, guint64 words, GError **error) {
   const EspDevice *device = esp_queue_get_device(pool->queue);
   const EspDeviceInfo *info = esp_device_get_info(device);
@@ -115,6 +133,8 @@ gboolean esp_pool_grow(EspPool *pool, guint64 words, GError **error) {
                                  NULL, &status);
   if (!esp_cl_check(status, "clCreateBuffer", error))
     return FALSE;
+  if (info->type == ESP_DEVICE_CPU)
+    advise_huge_pages(pool, buffer, capacity * WORD);
   if (pool->used > 0)
     status = clEnqueueCopyBuffer(esp_queue_get_handle(pool->queue), pool->buffer, buffer, 0, 0,
                                  pool->capacity * WORD, 0, NULL, NULL);
