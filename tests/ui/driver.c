@@ -152,6 +152,21 @@ void esp_driver_press(const char *text) {
   esp_driver_click(search_windows(&query));
 }
 
+/* A list that has only just popped up may ignore a click, which a person would simply repeat. */
+void esp_driver_pick(const char *shown, const char *wanted) {
+  const gint64 began = g_get_monotonic_time();
+  ESP_WAIT_UNTIL(esp_driver_find_text(shown) != NULL);
+  while (esp_driver_find_text(shown) != NULL) {
+    const gboolean open = esp_driver_find_text(wanted) != NULL;
+    esp_driver_press(open ? wanted : shown);
+    const gint64 retry = g_get_monotonic_time() + 5 * G_TIME_SPAN_SECOND;
+    while (esp_driver_find_text(shown) != NULL && (open || esp_driver_find_text(wanted) == NULL) &&
+           g_get_monotonic_time() < retry)
+      esp_driver_spin(began, wanted);
+  }
+  g_assert_nonnull(esp_driver_find_text(wanted));
+}
+
 void esp_driver_drag(gpointer from, gpointer to, float across, float down) {
   move_to(from, 0.5f, 0.5f);
   xdotool("mousedown 1 mousemove_relative 8 8");

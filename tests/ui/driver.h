@@ -27,6 +27,9 @@ void esp_driver_click(gpointer widget);
  * that was opened last is searched first. */
 void esp_driver_press(const char *text);
 
+/* Changes the drop-down list that shows `shown` to `wanted`. */
+void esp_driver_pick(const char *shown, const char *wanted);
+
 /* Drags from the middle of `from` to a point of `to`, given in fractions of its size. */
 void esp_driver_drag(gpointer from, gpointer to, float across, float down);
 

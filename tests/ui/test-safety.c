@@ -259,7 +259,7 @@ static gboolean settings_hold(const char *part) {
 static void test_preferences(void) {
   g_autoptr(GPtrArray) devices = esp_device_list(NULL);
   g_assert_cmpuint(devices->len, >, 1);
-  const guint other = esp_device_choose(devices, NULL, NULL)->index == 0 ? 1 : 0;
+  const guint other = esp_device_choose(devices, "cpu", NULL)->index == 0 ? 1 : 0;
   const char *name = ((const EspDeviceInfo *)devices->pdata[other])->name;
   g_autofree char *in_use = g_strconcat("Computing on ", name, NULL);
   EspWindow *window = open_window();
@@ -286,6 +286,9 @@ int main(int argc, char **argv) {
   if (!victim) {
     esp_desktop_start();
     g_setenv("POCL_DEVICES", "pthread basic", TRUE); /* two to choose from */
+    /* On a fast device the search would be over before it could be killed. */
+    g_setenv("ESPALIER_DEVICE", "cpu", TRUE);
+    g_setenv("POCL_MAX_PTHREAD_COUNT", "2", TRUE);
   }
   g_test_init(&argc, &argv, NULL);
   esp_text_init();

@@ -34,9 +34,7 @@ static void open_demo(Fixture *fixture, gconstpointer data) {
   esp_driver_press("Try the Demo");
   ESP_WAIT_UNTIL(esp_driver_find_text("Ready to Evolve") != NULL);
   /* No search may end before it is stopped. */
-  esp_driver_press("Standard");
-  esp_driver_press("10 minutes");
-  ESP_WAIT_UNTIL(esp_driver_find_text("Standard") == NULL);
+  esp_driver_pick("Standard", "10 minutes");
 }
 
 static void close_window(Fixture *fixture, gconstpointer data) {

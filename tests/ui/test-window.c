@@ -159,9 +159,7 @@ static double read_score(const char *prefix) {
 static void evolve_and_stop(const Fixture *fixture) {
   esp_driver_press("Evolution");
   /* The standard search could finish before Stop is pressed. */
-  esp_driver_press("Standard");
-  esp_driver_press("10 minutes");
-  ESP_WAIT_UNTIL(esp_driver_find_text("Standard") == NULL);
+  esp_driver_pick("Standard", "10 minutes");
   esp_driver_press("Evolve");
   ESP_WAIT_UNTIL(esp_driver_find_text("Best So Far") != NULL);
   ESP_WAIT_UNTIL(read_score("Training ") > GOOD_DICE && read_score("Validation ") > GOOD_DICE);
