@@ -40,6 +40,7 @@ engine_tests = [
   'image/files',
   'image/formats',
   'image/masks',
+  'image/pages',
   'image/partial',
   'image/tiff',
   'ops/objects',

@@ -65,7 +65,7 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   return esp_pixbuf_decode("bmp", (const guint8 *)closed->str, closed->len, error);
 }
 
-static GBytes *encode(const EspRaster *raster, GError **error) {
+static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
   return esp_pixbuf_encode(raster, "bmp", NULL, NULL, error);
 }
 

@@ -203,7 +203,7 @@ gboolean esp_class_map_save(const EspClassMap *map, const char *path, GError **e
                             .maximum = ESP_CLASS_UNKNOWN,
                             .palette = palette,
                             .samples = map->pixels};
-  g_autoptr(GBytes) bytes = esp_format_png.encode(&raster, error);
+  g_autoptr(GBytes) bytes = esp_format_png.encode(&raster, 0, error);
   return bytes != NULL &&
          esp_files_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }

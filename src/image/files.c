@@ -8,20 +8,21 @@
 
 #include "errors.h"
 #include "image/format.h"
+#include "image/pages.h"
 
 static gboolean is_image(const char *path) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
     return FALSE;
   /* A damaged picture still counts, so that it is reported and not passed over. */
-  if (esp_format_for_name(path) != NULL)
-    return TRUE;
-  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rbe") : NULL;
-  if (file == NULL)
-    return FALSE;
-  guint8 head[ESP_FORMAT_HEAD];
-  const gsize size = fread(head, 1, sizeof head, file);
-  fclose(file);
-  return esp_format_for_content(head, size) != NULL;
+  return esp_format_for_name(path) != NULL || esp_format_for_file(path) != NULL;
+}
+
+static void add_pages(const char *file, GStrvBuilder *images) {
+  const guint count = esp_pages_count(file);
+  for (guint page = 1; page <= count; page++) {
+    g_autofree char *path = esp_pages_join(file, count > 1 ? page : 0);
+    g_strv_builder_add(images, path);
+  }
 }
 
 static int compare_paths(gconstpointer a, gconstpointer b) {
@@ -32,28 +33,36 @@ GStrv esp_files_list(const char *folder, GError **error) {
   g_autoptr(GDir) dir = g_dir_open(folder, 0, error);
   if (dir == NULL)
     return NULL;
-  GPtrArray *files = g_ptr_array_new();
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func(g_free);
   for (const char *name = g_dir_read_name(dir); name != NULL; name = g_dir_read_name(dir)) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     if (name[0] != '.' && is_image(path))
       g_ptr_array_add(files, g_steal_pointer(&path));
   }
   g_ptr_array_sort(files, compare_paths);
-  g_ptr_array_add(files, NULL);
-  return (GStrv)g_ptr_array_free(files, FALSE);
+  g_autoptr(GStrvBuilder) images = g_strv_builder_new();
+  for (guint i = 0; i < files->len; i++)
+    add_pages(files->pdata[i], images);
+  return g_strv_builder_end(images);
 }
 
 static gboolean expand_path(const char *path, GStrvBuilder *files, GError **error) {
   g_autofree char *name = g_filename_display_name(path);
+  guint page = 0;
+  g_autofree char *file = esp_pages_split(path, &page);
   GStatBuf status;
-  if (g_stat(path, &status) != 0) {
+  if (g_stat(file, &status) != 0) {
     const int code = errno;
     g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
     g_prefix_error(error, _("Cannot read “%s”: "), name);
     return FALSE;
   }
-  if (!S_ISDIR(status.st_mode)) {
+  if (page > 0) {
     g_strv_builder_add(files, path);
+    return TRUE;
+  }
+  if (!S_ISDIR(status.st_mode)) {
+    add_pages(path, files);
     return TRUE;
   }
   g_auto(GStrv) inside = esp_files_list(path, error);
@@ -77,17 +86,20 @@ GStrv esp_files_expand(const char *const *paths, GError **error) {
 }
 
 char *esp_files_stem(const char *path) {
-  char *name = g_path_get_basename(path);
+  guint page = 0;
+  g_autofree char *file = esp_pages_split(path, &page);
+  g_autofree char *name = g_path_get_basename(file);
   /* Leading dots start no extension, so a stem is never empty, "." or "..". */
   char *dot = strrchr(name + strspn(name, "."), '.');
   if (dot != NULL)
     *dot = '\0';
-  return name;
+  return page > 0 ? g_strdup_printf("%s-p%03u", name, page) : g_steal_pointer(&name);
 }
 
 char *esp_files_identity(const char *path) {
+  g_autofree char *file = esp_pages_split(path, NULL);
   GStatBuf status;
-  if (g_stat(path, &status) != 0)
+  if (g_stat(file, &status) != 0)
     return NULL;
   return g_strdup_printf("%llu:%llu", (unsigned long long)status.st_dev,
                          (unsigned long long)status.st_ino);

@@ -3,19 +3,21 @@
 
 #include <glib.h>
 
-/* The files that the NULL-terminated `paths` mean, in the order given: a file stands for itself,
- * and a folder for the images directly inside it, sorted by the bytes of their names, so that the
- * order is the same in every locale. A missing path, or a folder without images, is an error. */
+/* The images that the NULL-terminated `paths` mean, in the order given: a file or a page stands for
+ * itself, a TIFF of several pages for these (see pages.h), and a folder for the images directly
+ * inside it, sorted by the bytes of their files' names, so that the order is the same in every
+ * locale. A missing path, or a folder without images, is an error. */
 GStrv esp_files_expand(const char *const *paths, GError **error);
 
-/* The images directly inside `folder`, sorted in the same way; perhaps none. An image is a file
- * that is not hidden and has the extension or the content of one. */
+/* The images directly inside `folder`, sorted in the same way; perhaps none. They are the files
+ * that are not hidden and have the extension or the content of an image, or those files' pages. */
 GStrv esp_files_list(const char *folder, GError **error);
 
-/* The file's name without its folder and extension. */
+/* The file's name without its folder and extension; for a page, such as "stack-p001". */
 char *esp_files_stem(const char *path);
 
-/* A string that is equal for all paths to one file, links included; NULL if there is no file. */
+/* A string that is equal for all paths to one file, links and pages included; NULL if there is no
+ * file. */
 char *esp_files_identity(const char *path);
 
 /* Whether the file `path` could be written now. Nothing is made. */

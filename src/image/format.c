@@ -8,6 +8,8 @@
 #include <unistd.h>
 
 #include "errors.h"
+#include "image/pages.h"
+#include "image/tiff.h"
 
 static const EspFormat *const formats[] = {&esp_format_png, &esp_format_tiff, &esp_format_jpeg,
                                            &esp_format_bmp, &esp_format_gif,  &esp_format_pnm};
@@ -17,6 +19,16 @@ const EspFormat *esp_format_for_content(const guint8 *data, gsize size) {
     if (formats[i]->recognise(data, size))
       return formats[i];
   return NULL;
+}
+
+const EspFormat *esp_format_for_file(const char *path) {
+  FILE *file = g_file_test(path, G_FILE_TEST_IS_REGULAR) ? g_fopen(path, "rbe") : NULL;
+  if (file == NULL)
+    return NULL;
+  guint8 head[ESP_FORMAT_HEAD];
+  const gsize size = fread(head, 1, sizeof head, file);
+  fclose(file);
+  return esp_format_for_content(head, size);
 }
 
 const EspFormat *esp_format_for_name(const char *path) {
@@ -49,7 +61,9 @@ static GMappedFile *map_file(const char *path, GError **error) {
 }
 
 static EspRaster *decode_file(const char *path, GError **error) {
-  g_autoptr(GMappedFile) file = map_file(path, error);
+  guint page = 0;
+  g_autofree char *whole = esp_pages_split(path, &page);
+  g_autoptr(GMappedFile) file = map_file(whole, error);
   if (file == NULL)
     return NULL;
   const guint8 *data = (const guint8 *)g_mapped_file_get_contents(file);
@@ -59,6 +73,16 @@ static EspRaster *decode_file(const char *path, GError **error) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
                         size == 0 ? _("The file is empty")
                                   : _("It is not a PNG, TIFF, JPEG, BMP, GIF or PNM image"));
+    return NULL;
+  }
+  if (page > 0 && format == &esp_format_tiff) {
+    guint64 offset = 0;
+    return esp_pages_locate(whole, data, size, page, &offset, error)
+               ? esp_tiff_decode_page(data, size, offset, error)
+               : NULL;
+  }
+  if (page > 1) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE, _("Only a TIFF file has pages"));
     return NULL;
   }
   EspRaster *raster = format->decode(data, size, error);

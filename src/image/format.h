@@ -14,7 +14,8 @@ typedef struct {
   gboolean lossy;
   gboolean (*recognise)(const guint8 *data, gsize size);
   EspRaster *(*decode)(const guint8 *data, gsize size, GError **error);
-  GBytes *(*encode)(const EspRaster *raster, GError **error); /* NULL if it is only read */
+  /* NULL if the format is only read. `quality`, from 1 to 100, is for a lossy one. */
+  GBytes *(*encode)(const EspRaster *raster, guint quality, GError **error);
 } EspFormat;
 
 extern const EspFormat esp_format_bmp;
@@ -26,9 +27,10 @@ extern const EspFormat esp_format_tiff;
 
 /* The format that a file's first bytes, or its extension, stand for; or NULL. */
 const EspFormat *esp_format_for_content(const guint8 *data, gsize size);
+const EspFormat *esp_format_for_file(const char *path);
 const EspFormat *esp_format_for_name(const char *path);
 
-/* Decodes a file. This error does name it. */
+/* Decodes a file, or a page of one. This error does name it. */
 EspRaster *esp_format_read(const char *path, GError **error);
 
 /* The error of every decoder for a file that ends too soon. */

@@ -11,6 +11,12 @@
 #define ESP_MAX_PIXELS ((guint64)1 << 29)
 #define ESP_UNLABELLED (-1.0f) /* in a mask: a pixel whose class nobody has given */
 
+/* Pixels to the inch, across and down; both 0 where that is not known. */
+typedef struct {
+  double x;
+  double y;
+} EspResolution;
+
 typedef struct {
   guint width;
   guint height;
@@ -22,6 +28,7 @@ typedef struct {
   /* The labels number objects from 1, with 0 for the background. `classes` is then their count plus
    * 1, and may be far above ESP_MAX_CLASSES. */
   gboolean objects;
+  EspResolution resolution;
   guint64 serial; /* unique in the process */
   float *pixels;  /* one plane after another, rows without padding */
 } EspImage;

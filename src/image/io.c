@@ -6,6 +6,8 @@
 #include "image/files.h"
 #include "image/format.h"
 
+static const EspSaveOptions defaults = {0};
+
 EspImage *esp_image_load(const char *path, GError **error) {
   g_autoptr(EspRaster) raster = esp_format_read(path, error);
   return raster != NULL ? esp_raster_to_image(raster) : NULL;
@@ -20,13 +22,36 @@ static const EspFormat *find_encoder(const char *path, GError **error) {
   return NULL;
 }
 
-static gboolean check_objects(const EspImage *image, const EspFormat *format, GError **error) {
-  if (format->lossy || format->deepest < 16) {
+static const EspFormat *check_options(const char *path, const EspSaveOptions *options,
+                                      GError **error) {
+  const EspFormat *format = find_encoder(path, error);
+  if (format == NULL)
+    return NULL;
+  if (options->depth > format->deepest) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-                _("%s would change the objects' numbers; use PNG"), format->name);
+                options->depth == 32 ? _("%s cannot hold float samples; use TIFF")
+                                     : _("%s cannot hold 16 bits; use PNG or TIFF"),
+                format->name);
+    return NULL;
+  }
+  if (options->quality > 0 && !format->lossy) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                _("%s loses nothing, so it has no quality to set; that is for JPEG"), format->name);
+    return NULL;
+  }
+  return format;
+}
+
+static gboolean check_labels(const EspImage *image, const EspFormat *format, guint depth,
+                             GError **error) {
+  if ((image->objects || image->classes > 2) && (format->lossy || depth > format->deepest)) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                image->objects ? _("%s would change the objects' numbers; use PNG")
+                               : _("%s would change the class numbers; use PNG"),
+                format->name);
     return FALSE;
   }
-  if (image->classes - 1 > G_MAXUINT16) {
+  if (image->objects && depth < 32 && image->classes - 1 > G_MAXUINT16) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
                 _("There are %u objects, and 16 bits can number %u; filter out the smallest"),
                 image->classes - 1, (guint)G_MAXUINT16);
@@ -35,17 +60,19 @@ static gboolean check_objects(const EspImage *image, const EspFormat *format, GE
   return TRUE;
 }
 
-static GBytes *encode(const EspImage *image, const char *path, GError **error) {
-  const EspFormat *format = find_encoder(path, error);
-  if (format == NULL || (image->objects && !check_objects(image, format, error)))
+static guint choose_depth(const EspImage *image, guint wanted) {
+  if (image->classes == 0)
+    return wanted > 0 ? wanted : image->depth;
+  const guint needed = image->classes < 256 && !image->objects ? 8 : 16;
+  return MAX(wanted, needed);
+}
+
+static GBytes *encode(const EspImage *image, const char *path, const EspSaveOptions *options,
+                      GError **error) {
+  const EspFormat *format = check_options(path, options, error);
+  const guint depth = choose_depth(image, options->depth);
+  if (format == NULL || !check_labels(image, format, depth, error))
     return NULL;
-  const guint label_depth = image->classes < 256 && !image->objects ? 8 : 16;
-  const guint depth = image->classes == 0 ? image->depth : label_depth;
-  if (image->classes > 2 && (format->lossy || depth > format->deepest)) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE, _("%s would change the class numbers; use PNG"),
-                format->name);
-    return NULL;
-  }
   g_autofree char *lower = g_ascii_strdown(path, -1);
   if (image->channels > 1 && g_str_has_suffix(lower, ".pgm")) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
@@ -55,16 +82,27 @@ static GBytes *encode(const EspImage *image, const char *path, GError **error) {
   const guint channels = image->channels > 1 || g_str_has_suffix(lower, ".ppm") ? 3 : 1;
   g_autoptr(EspRaster) raster =
       esp_raster_from_image(image, channels, MIN(depth, format->deepest), error);
-  return raster != NULL ? format->encode(raster, error) : NULL;
+  const guint quality = options->quality > 0 ? options->quality : ESP_DEFAULT_QUALITY;
+  return raster != NULL ? format->encode(raster, quality, error) : NULL;
+}
+
+GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
+                         GError **error) {
+  GBytes *bytes = encode(image, path, options != NULL ? options : &defaults, error);
+  if (bytes == NULL)
+    esp_files_prefix_write_error(error, path);
+  return bytes;
+}
+
+gboolean esp_image_save_with(const EspImage *image, const char *path, const EspSaveOptions *options,
+                             GError **error) {
+  g_autoptr(GBytes) bytes = esp_image_encode(image, path, options, error);
+  return bytes != NULL &&
+         esp_files_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 gboolean esp_image_save(const EspImage *image, const char *path, GError **error) {
-  g_autoptr(GBytes) bytes = encode(image, path, error);
-  if (bytes == NULL) {
-    esp_files_prefix_write_error(error, path);
-    return FALSE;
-  }
-  return esp_files_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
+  return esp_image_save_with(image, path, NULL, error);
 }
 
 gboolean esp_image_check_destination(const char *path, GError **error) {
@@ -73,4 +111,41 @@ gboolean esp_image_check_destination(const char *path, GError **error) {
     return FALSE;
   }
   return esp_files_check_writable(path, error);
+}
+
+gboolean esp_save_options_check(const EspSaveOptions *options, const char *path, GError **error) {
+  return check_options(path, options, error) != NULL;
+}
+
+gboolean esp_save_options_parse(EspSaveOptions *options, const char *depth, const char *quality,
+                                GError **error) {
+  *options = defaults;
+  if (g_strcmp0(depth, "8") == 0) {
+    options->depth = 8;
+  } else if (g_strcmp0(depth, "16") == 0) {
+    options->depth = 16;
+  } else if (g_strcmp0(depth, "float") == 0 || g_strcmp0(depth, "32") == 0) {
+    options->depth = 32;
+  } else if (depth != NULL) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE, _("The depth must be 8, 16 or float"));
+    return FALSE;
+  }
+  guint64 number = 0;
+  if (quality != NULL && !g_ascii_string_to_unsigned(quality, 10, 1, 100, &number, NULL)) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
+                        _("The quality must be a whole number from 1 to 100"));
+    return FALSE;
+  }
+  options->quality = (guint)number;
+  return TRUE;
+}
+
+const char *esp_image_extension_for(const char *format_name, GError **error) {
+  g_autofree char *name = g_strconcat(".", format_name, NULL);
+  const EspFormat *format = esp_format_for_name(name);
+  if (format != NULL && format->encode != NULL)
+    return format->extensions[0];
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
+                      _("The format must be png, tiff, jpeg, bmp or pnm"));
+  return NULL;
 }

@@ -3,8 +3,19 @@
 
 #include "image/image.h"
 
+#define ESP_DEFAULT_QUALITY 95
+
+/* How to write a file, whose extension names the format. All zeros are the defaults. */
+typedef struct {
+  /* 8, 16, 32 for float, or 0 for the image's own as far as the format goes. Labels get more if
+   * their numbers need it. */
+  guint depth;
+  guint quality; /* of a JPEG: 1 to 100, or 0 for ESP_DEFAULT_QUALITY */
+} EspSaveOptions;
+
 /* Reads a picture as grey or as red, green and blue. The format is known by the content. Alpha is
- * left out, and never changes a colour. */
+ * left out, and never changes a colour. `path` may name a page (see pages.h); of a file with
+ * several, the first is read. esp_files_expand() lists them, and esp_files_stem() names them. */
 EspImage *esp_image_load(const char *path, GError **error);
 
 /* Writes the format that the extension names, and replaces an existing file atomically.
@@ -14,6 +25,24 @@ EspImage *esp_image_load(const char *path, GError **error);
  * more than three, the first three. A label image is written as 0 and 255 if it has two classes,
  * and else as class numbers. */
 gboolean esp_image_save(const EspImage *image, const char *path, GError **error);
+
+/* The same with `options`, which may be NULL; and the bytes that this writes. Encoding looks only
+ * at the extension of `path`, and may run on any thread. */
+gboolean esp_image_save_with(const EspImage *image, const char *path, const EspSaveOptions *options,
+                             GError **error);
+GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
+                         GError **error);
+
+/* Reads a depth ("8", "16", "float") and a quality as a user types them. Either may be NULL. */
+gboolean esp_save_options_parse(EspSaveOptions *options, const char *depth, const char *quality,
+                                GError **error);
+
+/* Whether the format that `path` ends with can do what `options` ask. The error gives the cause
+ * alone. */
+gboolean esp_save_options_check(const EspSaveOptions *options, const char *path, GError **error);
+
+/* The usual extension, without a dot, for a format that a user names: "tif" for "TIFF". */
+const char *esp_image_extension_for(const char *format_name, GError **error);
 
 /* Whether `path` names a format that can be written, in a place that can be written to. */
 gboolean esp_image_check_destination(const char *path, GError **error);

@@ -33,8 +33,9 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   return esp_pixbuf_decode("jpeg", data, size, error);
 }
 
-static GBytes *encode(const EspRaster *raster, GError **error) {
-  return esp_pixbuf_encode(raster, "jpeg", "quality", "95", error);
+static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
+  g_autofree char *value = g_strdup_printf("%u", quality);
+  return esp_pixbuf_encode(raster, "jpeg", "quality", value, error);
 }
 
 static gboolean recognise(const guint8 *data, gsize size) {

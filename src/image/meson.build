@@ -8,6 +8,7 @@ engine_sources += files(
   'io.c',
   'jpeg.c',
   'mask.c',
+  'pages.c',
   'pixbuf.c',
   'png.c',
   'pnm.c',

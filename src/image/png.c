@@ -146,7 +146,7 @@ static void try_writing(const EspRaster *raster, GString *file, GError **error) 
   png_destroy_write_struct(&png, &info);
 }
 
-static GBytes *encode(const EspRaster *raster, GError **error) {
+static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
   g_autoptr(GString) file = g_string_new(NULL);
   GError *failure = NULL;
   try_writing(raster, file, &failure);

@@ -101,7 +101,7 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   return complete ? g_steal_pointer(&raster) : NULL;
 }
 
-static GBytes *encode(const EspRaster *raster, GError **error) {
+static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
   GString *file = g_string_new(NULL);
   g_string_printf(file, "P%d\n%u %u\n%u\n", raster->channels == 1 ? 5 : 6, raster->width,
                   raster->height, raster->maximum);

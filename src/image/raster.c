@@ -45,6 +45,8 @@ EspRaster *esp_raster_orient(const EspRaster *raster, guint orientation, GError 
     return NULL;
   upright->maximum = raster->maximum;
   upright->lossy = raster->lossy;
+  upright->resolution =
+      transposed ? (EspResolution){raster->resolution.y, raster->resolution.x} : raster->resolution;
   upright->palette = g_memdup2(raster->palette, (raster->maximum + 1) * sizeof(EspPaletteEntry));
 
   const gsize size = raster->channels * raster->depth / 8;
@@ -94,6 +96,7 @@ static void read_plane(const EspRaster *raster, guint channel, float *plane) {
 EspImage *esp_raster_to_image(const EspRaster *raster) {
   EspImage *image = esp_image_new(raster->width, raster->height, is_colour(raster) ? 3 : 1);
   image->depth = raster->depth;
+  image->resolution = raster->resolution;
   for (guint channel = 0; channel < image->channels; channel++)
     read_plane(raster, channel, esp_image_plane(image, channel));
   return image;
@@ -121,15 +124,21 @@ static void write_labels(EspRaster *raster, guint channel, const EspImage *label
   const guint unlabelled = binary ? 0 : raster->maximum;
   for (gsize i = 0; i < esp_image_area(labels); i++) {
     const float label = labels->pixels[i];
-    esp_raster_set(raster, i * raster->channels + channel,
-                   label < 0.0f ? unlabelled : (guint)label * scale);
+    const gsize index = i * raster->channels + channel;
+    if (raster->depth == 32)
+      ((float *)raster->samples)[index] = binary ? MAX(label, 0.0f) : label;
+    else
+      esp_raster_set(raster, index, label < 0.0f ? unlabelled : (guint)label * scale);
   }
 }
 
 EspRaster *esp_raster_from_image(const EspImage *image, guint channels, guint depth,
                                  GError **error) {
   EspRaster *raster = esp_raster_new(image->width, image->height, channels, depth, error);
-  for (guint channel = 0; raster != NULL && channel < channels; channel++) {
+  if (raster == NULL)
+    return NULL;
+  raster->resolution = image->resolution;
+  for (guint channel = 0; channel < channels; channel++) {
     if (image->classes > 0)
       write_labels(raster, channel, image);
     else if (image->channels == 1)

@@ -15,6 +15,7 @@ typedef struct {
   guint depth;    /* the samples are guint8 (8), guint16 (16) or float (32) */
   guint maximum;  /* the sample that means white */
   gboolean lossy;
+  EspResolution resolution;
   EspPaletteEntry *palette; /* owned; one entry for each value from 0 to `maximum`, or NULL */
   void *samples;            /* owned; rows without padding */
 } EspRaster;

@@ -1,4 +1,6 @@
-/* TIFF, through libtiff. The first page is read, from strips or tiles, at its full precision. */
+/* TIFF, through libtiff. Pages are read from strips or tiles, at their full precision. */
+#include "image/tiff.h"
+
 #include <glib/gi18n-lib.h>
 #include <string.h>
 #include <tiffio.h>
@@ -6,12 +8,17 @@
 #include "errors.h"
 #include "image/format.h"
 
+/* Offsets at which no directory can lie, and which stand for others. */
+#define FIRST_DIRECTORY 0
+#define LOST_PAGE 1
+
 /* A file in memory, and libtiff's first complaint about it. */
 typedef struct {
   const guint8 *data;
   gsize size;
   gsize position;
-  GString *written; /* holds `data` when writing */
+  GString *written;  /* holds `data` when writing */
+  guint64 directory; /* takes the place of the first one, unless it is FIRST_DIRECTORY */
   gboolean overrun;
   char *complaint;
 } Stream;
@@ -31,11 +38,25 @@ typedef struct {
   guint channels; /* the samples that are kept: the colours, then alpha if there is one */
 } Page;
 
+/* Changes the `size` bytes that were just read, so that the header points at the wanted directory.
+ * TIFFSetSubDirectory() would walk through the whole file for each page. */
+static void redirect_header(const Stream *stream, guint8 *buffer, gsize size) {
+  const gboolean big_endian = stream->data[0] == 'M';
+  /* The offset has 4 bytes and starts at byte 4, or in BigTIFF 8 and 8. */
+  const gsize length = stream->data[big_endian ? 3 : 2] == TIFF_VERSION_BIG ? 8 : 4;
+  for (gsize at = MAX(stream->position, length); at < MIN(stream->position + size, 2 * length);
+       at++)
+    buffer[at - stream->position] =
+        (guint8)(stream->directory >> 8 * (big_endian ? 2 * length - 1 - at : at - length));
+}
+
 static tmsize_t read_stream(thandle_t handle, void *buffer, tmsize_t wanted) {
   Stream *stream = handle;
   const gsize size = MIN((gsize)wanted, stream->size - MIN(stream->position, stream->size));
   if (size > 0)
     memcpy(buffer, stream->data + stream->position, size);
+  if (size > 0 && stream->directory != FIRST_DIRECTORY)
+    redirect_header(stream, buffer, size);
   stream->position += size;
   stream->overrun |= size < (gsize)wanted;
   return (tmsize_t)size;
@@ -278,8 +299,46 @@ static EspRaster *read_page(TIFF *tiff, GError **error) {
                                             : esp_raster_orient(raster, orientation, error);
 }
 
-static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
+static gboolean is_page(TIFF *tiff) {
+  guint32 type = 0;
+  TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &type);
+  return (type & (FILETYPE_REDUCEDIMAGE | FILETYPE_MASK)) == 0;
+}
+
+static GArray *find_pages(const guint8 *data, gsize size, guint most) {
+  GArray *offsets = g_array_new(FALSE, FALSE, sizeof(guint64));
   Stream stream = {.data = data, .size = size};
+  TIFF *tiff = open_stream(&stream, "rmO");
+  while (tiff != NULL) {
+    const guint64 offset = TIFFCurrentDirOffset(tiff);
+    if (is_page(tiff))
+      g_array_append_val(offsets, offset);
+    if (offsets->len == most || TIFFLastDirectory(tiff))
+      break;
+    if (!TIFFReadDirectory(tiff)) {
+      g_array_append_val(offsets, (guint64){LOST_PAGE});
+      break;
+    }
+  }
+  if (offsets->len == 0)
+    g_array_append_val(offsets, (guint64){FIRST_DIRECTORY});
+  g_clear_pointer(&tiff, TIFFClose);
+  g_free(stream.complaint);
+  return offsets;
+}
+
+GArray *esp_tiff_find_pages(const guint8 *data, gsize size) {
+  return find_pages(data, size, G_MAXUINT);
+}
+
+EspRaster *esp_tiff_decode_page(const guint8 *data, gsize size, guint64 offset, GError **error) {
+  if (offset == LOST_PAGE) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        _("The file is damaged or cut short from this page on; copy or export it "
+                          "again"));
+    return NULL;
+  }
+  Stream stream = {.data = data, .size = size, .directory = offset};
   TIFF *tiff = open_stream(&stream, "rm");
   EspRaster *raster = NULL;
   /* libtiff goes on without a tag whose value is cut off, though it may be the palette. */
@@ -290,6 +349,11 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   g_clear_pointer(&tiff, TIFFClose);
   g_free(stream.complaint);
   return raster;
+}
+
+static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
+  g_autoptr(GArray) offsets = find_pages(data, size, 1);
+  return esp_tiff_decode_page(data, size, g_array_index(offsets, guint64, 0), error);
 }
 
 static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
@@ -317,7 +381,7 @@ static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
   return TIFFFlush(tiff);
 }
 
-static GBytes *encode(const EspRaster *raster, GError **error) {
+static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
   g_autoptr(GString) file = g_string_new(NULL);
   Stream stream = {.written = file};
   const gboolean big = esp_raster_row_bytes(raster) * raster->height > G_MAXINT32;

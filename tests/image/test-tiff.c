@@ -162,7 +162,8 @@ static void test_real_files(void) {
   g_auto(GStrv) files = esp_files_list(folder, NULL);
   for (GStrv path = files; *path != NULL; path++) {
     g_autoptr(EspImage) image = esp_test_load(*path);
-    if (strstr(*path, "shapes_") == NULL)
+    if (strstr(*path, "shapes_") == NULL ||
+        (strchr(*path, '#') != NULL && !g_str_has_suffix(*path, "#1")))
       continue;
     g_assert_cmpuint(esp_image_area(image) * image->channels, ==, esp_image_area(plain) * 3);
     double difference = 0.0;
