@@ -24,6 +24,7 @@ test_support = declare_dependency(
 engine_tests = [
   'device/device',
   'device/pool',
+  'evolve/checkpoint',
   'evolve/dataset',
   'evolve/lawn',
   'evolve/programs',

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/resume.h"
 #include "evolve/score.h"
 #include "graph/project.h"
 #include "image/files.h"
@@ -25,6 +26,7 @@ static struct {
   gboolean tune;
   char *ban;
   char *favour;
+  gboolean resume;
 } given;
 
 static const GOptionEntry options[] = {
@@ -45,14 +47,21 @@ static const GOptionEntry options[] = {
     {"ban", 0, 0, G_OPTION_ARG_STRING, &given.ban, N_("Never add these operators"), N_("ID,…")},
     {"favour", 0, 0, G_OPTION_ARG_STRING, &given.favour, N_("Try these operators more often"),
      N_("ID,…")},
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
+     N_("Go on with the search that was stopped or killed")},
     G_OPTION_ENTRY_NULL,
 };
 
-static gboolean read_options(EspEvolveOptions *search, GError **error) {
+static gboolean check_output(GError **error) {
   if (given.output == NULL)
     return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
   if (esp_format_for_name(given.output) != NULL)
     return esp_cli_wrong_call(error, _("A pipeline is not an image; end its name with .espalier"));
+  return TRUE;
+}
+
+/* A search that is resumed has its start from the checkpoint. */
+static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError **error) {
   if (g_strcmp0(given.preset, "classic") == 0)
     search->preset = ESP_PRESET_CLASSIC;
   else if (given.preset != NULL && !g_str_equal(given.preset, "staged"))
@@ -61,7 +70,7 @@ static gboolean read_options(EspEvolveOptions *search, GError **error) {
     return esp_cli_wrong_call(error, _("The classic search has no --stages"));
   if (search->preset == ESP_PRESET_CLASSIC && given.from != NULL)
     return esp_cli_wrong_call(error, _("The classic search cannot start --from a pipeline"));
-  if (given.tune && (given.from == NULL || given.stages != NULL))
+  if (given.tune && ((given.from == NULL && !resumed) || given.stages != NULL))
     return esp_cli_wrong_call(error,
                               _("--tune needs a pipeline, given with --from, and has no --stages"));
   if (given.tune)
@@ -109,7 +118,8 @@ static EspProject *read_start(GError **error) {
   return NULL;
 }
 
-static void on_progress(const EspEvolveState *state, gpointer user_data) {
+static void on_progress(const EspEvolveState *state, gpointer resumer) {
+  esp_resumer_note(resumer, state);
   if (state->best == NULL)
     esp_progress_show(state->fraction, state->seconds_left, _("Stage %u of %u, generation %u"),
                       state->stage, state->stages, state->generation);
@@ -147,45 +157,58 @@ static void print_summary(const EspEvolveState *state) {
   g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
 }
 
-static gboolean run(const EspInvocation *invocation, GError **error) {
-  EspEvolveOptions search = {0};
-  g_autoptr(GArray) favours = g_array_new(TRUE, FALSE, sizeof(EspFavour));
-  if (!read_options(&search, error) ||
-      !read_favours(given.favour, ESP_FAVOUR_FAVOURED, search.preset, favours, error) ||
-      !read_favours(given.ban, ESP_FAVOUR_BANNED, search.preset, favours, error) ||
-      !esp_files_check_writable(given.output, error))
-    return FALSE;
-  g_autoptr(EspProject) start = given.from != NULL ? read_start(error) : NULL;
-  if (given.from != NULL && start == NULL)
-    return FALSE;
-  search.start = start != NULL ? start->graph : NULL;
-  search.favours = (const EspFavour *)favours->data;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, error);
-  if (dataset == NULL || !esp_dataset_check_classes(dataset, error))
-    return FALSE;
+static gboolean search_and_save(const EspInvocation *invocation, const EspDataset *dataset,
+                                const EspEvolveOptions *search, EspResumer *resumer,
+                                GError **error) {
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
   if (runner == NULL)
     return FALSE;
-
   GCancellable *interrupt = esp_cli_catch_interrupt();
   esp_progress_say(ngettext("Learning from %u image. Ctrl-C stops and saves the best so far.",
                             "Learning from %u images. Ctrl-C stops and saves the best so far.",
                             dataset->examples->len),
                    dataset->examples->len);
   g_autoptr(EspEvolveState) state =
-      esp_evolve(runner, dataset, &search, on_progress, NULL, interrupt, error);
+      esp_evolve(runner, dataset, search, on_progress, resumer, interrupt, error);
   esp_progress_end();
   const gboolean stopped = g_cancellable_is_cancelled(interrupt);
   if (stopped)
     esp_progress_say(state != NULL ? _("Stopped; saving the best pipeline so far.")
                                    : _("Stopped before there was a pipeline to save."));
-  if (state == NULL || !esp_project_save(&(EspProject){.graph = state->best}, given.output, error))
+  if (state == NULL)
     return FALSE;
-  if (invocation->json)
-    print_json(state, &search, stopped, runner);
+  const gboolean saved = esp_project_save(&(EspProject){.graph = state->best}, given.output, error);
+  if (stopped || !saved)
+    esp_resumer_suspend(resumer, state);
   else
+    esp_resumer_finish(resumer);
+  if (saved && invocation->json)
+    print_json(state, search, stopped, runner);
+  else if (saved)
     print_summary(state);
-  return TRUE;
+  return saved;
+}
+
+static gboolean run(const EspInvocation *invocation, GError **error) {
+  g_autoptr(EspResumer) resumer =
+      check_output(error) ? esp_resumer_new(given.output, given.resume, options, error) : NULL;
+  EspEvolveOptions search = {0};
+  g_autoptr(GArray) favours = g_array_new(TRUE, FALSE, sizeof(EspFavour));
+  if (resumer == NULL || !read_options(&search, esp_resumer_goes_on(resumer), error) ||
+      !read_favours(given.favour, ESP_FAVOUR_FAVOURED, search.preset, favours, error) ||
+      !read_favours(given.ban, ESP_FAVOUR_BANNED, search.preset, favours, error) ||
+      !esp_files_check_writable(given.output, error))
+    return FALSE;
+  const gboolean has_start = given.from != NULL && !esp_resumer_goes_on(resumer);
+  g_autoptr(EspProject) start = has_start ? read_start(error) : NULL;
+  if (has_start && start == NULL)
+    return FALSE;
+  search.start = start != NULL ? start->graph : NULL;
+  search.favours = (const EspFavour *)favours->data;
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, error);
+  return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
+         esp_resumer_begin(resumer, dataset, &search, error) &&
+         search_and_save(invocation, dataset, &search, resumer, error);
 }
 
 const EspCommand esp_command_evolve = {

@@ -12,6 +12,7 @@ cli_sources = files(
   'operator-page.c',
   'operators.c',
   'progress.c',
+  'resume.c',
   'run.c',
   'score.c',
 )

@@ -16,7 +16,8 @@ typedef struct {
   guint64 hash;
   guint length;
   EspBayes rule;
-  guint32 *counts; /* while it is being run */
+  gboolean recalled; /* from the journal, which keeps only the rule's two scores */
+  guint32 *counts;   /* while it is being run */
 } Trial;
 
 typedef struct {
@@ -82,13 +83,34 @@ static EspProgram decode(const Classic *classic, const EspGenome *genome) {
   return esp_genome_decode(genome, &classic->pool, classic->channels->colour);
 }
 
+/* What the programs of a node read. */
+typedef struct {
+  GPtrArray *sources;
+  const EspStep *marks;
+} Inputs;
+
+static Inputs lower_inputs(const Classic *classic, const Node *node, EspPlan *plan) {
+  EspSignal no_scores;
+  return (Inputs){esp_model_lower(classic->channels, plan, node->set->images, &no_scores, NULL),
+                  esp_plan_upload(plan, node->marks, 0)};
+}
+
+static void add_to_batch(Batch *batch, Inputs inputs, guint classes, const EspProgram *program,
+                         Trial *trial) {
+  const gsize slot = 2 * (gsize)batch->count;
+  const EspStep *feature =
+      esp_program_lower(program, batch->plan, (const EspStep *const *)inputs.sources->pdata);
+  esp_bayes_lower(batch->plan, feature, inputs.marks, classes, &batch->steps[slot],
+                  &batch->steps[slot + 1]);
+  trial->counts = g_new(guint32, 2 * classes * ESP_CLASSIC_BINS);
+  batch->destinations[slot] = trial->rule.extremes;
+  batch->destinations[slot + 1] = trial->counts;
+  batch->trials[batch->count++] = trial;
+}
+
 /* Finds a trial for each genome, and adds those that the node has not run to the batch. */
 static void plan_node(const Classic *classic, Node *node, Batch *batch) {
-  const guint classes = node->set->classes;
-  EspSignal no_scores;
-  g_autoptr(GPtrArray) sources =
-      esp_model_lower(classic->channels, batch->plan, node->set->images, &no_scores, NULL);
-  const EspStep *marks = esp_plan_upload(batch->plan, node->marks, 0);
+  const Inputs inputs = lower_inputs(classic, node, batch->plan);
   for (guint i = 0; i < POPULATION; i++) {
     const EspProgram program = decode(classic, &node->genomes[i]);
     const guint64 hash = esp_program_hash(&program);
@@ -98,19 +120,57 @@ static void plan_node(const Classic *classic, Node *node, Batch *batch) {
     Trial *trial = g_new0(Trial, 1);
     trial->hash = hash;
     trial->length = program.length;
-    trial->counts = g_new(guint32, 2 * classes * ESP_CLASSIC_BINS);
     g_hash_table_insert(node->trials, &trial->hash, trial);
     node->outcomes[i] = trial;
-
-    const gsize slot = 2 * (gsize)batch->count;
-    const EspStep *feature =
-        esp_program_lower(&program, batch->plan, (const EspStep *const *)sources->pdata);
-    esp_bayes_lower(batch->plan, feature, marks, classes, &batch->steps[slot],
-                    &batch->steps[slot + 1]);
-    batch->destinations[slot] = trial->rule.extremes;
-    batch->destinations[slot + 1] = trial->counts;
-    batch->trials[batch->count++] = trial;
+    add_to_batch(batch, inputs, node->set->classes, &program, trial);
   }
+  g_ptr_array_unref(inputs.sources);
+}
+
+static gboolean run_batch(const EspSearch *search, const Batch *batch, GError **error) {
+  if (!esp_runner_fetch(search->runner, batch->steps, 2 * batch->count, batch->destinations,
+                        search->cancellable, error))
+    return FALSE;
+  for (guint i = 0; i < batch->count; i++) {
+    esp_bayes_fit(&batch->trials[i]->rule, batch->trials[i]->counts, search->all->classes);
+    g_clear_pointer(&batch->trials[i]->counts, g_free);
+    batch->trials[i]->recalled = FALSE;
+  }
+  return TRUE;
+}
+
+static gboolean recall_or_run_batch(EspSearch *search, const Batch *batch, GError **error) {
+  double scores[LEAVES * POPULATION][2];
+  if (esp_search_recall(search, (double *)scores, 2 * batch->count)) {
+    for (guint i = 0; i < batch->count; i++) {
+      Trial *trial = batch->trials[i];
+      trial->rule.fitted = scores[i][0];
+      trial->rule.scored = scores[i][1];
+      trial->recalled = TRUE;
+      g_clear_pointer(&trial->counts, g_free);
+    }
+    return TRUE;
+  }
+  if (!run_batch(search, batch, error))
+    return FALSE;
+  for (guint i = 0; i < batch->count; i++) {
+    scores[i][0] = batch->trials[i]->rule.fitted;
+    scores[i][1] = batch->trials[i]->rule.scored;
+  }
+  esp_search_record(search, (const double *)scores, 2 * batch->count);
+  return TRUE;
+}
+
+/* Completes the rule of the node's fittest. */
+static gboolean rerun_fittest(const Classic *classic, const Node *node, GError **error) {
+  g_autoptr(EspPlan) plan = esp_plan_new();
+  Batch batch = {.plan = plan};
+  const Inputs inputs = lower_inputs(classic, node, plan);
+  const EspProgram program = decode(classic, &node->genomes[0]);
+  add_to_batch(&batch, inputs, node->set->classes, &program,
+               g_hash_table_lookup(node->trials, &node->outcomes[0]->hash));
+  g_ptr_array_unref(inputs.sources);
+  return run_batch(classic->search, &batch, error);
 }
 
 static gboolean is_fitter(const Trial *a, const Trial *b) {
@@ -138,15 +198,13 @@ static gboolean evaluate_level(Classic *classic, GError **error) {
   Batch batch = {.plan = plan};
   for (guint n = 0; n < classic->node_count; n++)
     plan_node(classic, &classic->nodes[n], &batch);
-  if (!esp_runner_fetch(search->runner, batch.steps, 2 * batch.count, batch.destinations,
-                        search->cancellable, error))
+  if (!recall_or_run_batch(search, &batch, error))
     return FALSE;
-  for (guint i = 0; i < batch.count; i++) {
-    esp_bayes_fit(&batch.trials[i]->rule, batch.trials[i]->counts, search->all->classes);
-    g_clear_pointer(&batch.trials[i]->counts, g_free);
-  }
   for (guint n = 0; n < classic->node_count; n++) {
     rank_node(&classic->nodes[n]);
+    if (classic->nodes[n].outcomes[0]->recalled &&
+        !rerun_fittest(classic, &classic->nodes[n], error))
+      return FALSE;
     const guint images = classic->nodes[n].set->images->shape.images;
     esp_search_count(search, POPULATION, images);
     esp_showcase_set_node(search, n, images, classic->nodes[n].outcomes[0]->rule.scored);

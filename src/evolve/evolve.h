@@ -4,6 +4,7 @@
 
 #include "evolve/candidate.h"
 #include "evolve/dataset.h"
+#include "evolve/journal.h"
 #include "evolve/steering.h"
 #include "graph/graph.h"
 #include "graph/runner.h"
@@ -32,6 +33,10 @@ typedef struct {
 
   const EspFavour *favours; /* ends with a NULL operator; may be NULL */
   EspSteering *steering;    /* may be NULL. With one, the state also has its lists. */
+
+  /* May be NULL. The search adds to it, after retracing what it holds, which cannot be cancelled.
+   * That takes the same data and options, and no steering. */
+  EspJournal *journal;
 } EspEvolveOptions;
 
 /* A learning node of the classic search, or a stage of another. */

@@ -4,7 +4,6 @@
 
 #include "errors.h"
 #include "evolve/bayes.h"
-#include "evolve/mutate.h"
 #include "ops/catalog.h"
 #include "text.h"
 
@@ -124,16 +123,22 @@ static Cut find_cut(const guint32 *counts, guint classes, gboolean may_invert) {
   return best;
 }
 
-gboolean esp_judge_level(EspRunner *runner, EspGraph *graph, const EspSet *set, gboolean may_invert,
-                         GCancellable *cancellable, GError **error) {
+EspNode *esp_judge_find_threshold(const EspGraph *graph) {
   const EspNode *output = esp_score_find_output(graph, NULL);
   EspNode *last = output != NULL ? output->sources[0].node : NULL;
   if (last == NULL || last->op != esp_operator("threshold") || last->locked || last->bypassed ||
       last->sources[ESP_PARAM_SOCKET(0)].node != NULL)
-    return TRUE;
+    return NULL;
+  return last;
+}
+
+gboolean esp_judge_level(EspRunner *runner, const EspNode *threshold, const EspSet *set,
+                         gboolean may_invert, EspLevel *found, GCancellable *cancellable,
+                         GError **error) {
+  *found = (EspLevel){threshold->values[0].number};
   g_autoptr(EspPlan) plan = esp_plan_new();
   EspSignal signal;
-  const EspStep *feature = lower_outlet(plan, last->sources[0], set, &signal, NULL)
+  const EspStep *feature = lower_outlet(plan, threshold->sources[0], set, &signal, NULL)
                                ? esp_lower_luma(plan, &signal, NULL)
                                : NULL;
   if (feature == NULL)
@@ -149,8 +154,7 @@ gboolean esp_judge_level(EspRunner *runner, EspGraph *graph, const EspSet *set, 
   const Cut cut = find_cut(counts, set->classes, may_invert);
   const double width = ((double)extremes[1] - extremes[0]) / ESP_CLASSIC_BINS;
   const double level = extremes[0] + cut.edge * width;
-  if (cut.below)
-    esp_mutate_insert(graph, last, 0, esp_operator("negative"));
-  last->values[0].number = esp_text_shorten((float)(cut.below ? 1 - level : level), width / 20);
+  *found =
+      (EspLevel){esp_text_shorten((float)(cut.below ? 1 - level : level), width / 20), cut.below};
   return TRUE;
 }

@@ -13,7 +13,15 @@ gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint coun
 gboolean esp_judge_images(EspRunner *runner, const EspGraph *graph, const EspSet *set,
                           EspConfusion *confusions, GCancellable *cancellable, GError **error);
 
-/* If the graph ends in an unlocked threshold with a level of its own, moves that to the best of 63
- * levels across the range of what it reads. With `may_invert`, a negative may be put before it. */
-gboolean esp_judge_level(EspRunner *runner, EspGraph *graph, const EspSet *set, gboolean may_invert,
-                         GCancellable *cancellable, GError **error);
+/* The graph's last node, if that is an unlocked threshold with a level of its own; else NULL. */
+EspNode *esp_judge_find_threshold(const EspGraph *graph);
+
+typedef struct {
+  float level;
+  gboolean inverted; /* it is for the negative of what the threshold reads */
+} EspLevel;
+
+/* Finds the best of 63 levels across the range of what `threshold` reads. */
+gboolean esp_judge_level(EspRunner *runner, const EspNode *threshold, const EspSet *set,
+                         gboolean may_invert, EspLevel *found, GCancellable *cancellable,
+                         GError **error);

@@ -72,9 +72,12 @@ static gboolean is_member(const Refiner *refiner, guint64 hash) {
 static gboolean admit(Refiner *refiner, const GPtrArray *brood, GError **error) {
   EspSearch *search = refiner->search;
   g_autofree double *dice = g_new(double, brood->len);
-  if (!esp_judge_graphs(search->runner, (EspGraph *const *)brood->pdata, brood->len,
-                        refiner->searched, dice, search->cancellable, error))
-    return FALSE;
+  if (!esp_search_recall(search, dice, brood->len)) {
+    if (!esp_judge_graphs(search->runner, (EspGraph *const *)brood->pdata, brood->len,
+                          refiner->searched, dice, search->cancellable, error))
+      return FALSE;
+    esp_search_record(search, dice, brood->len);
+  }
   for (guint i = 0; i < brood->len; i++) {
     const EspGraph *graph = brood->pdata[i];
     const double fitness = dice[i] - SIZE_PENALTY * esp_graph_count_operators(graph);
@@ -128,12 +131,33 @@ static GPtrArray *new_brood(void) {
   return g_ptr_array_new_with_free_func((GDestroyNotify)esp_graph_free);
 }
 
+static gboolean move_level(const Refiner *refiner, EspGraph *graph, GError **error) {
+  EspSearch *search = refiner->search;
+  EspNode *threshold = esp_judge_find_threshold(graph);
+  if (threshold == NULL)
+    return TRUE;
+  double answers[2]; /* the level, and whether it is of the negative */
+  if (!esp_search_recall(search, answers, 2)) {
+    const gboolean may_invert =
+        refiner->structure && esp_favour_weigh(search->favours, esp_operator("negative"), 1) > 0;
+    EspLevel found;
+    if (!esp_judge_level(search->runner, threshold, refiner->searched, may_invert, &found,
+                         search->cancellable, error))
+      return FALSE;
+    answers[0] = found.level;
+    answers[1] = found.inverted;
+    esp_search_record(search, answers, 2);
+  }
+  if (answers[1] != 0)
+    esp_mutate_insert(graph, threshold, 0, esp_operator("negative"));
+  threshold->values[0].number = (float)answers[0];
+  return TRUE;
+}
+
 static gboolean run_generation(Refiner *refiner, GError **error) {
   EspSearch *search = refiner->search;
   const guint size =
       esp_graph_count_operators(search->options.start) > LARGE_GRAPH ? BROOD / 4 : BROOD;
-  const gboolean may_invert =
-      refiner->structure && esp_favour_weigh(search->favours, esp_operator("negative"), 1) > 0;
   g_autoptr(GPtrArray) brood = new_brood();
   for (guint tries = 0; tries < MOST_TRIES && brood->len < size; tries++) {
     EspGraph *child = breed_child(refiner);
@@ -141,9 +165,7 @@ static gboolean run_generation(Refiner *refiner, GError **error) {
       continue;
     g_ptr_array_add(brood, child);
     /* Most changes shift the levels that the last threshold sees. Some change only that level. */
-    if (esp_random_chance(&search->random, 0.75) &&
-        !esp_judge_level(search->runner, child, refiner->searched, may_invert, search->cancellable,
-                         error))
+    if (esp_random_chance(&search->random, 0.75) && !move_level(refiner, child, error))
       return FALSE;
   }
   return admit(refiner, brood, error);

@@ -10,6 +10,31 @@ double esp_search_elapsed(const EspSearch *search) {
   return (double)(g_get_monotonic_time() - search->start) / G_USEC_PER_SEC;
 }
 
+gboolean esp_search_recall(EspSearch *search, double *answers, guint count) {
+  EspJournal *journal = search->options.journal;
+  const gboolean known =
+      journal != NULL && esp_journal_recall(journal, search->random.state, answers, count);
+  if (!known)
+    search->cancellable = search->stop;
+  return known;
+}
+
+void esp_search_record(EspSearch *search, const double *answers, guint count) {
+  if (search->options.journal != NULL)
+    esp_journal_record(search->options.journal, search->random.state, answers, count);
+}
+
+double esp_search_read_clock(EspSearch *search) {
+  double seconds = 0;
+  if (esp_search_recall(search, &seconds, 1)) {
+    search->start = g_get_monotonic_time() - (gint64)(CLAMP(seconds, 0, 1e9) * G_USEC_PER_SEC);
+    return seconds;
+  }
+  seconds = esp_search_elapsed(search);
+  esp_search_record(search, &seconds, 1);
+  return seconds;
+}
+
 gboolean esp_search_renew(EspSearch *search) {
   if (search->renewal == NULL)
     return FALSE;
@@ -45,7 +70,7 @@ double esp_search_begin_stage(EspSearch *search, guint stage, guint stages, doub
   search->state->generation = 0;
   if (search->options.seconds <= 0)
     return INFINITY;
-  const double now = esp_search_elapsed(search);
+  const double now = esp_search_read_clock(search);
   return now + (search->options.seconds * portion - now) / (stages - stage + 1);
 }
 
@@ -89,7 +114,7 @@ gboolean esp_search_end_generation(EspSearch *search, guint generations, double 
     generations = search->options.generations > 0 ? search->options.generations : G_MAXUINT;
   search->generations++;
   state->generation++;
-  state->seconds = esp_search_elapsed(search);
+  state->seconds = esp_search_read_clock(search);
   state->fraction = (state->stage - 1 + (double)state->generation / generations) / state->stages;
   if (budget > 0)
     state->fraction = CLAMP(state->seconds / budget, state->fraction, 1);

@@ -20,7 +20,8 @@ typedef struct {
   EspRunner *runner;
   EspEvolveOptions options;
   EspRandom random;
-  GCancellable *cancellable;
+  GCancellable *cancellable; /* `stop`, once the journal is retraced; until then NULL */
+  GCancellable *stop;
   EspEvolveState *state;
 
   /* The data. `renewal` waits for esp_search_renew(). */
@@ -60,6 +61,14 @@ gboolean esp_search_refine(EspSearch *search, gboolean structure, double deadlin
 
 /* Seconds since the search began, without pauses. */
 double esp_search_elapsed(const EspSearch *search);
+
+/* The same, by way of the journal: for the times that a decision rests on. */
+double esp_search_read_clock(EspSearch *search);
+
+/* Whether the journal has the `count` numbers that the search is about to compute. If not, it must
+ * compute and record them before it draws a random number. */
+gboolean esp_search_recall(EspSearch *search, double *answers, guint count);
+void esp_search_record(EspSearch *search, const double *answers, guint count);
 
 /* Waits out a pause, and takes note of what the steering says. There must be one. */
 void esp_search_listen(EspSearch *search);

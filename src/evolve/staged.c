@@ -220,9 +220,12 @@ static gboolean run_generation(Staged *staged, GError **error) {
   double gains[ESP_POPULATION];
   esp_population_purge(staged->population, &breeder);
   esp_population_breed(staged->population, &breeder, search);
-  if (!esp_residual_score(staged->residual, staged->population->brood, ESP_POPULATION, gains,
-                          search->cancellable, error))
-    return FALSE;
+  if (!esp_search_recall(search, gains, ESP_POPULATION)) {
+    if (!esp_residual_score(staged->residual, staged->population->brood, ESP_POPULATION, gains,
+                            search->cancellable, error))
+      return FALSE;
+    esp_search_record(search, gains, ESP_POPULATION);
+  }
   esp_population_admit(staged->population, gains);
   esp_search_count(search, ESP_POPULATION, staged->searched->images->shape.images);
   return show_leaders(staged, error);
@@ -279,12 +282,13 @@ static gboolean finish(Staged *staged, GError **error) {
   return TRUE;
 }
 
-static gboolean is_over(const EspSearch *search) {
+static gboolean is_over(EspSearch *search) {
   const EspEvolveState *state = search->state;
   const double budget = search->options.seconds * SEARCH_PORTION;
   const gboolean perfect =
       state->training == 1 && state->validation == 1 && search->renewal == NULL;
-  return state->best != NULL && (perfect || (budget > 0 && esp_search_elapsed(search) >= budget));
+  return state->best != NULL &&
+         (perfect || (budget > 0 && esp_search_read_clock(search) >= budget));
 }
 
 static guint count_stages(const EspSearch *search) {

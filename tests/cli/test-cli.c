@@ -255,6 +255,35 @@ static void test_interrupt(void) {
       json_object_get_boolean_member(json_node_get_object(parse(finish(process, 0))), "stopped"));
   g_assert_cmpfloat(get_number(run_for_object("score a.espalier images masks --json"), "dice"), >,
                     0);
+  g_assert_true(g_file_test(esp_test_path("a.espalier.checkpoint"), G_FILE_TEST_EXISTS));
+}
+
+/* Killed at any moment, it has lost no more than its last seconds. */
+static void test_resume(void) {
+  write_lawns();
+  run("evolve images masks -o whole.espalier --seed 5 --stages 2 --generations 30", 0);
+  g_autoptr(GSubprocess) process =
+      start("evolve images masks -o a.espalier --seed 5 --stages 500 --generations 30");
+  const char *checkpoint = esp_test_path("a.espalier.checkpoint");
+  while (!g_file_test(checkpoint, G_FILE_TEST_EXISTS))
+    g_usleep(10000);
+  g_subprocess_force_exit(process);
+  g_assert_true(g_subprocess_wait(process, NULL, NULL));
+  esp_assert_contains(run("evolve images masks -o a.espalier --seed 6 --resume", 2).err,
+                      "--seed 5");
+  esp_assert_contains(run("evolve images/0.png masks -o a.espalier --resume", 1).err, "not those");
+
+  /* The first stages do not depend on how many follow, which keeps this test short. */
+  g_autofree char *saved = esp_test_read(checkpoint, NULL);
+  g_autoptr(GString) shorter = g_string_new(saved);
+  g_assert_cmpuint(g_string_replace(shorter, "[settings]", "[old]", 0), ==, 1);
+  g_string_append(shorter, "[settings]\nseed=5\nstages=2\ngenerations=30\n");
+  esp_test_write("a.espalier.checkpoint", shorter->str, -1);
+  esp_assert_contains(run("evolve images masks -o a.espalier --resume", 0).err, "Going on");
+  g_autofree char *resumed = esp_test_read(esp_test_path("a.espalier"), NULL);
+  g_autofree char *whole = esp_test_read(esp_test_path("whole.espalier"), NULL);
+  g_assert_cmpstr(resumed, ==, whole);
+  g_assert_false(g_file_test(checkpoint, G_FILE_TEST_EXISTS));
 }
 
 typedef struct {
@@ -329,5 +358,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/refusals", test_refusals);
   g_test_add_func("/cli/evolve", test_evolve);
   g_test_add_func("/cli/interrupt", test_interrupt);
+  g_test_add_func("/cli/resume", test_resume);
   return g_test_run();
 }
