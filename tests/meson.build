@@ -15,6 +15,7 @@ test_timeout = 900
 
 test_support = declare_dependency(
   link_with: static_library('test-support', 'evolve/scenes.c', 'png-writer.c', 'support.c',
+    'random-graph.c',
     dependencies: engine,
   ),
   include_directories: include_directories('.'),
@@ -61,10 +62,9 @@ foreach path : engine_tests
   )
 endforeach
 
-operator_test = executable('test-operators',
-  'ops/test-operators.c',
-  'ops/trial.c',
+references = static_library('references',
   'reference/colour.c',
+  'reference/compare.c',
   'reference/enhance.c',
   'reference/filters.c',
   'reference/geometry.c',
@@ -72,6 +72,10 @@ operator_test = executable('test-operators',
   'reference/objects.c',
   'reference/point.c',
   'reference/reference.c',
+  dependencies: test_support,
+)
+operator_test = executable('test-operators', 'ops/test-operators.c', 'ops/trial.c',
+  link_with: references,
   dependencies: test_support,
 )
 # Both ways of spreading the work are tested, whatever the device.
@@ -85,6 +89,17 @@ foreach geometry : ['cpu', 'gpu']
     priority: 1,
   )
 endforeach
+
+test('random',
+  executable('test-graph-random', 'graph/test-random.c',
+    link_with: references,
+    dependencies: test_support,
+  ),
+  suite: 'graph',
+  protocol: 'tap',
+  env: test_environment,
+  timeout: test_timeout,
+)
 
 test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support),
   depends: cli,

@@ -5,7 +5,7 @@
 #include "graph/chain.h"
 #include "ops/catalog.h"
 #include "ops/trial.h"
-#include "reference/reference.h"
+#include "reference/compare.h"
 #include "support.h"
 
 static EspRunner *runner;
@@ -214,7 +214,7 @@ int main(int argc, char **argv) {
   g_test_message("Device: %s, with %u pixels to a vector", device,
                  esp_device_get_geometry(esp_runner_get_device(runner))->lanes);
   const int status = g_test_run();
-  g_test_message("Checksum of all results: %016" G_GINT64_MODIFIER "x", esp_trial_get_checksum());
+  g_test_message("Checksum of all results: %016" G_GINT64_MODIFIER "x", esp_compare_get_checksum());
   esp_runner_free(runner);
   return status;
 }

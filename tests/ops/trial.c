@@ -1,14 +1,12 @@
 #include "ops/trial.h"
 
 #include <float.h>
-#include <math.h>
 
 #include "errors.h"
-#include "graph/evaluate.h"
 #include "graph/lower.h"
 #include "ops/catalog.h"
 #include "random.h"
-#include "reference/reference.h"
+#include "reference/compare.h"
 
 #define CLASS_THRESHOLD 0.6f
 
@@ -17,12 +15,6 @@ enum {
   FEED_WHOLE = -1,
   FEED_NONE = -2
 };
-
-static guint64 checksum;
-
-guint64 esp_trial_get_checksum(void) {
-  return checksum;
-}
 
 /* A cone stands somewhere in each square of a grid. */
 static float make_blob_pixel(guint x, guint y, EspRandom *random) {
@@ -91,15 +83,11 @@ static const char *get_labeller(int feed, EspParamValue *value) {
   return feed == FEED_WHOLE ? "classify" : "components";
 }
 
-static GPtrArray *new_planes(void) {
-  return g_ptr_array_new_with_free_func((GDestroyNotify)esp_plane_free);
-}
-
 static GPtrArray *make_input(const Trial *trial, guint input, const EspImage *image) {
   const int feed = get_feed(trial, input);
   if (feed == FEED_NONE)
     return NULL;
-  g_autoptr(GPtrArray) planes = new_planes();
+  g_autoptr(GPtrArray) planes = esp_planes_new();
   for (guint c = 0; c < (feed == FEED_WHOLE ? image->channels : 1); c++) {
     const float *pixels = esp_image_plane(image, feed == FEED_WHOLE ? c : feed % image->channels);
     EspPlane *plane = esp_plane_new((int)image->width, (int)image->height);
@@ -111,7 +99,7 @@ static GPtrArray *make_input(const Trial *trial, guint input, const EspImage *im
     return g_steal_pointer(&planes);
   EspParamValue value;
   const EspOperator *labeller = esp_operator(get_labeller(feed, &value));
-  GPtrArray *labels = new_planes();
+  GPtrArray *labels = esp_planes_new();
   esp_reference_run(labeller, &value, (const GPtrArray *[ESP_MAX_INPUTS]){planes}, &labels);
   return labels;
 }
@@ -178,70 +166,13 @@ static void report(const Trial *trial, const EspImage *image, Content content, g
                      image->channels, content, trial->wiring, fault);
 }
 
-/* Any result as planes: a number is 1×1, and a table has its columns and rows. */
-static GPtrArray *to_planes(const EspResult *result) {
-  const EspImage *image = result->image;
-  GPtrArray *planes = new_planes();
-  if (result->table != NULL) {
-    EspPlane *plane =
-        esp_plane_new((int)result->table->column_count, (int)result->table->row_count);
-    for (int i = 0; i < esp_plane_area(plane); i++)
-      plane->values[i] = result->table->cells[i];
-    g_ptr_array_add(planes, plane);
-  } else if (image == NULL) {
-    g_ptr_array_add(planes, esp_plane_new_number(result->number, 0));
-  }
-  for (guint c = 0; image != NULL && c < image->channels; c++) {
-    EspPlane *plane = esp_plane_new((int)image->width, (int)image->height);
-    for (int i = 0; i < esp_plane_area(plane); i++)
-      plane->values[i] = esp_image_plane(image, c)[i];
-    plane->objects = image->objects;
-    plane->count = image->objects ? (int)image->classes - 1 : 0;
-    g_ptr_array_add(planes, plane);
-  }
-  return planes;
-}
-
-/* `expected` is NULL if any finite result will do. */
-static char *compare(const EspPlane *plane, const EspPlane *expected, double tolerance) {
-  if (expected != NULL && (plane->width != expected->width || plane->height != expected->height))
-    return g_strdup_printf("%d×%d, not %d×%d", plane->width, plane->height, expected->width,
-                           expected->height);
-  if (expected != NULL && (plane->objects != expected->objects || plane->count != expected->count))
-    return g_strdup_printf("%d objects, not %d", plane->count, expected->count);
-  for (int i = 0; i < esp_plane_area(plane); i++) {
-    checksum = esp_hash_float(checksum, (float)plane->values[i]);
-    const double value = expected != NULL ? expected->values[i] : 0;
-    const double allowed =
-        expected != NULL ? expected->slack[i] + tolerance * (1 + fabs(value)) : FLT_MAX;
-    if (!(fabs(plane->values[i] - value) <= allowed))
-      return g_strdup_printf("pixel %d is %.9g, not %.9g ± %.3g", i, plane->values[i], value,
-                             allowed);
-  }
-  return NULL;
-}
-
-/* Describes the first sample that is wrong, or returns NULL. */
-static char *find_fault(const EspResult *result, const GPtrArray *expected, double tolerance) {
-  g_autoptr(GPtrArray) planes = to_planes(result);
-  if (expected != NULL && planes->len != expected->len)
-    return g_strdup_printf("%u channels, not %u", planes->len, expected->len);
-  for (guint c = 0; c < planes->len; c++) {
-    g_autofree char *fault =
-        compare(planes->pdata[c], expected != NULL ? expected->pdata[c] : NULL, tolerance);
-    if (fault != NULL)
-      return g_strdup_printf("channel %u: %s", c, fault);
-  }
-  return NULL;
-}
-
 void esp_trial_run(const Trial *trial, Size size, guint channels, Content content) {
   if (g_test_failed())
     return;
   g_autoptr(EspImage) image = make_image(size, channels, content);
   GPtrArray *expected[ESP_MAX_OUTPUTS];
   for (guint port = 0; port < ESP_MAX_OUTPUTS; port++)
-    expected[port] = new_planes();
+    expected[port] = esp_planes_new();
   /* With huge values, the reference is asked only whether it refuses the image's size. */
   g_autoptr(EspImage) tame =
       make_image(size, channels, content == CONTENT_HUGE ? CONTENT_BLACK : content);
@@ -259,8 +190,9 @@ void esp_trial_run(const Trial *trial, Size size, guint channels, Content conten
     }
     g_assert_no_error(error);
     g_assert_cmpint(result->type, ==, trial->op->outputs[port].type);
-    g_autofree char *fault = find_fault(result, content != CONTENT_HUGE ? expected[port] : NULL,
-                                        esp_reference_find(trial->op->id)->tolerance);
+    g_autofree char *fault =
+        esp_result_find_fault(result, content != CONTENT_HUGE ? expected[port] : NULL,
+                              esp_reference_find(trial->op->id)->tolerance);
     if (fault != NULL)
       report(trial, image, content, port, fault);
   }

@@ -44,6 +44,3 @@ void esp_trial_run(const Trial *trial, Size size, guint channels, Content conten
 
 /* Each image of a stack of mixed sizes must give the bits that it gives alone. */
 void esp_trial_run_stack(const Trial *trial, Content content);
-
-/* Of all results so far. */
-guint64 esp_trial_get_checksum(void);
