@@ -14,6 +14,7 @@ typedef enum {
   ESP_ERROR_GRAPH,     /* an unknown operator, a wrong wire or a cycle */
   ESP_ERROR_VALUE,     /* a parameter or an option is out of its range */
   ESP_ERROR_DATA,      /* images and masks that do not fit together */
+  ESP_ERROR_MEMORY,    /* the driver could not allocate what the device should be able to hold */
 } EspError;
 
 GQuark esp_error_quark(void);

@@ -109,6 +109,7 @@ test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support)
   timeout: test_timeout,
 )
 
+subdir('faults')
 if get_option('gui')
   subdir('ui')
   subdir('bench')

@@ -72,9 +72,14 @@ static gboolean parse_and_run(const EspCommand *command, int argc, char **argv, 
   return check_count(command, &invocation, error) && command->run(&invocation, error);
 }
 
+static void say_notice(const char *notice, gpointer user_data) {
+  esp_progress_say("%s", notice);
+}
+
 int esp_command_main(const EspCommand *command, int argc, char **argv) {
   g_autofree char *name = g_strconcat("espalier-cli ", command->name, NULL);
   g_set_prgname(name);
+  esp_device_watch_hand_overs(say_notice, NULL);
   g_autoptr(GError) error = NULL;
   const gboolean succeeded = parse_and_run(command, argc, argv, &error);
   esp_progress_end();
@@ -102,7 +107,10 @@ EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error) 
 }
 
 void esp_cli_add_device(EspJson *json, const EspRunner *runner) {
-  esp_json_add_text(json, "device", esp_device_get_info(esp_runner_get_device(runner))->name);
+  const EspDevice *device = esp_runner_get_device(runner);
+  esp_json_add_text(json, "device", esp_device_get_info(device)->name);
+  if (esp_device_get_notice(device) != NULL)
+    esp_json_add_text(json, "hand_over", esp_device_get_notice(device));
 }
 
 EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error) {

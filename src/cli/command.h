@@ -44,7 +44,8 @@ gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minim
 /* Opens the device that the invocation asks for, and says which it is. */
 EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
 
-/* Adds the member "device", with the name of the runner's device. */
+/* Adds the member "device", with the name of the runner's device, and "hand_over" with the notice
+ * if that took over from another. Call it when the work is done. */
 void esp_cli_add_device(EspJson *json, const EspRunner *runner);
 
 /* Loads the NULL-terminated IMAGES… MASKS, and shows the dataset's notes. */

@@ -4,6 +4,7 @@
 
 #include "device/program.h"
 #include "device/status.h"
+#include "errors.h"
 
 struct EspDevice {
   GPtrArray *devices; /* owns `info` */
@@ -13,7 +14,16 @@ struct EspDevice {
   GMutex lock;          /* guards `programs` */
   GCond built;          /* a build has ended */
   GHashTable *programs; /* name to cl_program, or to NULL while a thread builds it */
+  EspDevice *successor; /* owned; set once, when this device has failed */
+  char *notice;         /* of a successor: what it took over from, and why */
 };
+
+/* Hand-overs happen one at a time, so that a device gets one successor and one notice. */
+static struct {
+  GMutex lock;
+  EspNoticeFunc func;
+  gpointer user_data;
+} hand_overs;
 
 /* A CPU runs one work-item a group, which walks long rows in wide vectors. */
 static const EspGeometry cpu_geometry = {
@@ -49,6 +59,24 @@ static void release_program(gpointer program) {
     clReleaseProgram(program);
 }
 
+/* It has no context yet. */
+static EspDevice *new_device(GPtrArray *devices, const EspDeviceInfo *info) {
+  EspDevice *device = g_atomic_rc_box_new0(EspDevice);
+  device->devices = g_ptr_array_ref(devices);
+  device->info = info;
+  device->geometry = choose_geometry(info->type);
+  device->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_program);
+  g_mutex_init(&device->lock);
+  g_cond_init(&device->built);
+  return device;
+}
+
+static gboolean create_context(EspDevice *device, GError **error) {
+  cl_int status = CL_SUCCESS;
+  device->context = clCreateContext(NULL, 1, &device->info->id, NULL, NULL, &status);
+  return esp_cl_check(status, "clCreateContext", error);
+}
+
 EspDevice *esp_device_open(const char *choice, GError **error) {
   if (choice == NULL && g_strcmp0(g_getenv("ESPALIER_DEVICE"), "") != 0)
     choice = g_getenv("ESPALIER_DEVICE");
@@ -56,22 +84,71 @@ EspDevice *esp_device_open(const char *choice, GError **error) {
   const EspDeviceInfo *info = devices != NULL ? esp_device_choose(devices, choice, error) : NULL;
   if (info == NULL)
     return NULL;
-  cl_int status = CL_SUCCESS;
-  cl_context context = clCreateContext(NULL, 1, &info->id, NULL, NULL, &status);
-  if (!esp_cl_check(status, "clCreateContext", error)) {
-    g_prefix_error(error, "%s: ", info->name);
+  g_autoptr(EspDevice) device = new_device(devices, info);
+  g_autoptr(GError) fault = NULL;
+  if (!create_context(device, &fault) && !esp_device_hand_over(device, fault, error))
     return NULL;
-  }
+  return esp_device_ref(esp_device_get_current(device));
+}
 
-  EspDevice *device = g_atomic_rc_box_new0(EspDevice);
-  device->devices = g_steal_pointer(&devices);
-  device->info = info;
-  device->geometry = choose_geometry(info->type);
-  device->context = context;
-  device->programs = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, release_program);
-  g_mutex_init(&device->lock);
-  g_cond_init(&device->built);
-  return device;
+gboolean esp_error_is_fault(const GError *error) {
+  return g_error_matches(error, ESP_ERROR, ESP_ERROR_DEVICE) ||
+         g_error_matches(error, ESP_ERROR, ESP_ERROR_MEMORY);
+}
+
+static gboolean give_up(const EspDevice *device, const GError *fault, GError **error) {
+  g_autofree char *name = esp_device_describe(device);
+  g_set_error(error, fault->domain, fault->code,
+              device->info->type == ESP_DEVICE_CPU
+                  ? _("%s failed; try again, or choose another device. %s")
+                  : _("%s failed, and there is no CPU device to take over; install PoCL (sudo apt "
+                      "install pocl-opencl-icd). %s"),
+              name, fault->message);
+  return FALSE;
+}
+
+static gboolean appoint_successor(EspDevice *device, const GError *fault, GError **error) {
+  const EspDeviceInfo *cpu = esp_device_choose(device->devices, "cpu", NULL);
+  if (cpu == NULL || device->info->type == ESP_DEVICE_CPU)
+    return give_up(device, fault, error);
+  g_autoptr(EspDevice) successor = new_device(device->devices, cpu);
+  g_autofree char *name = esp_device_describe(device);
+  g_autoptr(GError) second_fault = NULL;
+  if (!create_context(successor, &second_fault)) {
+    give_up(successor, second_fault, error);
+    g_prefix_error(error, _("%s failed. %s\n"), name, fault->message);
+    return FALSE;
+  }
+  g_autofree char *successor_name = esp_device_describe(successor);
+  successor->notice = g_strdup_printf(_("%s failed, so the work goes on with %s. %s"), name,
+                                      successor_name, fault->message);
+  g_atomic_pointer_set(&device->successor, esp_device_ref(successor));
+  if (hand_overs.func != NULL)
+    hand_overs.func(successor->notice, hand_overs.user_data);
+  return TRUE;
+}
+
+gboolean esp_device_hand_over(EspDevice *device, const GError *fault, GError **error) {
+  g_mutex_lock(&hand_overs.lock);
+  const gboolean ok = device->successor != NULL || appoint_successor(device, fault, error);
+  g_mutex_unlock(&hand_overs.lock);
+  return ok;
+}
+
+void esp_device_watch_hand_overs(EspNoticeFunc func, gpointer user_data) {
+  g_mutex_lock(&hand_overs.lock);
+  hand_overs.func = func;
+  hand_overs.user_data = user_data;
+  g_mutex_unlock(&hand_overs.lock);
+}
+
+EspDevice *esp_device_get_current(EspDevice *device) {
+  EspDevice *successor = g_atomic_pointer_get(&device->successor);
+  return successor != NULL ? successor : device;
+}
+
+const char *esp_device_get_notice(const EspDevice *device) {
+  return device->notice;
 }
 
 EspDevice *esp_device_ref(EspDevice *device) {
@@ -81,7 +158,9 @@ EspDevice *esp_device_ref(EspDevice *device) {
 static void clear_device(gpointer data) {
   EspDevice *device = data;
   g_hash_table_unref(device->programs);
-  clReleaseContext(device->context);
+  g_clear_pointer(&device->context, clReleaseContext);
+  g_clear_pointer(&device->successor, esp_device_unref);
+  g_free(device->notice);
   g_ptr_array_unref(device->devices);
   g_mutex_clear(&device->lock);
   g_cond_clear(&device->built);

@@ -60,7 +60,8 @@ const EspDeviceInfo *esp_device_choose(const GPtrArray *devices, const char *cho
 
 /* Opens the device that `choice` means; NULL defers to $ESPALIER_DEVICE. $ESPALIER_GEOMETRY, "gpu"
  * or "cpu", overrides the device's geometry, so that both can be tested on one device. Loading the
- * drivers takes up to a second: keep it off the main thread. */
+ * drivers takes up to a second: keep it off the main thread. A GPU that fails to open hands over
+ * at once, and the result is then its successor. */
 EspDevice *esp_device_open(const char *choice, GError **error);
 EspDevice *esp_device_ref(EspDevice *device);
 void esp_device_unref(EspDevice *device);
@@ -75,5 +76,25 @@ char *esp_device_describe(const EspDevice *device);
 /* The program made from the embedded file `name` ("ops/point.cl"), which the device owns. The
  * first call builds it, or loads it from the binary cache. */
 cl_program esp_device_get_program(EspDevice *device, const char *name, GError **error);
+
+/* Whether the driver has failed, as opposed to the work being wrong, too large or cancelled. */
+gboolean esp_error_is_fault(const GError *error);
+
+/* Gives `device`, which has had `fault`, the CPU device as its successor for good. Runners call
+ * this by themselves. If it is a CPU, or there is none, the error tells of the fault and what to
+ * do. */
+gboolean esp_device_hand_over(EspDevice *device, const GError *fault, GError **error);
+
+/* The device's successor, which it keeps, or else the device itself. */
+EspDevice *esp_device_get_current(EspDevice *device);
+
+/* For people: which device this one took over from, and why. NULL unless it is a successor. Any
+ * lines after the first are the compiler's log. */
+const char *esp_device_get_notice(const EspDevice *device);
+
+/* Sets the one function of the process, or NULL, that is told of hand-overs: once for each failed
+ * device, on the thread that met the fault. */
+typedef void (*EspNoticeFunc)(const char *notice, gpointer user_data);
+void esp_device_watch_hand_overs(EspNoticeFunc func, gpointer user_data);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspDevice, esp_device_unref)

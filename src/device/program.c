@@ -106,11 +106,10 @@ static cl_program compile(const EspDevice *device, const char *name, const char 
   clGetProgramBuildInfo(program, info->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
   g_autofree char *log = g_malloc0(size + 1);
   clGetProgramBuildInfo(program, info->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  g_autofree char *readable = g_utf8_make_valid(log, -1);
+  g_autofree char *readable = g_strstrip(g_utf8_make_valid(log, -1));
   g_set_error(error, ESP_ERROR, ESP_ERROR_DEVICE,
-              _("%s could not build the kernels of %s (OpenCL error %d). Another device may work. "
-                "The driver says:\n%s"),
-              info->name, name, status, g_strstrip(readable));
+              _("The driver could not build the kernels of %s (OpenCL error %d).%s%s"), name,
+              status, *readable != '\0' ? "\n" : "", readable);
   clReleaseProgram(program);
   return NULL;
 }

@@ -135,13 +135,16 @@ static gboolean enqueue(EspBatch *batch, const Launch *launch, cl_mem pool, guin
   const cl_uint first_job = jobs + launch->first_job * (guint)(sizeof(EspJob) / WORD);
   const size_t local[] = {count_items(geometry, launch->kernel->spread), 1, 1};
   const size_t global[] = {launch->groups[0] * local[0], launch->groups[1], launch->groups[2]};
-  /* A failure to set an argument makes the launch fail. */
-  clSetKernelArg(kernel, 0, sizeof(cl_mem), &pool);
-  clSetKernelArg(kernel, 1, sizeof(cl_mem), &batch->buffer);
-  clSetKernelArg(kernel, 2, sizeof first_job, &first_job);
-  return esp_cl_check(clEnqueueNDRangeKernel(esp_queue_get_handle(batch->queue), kernel, 3, NULL,
-                                             global, local, 0, NULL, NULL),
-                      launch->kernel->name, error);
+  /* A kernel keeps its arguments, so after a failure to set one it would run with the last. */
+  cl_int status = clSetKernelArg(kernel, 0, sizeof(cl_mem), &pool);
+  if (status == CL_SUCCESS)
+    status = clSetKernelArg(kernel, 1, sizeof(cl_mem), &batch->buffer);
+  if (status == CL_SUCCESS)
+    status = clSetKernelArg(kernel, 2, sizeof first_job, &first_job);
+  if (status == CL_SUCCESS)
+    status = clEnqueueNDRangeKernel(esp_queue_get_handle(batch->queue), kernel, 3, NULL, global,
+                                    local, 0, NULL, NULL);
+  return esp_cl_check(status, launch->kernel->name, error);
 }
 
 gboolean esp_batch_submit(EspBatch *batch, cl_mem pool, guint64 *launches, GError **error) {

@@ -19,10 +19,15 @@ static const EspKernel copy_kernel = {"graph/basics.cl", "copy_words", ESP_SPREA
 static const EspStep clear_step = {.kernel = &clear_kernel, .shape = &esp_point_shape};
 
 struct EspRunner {
+  EspDevice *device; /* the one that it was made for, which may have handed over since */
+  guint64 budget;    /* bytes; 0 for the device's default */
+
+  /* These are dropped after a fault, and made again for the next attempt. */
   EspQueue *queue;
   EspCache *cache;
   EspBatch *batch;
   guint64 wave_words;
+
   EspRunnerCounts counts;
 };
 
@@ -34,32 +39,68 @@ typedef struct {
   guint visited; /* sources so far, while the order is being made */
 } Task;
 
-EspRunner *esp_runner_new(EspDevice *device, GError **error) {
-  const EspDeviceInfo *info = esp_device_get_info(device);
-  /* The window has several runners on one device, so each takes a modest share. */
-  const guint64 budget = MIN(DEFAULT_BUDGET, MIN(info->memory / 8, info->largest_buffer / 2));
-  g_autoptr(EspRunner) runner = g_new0(EspRunner, 1);
-  runner->queue = esp_queue_new(device, error);
-  if (runner->queue == NULL)
-    return NULL;
-  runner->cache = esp_cache_new(runner->queue, budget / WORD, error);
-  if (runner->cache == NULL)
-    return NULL;
-  runner->batch = esp_batch_new(runner->queue);
-  runner->wave_words =
-      MIN(info->type == ESP_DEVICE_CPU ? CPU_WAVE_WORDS : GPU_WAVE_WORDS, budget / WORD / 4);
-  return g_steal_pointer(&runner);
-}
-
-void esp_runner_free(EspRunner *runner) {
+static void detach(EspRunner *runner) {
   g_clear_pointer(&runner->batch, esp_batch_free);
   g_clear_pointer(&runner->cache, esp_cache_free);
   g_clear_pointer(&runner->queue, esp_queue_free);
+}
+
+static void apply_budget(EspRunner *runner) {
+  const guint64 most = esp_device_get_info(esp_runner_get_device(runner))->largest_buffer / 2;
+  if (runner->budget > 0 && runner->cache != NULL)
+    esp_cache_set_budget(runner->cache, MIN(runner->budget, most) / WORD);
+}
+
+static gboolean attach(EspRunner *runner, EspDevice *device, GError **error) {
+  if (runner->queue != NULL && esp_queue_get_device(runner->queue) == device)
+    return TRUE;
+  detach(runner);
+  const EspDeviceInfo *info = esp_device_get_info(device);
+  /* The window has several runners on one device, so each takes a modest share. */
+  const guint64 budget = MIN(DEFAULT_BUDGET, MIN(info->memory / 8, info->largest_buffer / 2));
+  runner->queue = esp_queue_new(device, error);
+  if (runner->queue == NULL)
+    return FALSE;
+  runner->cache = esp_cache_new(runner->queue, budget / WORD, error);
+  if (runner->cache == NULL) {
+    detach(runner);
+    return FALSE;
+  }
+  runner->batch = esp_batch_new(runner->queue);
+  runner->wave_words =
+      MIN(info->type == ESP_DEVICE_CPU ? CPU_WAVE_WORDS : GPU_WAVE_WORDS, budget / WORD / 4);
+  apply_budget(runner);
+  return TRUE;
+}
+
+/* Whether to try again after `failure` on `device`. After a fault, nothing that lies on the device
+ * is trusted. */
+static gboolean recover(EspRunner *runner, EspDevice *device, const GError *failure,
+                        GError **error) {
+  if (!esp_error_is_fault(failure)) {
+    g_propagate_error(error, g_error_copy(failure));
+    return FALSE;
+  }
+  const gboolean handed_over = esp_device_hand_over(device, failure, error);
+  detach(runner);
+  return handed_over;
+}
+
+EspRunner *esp_runner_new(EspDevice *device, GError **error) {
+  g_autoptr(EspRunner) runner = g_new0(EspRunner, 1);
+  runner->device = esp_device_ref(device);
+  /* A request for nothing makes the queue and the pool. */
+  return esp_runner_compute(runner, NULL, 0, NULL, error) ? g_steal_pointer(&runner) : NULL;
+}
+
+void esp_runner_free(EspRunner *runner) {
+  detach(runner);
+  esp_device_unref(runner->device);
   g_free(runner);
 }
 
 gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error) {
-  if (*runner != NULL && esp_runner_get_device(*runner) != device)
+  if (*runner != NULL && esp_runner_get_device(*runner) != esp_device_get_current(device))
     g_clear_pointer(runner, esp_runner_free);
   if (*runner == NULL)
     *runner = esp_runner_new(device, error);
@@ -67,7 +108,7 @@ gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error
 }
 
 EspDevice *esp_runner_get_device(const EspRunner *runner) {
-  return esp_queue_get_device(runner->queue);
+  return esp_device_get_current(runner->device);
 }
 
 EspRunnerCounts esp_runner_get_counts(const EspRunner *runner) {
@@ -75,12 +116,13 @@ EspRunnerCounts esp_runner_get_counts(const EspRunner *runner) {
 }
 
 void esp_runner_set_budget(EspRunner *runner, guint64 bytes) {
-  const guint64 most = esp_device_get_info(esp_runner_get_device(runner))->largest_buffer / 2;
-  esp_cache_set_budget(runner->cache, MIN(bytes, most) / WORD);
+  runner->budget = MAX(bytes, 1);
+  apply_budget(runner);
 }
 
 void esp_runner_forget(EspRunner *runner, gboolean uploads) {
-  esp_cache_drop(runner->cache, uploads);
+  if (runner->cache != NULL)
+    esp_cache_drop(runner->cache, uploads);
 }
 
 /* Holds the entry of `step`, and pushes a task for it if nothing has made or planned its result. */
@@ -287,13 +329,6 @@ static void release_steps(EspRunner *runner, const EspStep *const *steps, guint 
     esp_cache_release(runner->cache, esp_cache_find(runner->cache, steps[i]));
 }
 
-gboolean esp_runner_compute(EspRunner *runner, const EspStep *const *steps, guint count,
-                            GCancellable *cancellable, GError **error) {
-  const gboolean ok = compute_and_hold(runner, steps, count, cancellable, error);
-  release_steps(runner, steps, count);
-  return ok;
-}
-
 static gboolean read_pixels(EspRunner *runner, const EspStep *step, float *pixels, GError **error) {
   const EspEntry *entry = esp_cache_find(runner->cache, step);
   for (guint i = 0; i < step->shape->images; i++) {
@@ -348,13 +383,33 @@ static gboolean read_small(EspRunner *runner, const EspStep *const *steps, guint
   return ok;
 }
 
-gboolean esp_runner_fetch(EspRunner *runner, const EspStep *const *steps, guint count,
-                          void *const *destinations, GCancellable *cancellable, GError **error) {
+/* `destinations` is NULL if the results stay on the device. */
+static gboolean attempt(EspRunner *runner, const EspStep *const *steps, guint count,
+                        void *const *destinations, GCancellable *cancellable, GError **error) {
   gboolean ok = compute_and_hold(runner, steps, count, cancellable, error) &&
-                read_small(runner, steps, count, destinations, error);
-  for (guint i = 0; ok && i < count; i++)
+                (destinations == NULL || read_small(runner, steps, count, destinations, error));
+  for (guint i = 0; ok && destinations != NULL && i < count; i++)
     if (esp_step_has_pixels(steps[i]))
       ok = read_pixels(runner, steps[i], destinations[i], error);
   release_steps(runner, steps, count);
   return ok;
+}
+
+/* Steps are pure and all start from images on the host, so another device can begin anew. */
+gboolean esp_runner_fetch(EspRunner *runner, const EspStep *const *steps, guint count,
+                          void *const *destinations, GCancellable *cancellable, GError **error) {
+  for (;;) {
+    EspDevice *device = esp_runner_get_device(runner);
+    g_autoptr(GError) failure = NULL;
+    if (attach(runner, device, &failure) &&
+        attempt(runner, steps, count, destinations, cancellable, &failure))
+      return TRUE;
+    if (!recover(runner, device, failure, error))
+      return FALSE;
+  }
+}
+
+gboolean esp_runner_compute(EspRunner *runner, const EspStep *const *steps, guint count,
+                            GCancellable *cancellable, GError **error) {
+  return esp_runner_fetch(runner, steps, count, NULL, cancellable, error);
 }

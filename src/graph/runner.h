@@ -1,7 +1,10 @@
 /* Runs steps on a device, in batches, and caches their results there.
  *
  * A runner has its own queue and pool, and is used by one thread at a time. Results are cached by
- * content, so a runner that is kept recomputes only what has changed. */
+ * content, so a runner that is kept recomputes only what has changed.
+ *
+ * If a GPU fails, its runners move to the CPU device and compute again, and their callers see no
+ * error. If that fails too, the call does, and the next one starts afresh. */
 #pragma once
 
 #include <gio/gio.h>
@@ -23,6 +26,7 @@ void esp_runner_free(EspRunner *runner);
 /* Keeps `*runner` if it is on `device`, and else replaces it, or NULL, by one that is. */
 gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error);
 
+/* After a hand-over, the successor. */
 EspDevice *esp_runner_get_device(const EspRunner *runner);
 EspRunnerCounts esp_runner_get_counts(const EspRunner *runner);
 

@@ -78,11 +78,15 @@ static void open_device(GTask *task, gpointer source, gpointer data, GCancellabl
     g_task_return_pointer(task, device, (GDestroyNotify)esp_device_unref);
 }
 
-/* A device that was open before has its programs built already. */
+/* A device that was open before has its programs built already. One that has failed, or stood in
+ * for one, is not used again: choosing a device anew is a fresh start. */
 static EspDevice *keep_device(EspEngine *self, EspDevice *device) {
-  for (guint i = 0; i < self->opened->len; i++)
-    if (esp_device_get_info(self->opened->pdata[i])->id == esp_device_get_info(device)->id)
-      return self->opened->pdata[i];
+  for (guint i = 0; esp_device_get_notice(device) == NULL && i < self->opened->len; i++) {
+    EspDevice *known = esp_device_get_current(self->opened->pdata[i]);
+    if (esp_device_get_info(known)->id == esp_device_get_info(device)->id &&
+        esp_device_get_notice(known) == NULL)
+      return known;
+  }
   g_ptr_array_add(self->opened, esp_device_ref(device));
   return device;
 }
@@ -112,10 +116,22 @@ static void on_setting_changed(EspEngine *self) {
   request_device(self, NULL);
 }
 
+static gboolean announce_hand_over(gpointer self) {
+  g_signal_emit(self, changed_signal, 0);
+  return G_SOURCE_REMOVE;
+}
+
+/* On a worker thread. */
+static void on_hand_over(const char *notice, gpointer self) {
+  g_message("%s", notice);
+  g_idle_add(announce_hand_over, self);
+}
+
 EspEngine *esp_engine_new(const char *choice) {
   EspEngine *self = g_object_new(ESP_TYPE_ENGINE, NULL);
   g_signal_connect_object(esp_settings(), "changed::device", G_CALLBACK(on_setting_changed), self,
                           G_CONNECT_SWAPPED);
+  esp_device_watch_hand_overs(on_hand_over, self);
   request_device(self, choice);
   return self;
 }
@@ -125,22 +141,29 @@ const char *const *esp_engine_get_names(EspEngine *self) {
 }
 
 EspDevice *esp_engine_get_device(EspEngine *self) {
-  return self->device;
+  return self->device != NULL ? esp_device_get_current(self->device) : NULL;
 }
 
-const GError *esp_engine_get_error(EspEngine *self) {
-  return self->error;
+char *esp_engine_get_trouble(EspEngine *self) {
+  if (self->error != NULL)
+    return g_strdup(self->error->message);
+  const EspDevice *device = esp_engine_get_device(self);
+  const char *notice = device != NULL ? esp_device_get_notice(device) : NULL;
+  return notice != NULL ? g_strndup(notice, strcspn(notice, "\n")) : NULL;
 }
 
 char *esp_engine_describe(EspEngine *self) {
   if (self->device == NULL)
     return g_strdup(self->error != NULL ? _("No OpenCL device") : _("Looking for a device…"));
-  g_autofree char *name = esp_device_describe(self->device);
+  g_autofree char *name = esp_device_describe(esp_engine_get_device(self));
   return g_strdup_printf(_("Computing on %s"), name);
 }
 
 static void esp_engine_finalize(GObject *object) {
   EspEngine *self = ESP_ENGINE(object);
+  esp_device_watch_hand_overs(NULL, NULL);
+  while (g_idle_remove_by_data(self))
+    continue;
   g_ptr_array_unref(self->opened);
   g_strfreev(self->names);
   g_clear_error(&self->error);

@@ -21,9 +21,9 @@ static void update_title(EspWindow *self) {
 }
 
 static void update_device(EspWindow *self) {
-  const GError *error = esp_engine_get_error(self->engine);
+  g_autofree char *trouble = esp_engine_get_trouble(self->engine);
   g_autofree char *description = esp_engine_describe(self->engine);
-  esp_label_show_text(self->device_banner, error != NULL ? error->message : NULL);
+  esp_label_show_text(self->device_banner, trouble);
   gtk_label_set_text(self->start_device, description);
   gtk_label_set_text(self->device, description);
 }
