@@ -14,7 +14,7 @@ static const EspOperator *draw_operator(EspRandom *random) {
     count++;
   for (;;) {
     const EspOperator *op = catalog[esp_random_below(random, count)];
-    if (op->category != ESP_CATEGORY_TERMINAL)
+    if (op != &esp_operator_input && op != &esp_operator_output)
       return op;
   }
 }
