@@ -78,6 +78,7 @@ operator_test = executable('test-operators', 'ops/test-operators.c', 'ops/trial.
   link_with: references,
   dependencies: test_support,
 )
+tiler_test = executable('test-tiler', 'graph/test-tiler.c', dependencies: test_support)
 # Both ways of spreading the work are tested, whatever the device.
 foreach geometry : ['cpu', 'gpu']
   test('operators-' + geometry, operator_test,
@@ -87,6 +88,12 @@ foreach geometry : ['cpu', 'gpu']
     env: test_environment + {'ESPALIER_GEOMETRY': geometry},
     timeout: test_timeout,
     priority: 1,
+  )
+  test('tiler-' + geometry, tiler_test,
+    suite: 'graph',
+    protocol: 'tap',
+    env: test_environment + {'ESPALIER_GEOMETRY': geometry},
+    timeout: test_timeout,
   )
 endforeach
 

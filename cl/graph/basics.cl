@@ -18,6 +18,18 @@ GROUP_KERNEL(copy_words) {
     result[i] = source[i];
 }
 
+/* Copies the job's part as it is. The table has the pitches of the input and of the result. */
+TILE_KERNEL(copy_part) {
+  const Work work = FIND_TILE();
+  global const int *pitches = (global const int *)table(&work);
+  global const float *source = input(&work, 0);
+  global float *result = output(&work);
+  const int from = pitches[0];
+  const int to = pitches[1];
+  FOR_EACH_VECTOR (work, x, y)
+    *(global Integers *)(result + y * to + x) = *(global const Integers *)(source + y * from + x);
+}
+
 /* Brings a number into a parameter's range, and a size to the nearest odd number. */
 IMAGE_KERNEL(legalise) {
   const Work work = FIND_IMAGE();

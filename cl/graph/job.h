@@ -15,6 +15,11 @@ typedef struct {
   unsigned first_row; /* in a result that has a word for each row */
 } EspFrame;
 
+/* Pixels of an image, without the column `right` and the row `bottom`. */
+typedef struct {
+  int left, top, right, bottom;
+} EspRect;
+
 /* One step: a kernel applied to a stack of images. A launch runs a run of jobs. */
 typedef struct {
   unsigned frames;        /* in the tables */
@@ -31,4 +36,10 @@ typedef struct {
   unsigned table_length;
   unsigned turn;    /* of a kernel that repeats: its launches so far */
   unsigned changed; /* likewise: a word for the launches up to the last that changed something */
+
+  /* These matter for an image that is tiled. A kernel still sees the whole image's size and
+   * coordinates, though only some of its pixels are in the pool. */
+  EspRect part;                         /* to compute; `left` is a multiple of 16 */
+  unsigned output_skip;                 /* the words of the result that come before `output` */
+  unsigned input_skips[ESP_JOB_INPUTS]; /* likewise */
 } EspJob;

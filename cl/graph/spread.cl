@@ -61,24 +61,24 @@ INLINE Work find_image(global float *pool, global const uint *tables, const uint
   work.width = frame->width;
   work.height = frame->height;
   work.pitch = frame->pitch;
-  work.left = 0;
-  work.top = 0;
-  work.right = work.width;
-  work.bottom = work.exists ? work.height : 0;
+  work.left = work.job->part.left;
+  work.top = work.job->part.top;
+  work.right = LESSER(work.job->part.right, work.width);
+  work.bottom = work.exists ? LESSER(work.job->part.bottom, work.height) : 0;
   return work;
 }
 
 INLINE Work find_tile(Work work) {
-  const uint across = (work.width + TILE_WIDTH - 1) / TILE_WIDTH;
-  work.left = (uint)get_group_id(0) % across * TILE_WIDTH;
-  work.top = (uint)get_group_id(0) / across * TILE_HEIGHT;
+  const uint across = (work.right - work.left + TILE_WIDTH - 1) / TILE_WIDTH;
+  work.left += (uint)get_group_id(0) % across * TILE_WIDTH;
+  work.top += (uint)get_group_id(0) / across * TILE_HEIGHT;
   work.right = LESSER(work.left + TILE_WIDTH, work.right);
   work.bottom = LESSER(work.top + TILE_HEIGHT, work.bottom);
   return work;
 }
 
 INLINE Work find_rows(Work work) {
-  work.top = get_group_id(0) * ROWS_PER_GROUP;
+  work.top += get_group_id(0) * ROWS_PER_GROUP;
   work.bottom = LESSER(work.top + ROWS_PER_GROUP, work.bottom);
   return work;
 }
@@ -111,11 +111,12 @@ INLINE bool has_input(const Work *work, const int index) {
 
 /* The start of an input or of the output, for all images. */
 INLINE global const float *input(const Work *work, const int index) {
-  return work->pool + (has_input(work, index) ? work->job->inputs[index] : 0);
+  return work->pool + (has_input(work, index) ? work->job->inputs[index] : 0) -
+         work->job->input_skips[index];
 }
 
 INLINE global float *output(const Work *work) {
-  return work->pool + work->job->output;
+  return work->pool + work->job->output - work->job->output_skip;
 }
 
 /* The pixels of this image. */

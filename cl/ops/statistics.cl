@@ -13,19 +13,23 @@ INLINE float mean_of_rows(const Work *work, const int kind) {
          (float)(work->width * work->height);
 }
 
-/* Sums differences from the first pixel, so that the mean of a flat image is exact. */
+/* Sums differences from the first pixel, so that the mean of a flat image is exact. That pixel
+ * starts a second run, where the later bands of a tiled image find it. */
 ROW_KERNEL(row_sums) {
   const Work work = FIND_ROWS();
   global const float *source = input_plane(&work, 0);
-  FOR_EACH_ROW (work, y)
-    output(&work)[row_run(&work, 0) + y] =
-        sum_about(source + y * work.pitch, work.width, source[0]);
+  global float *origin = output(&work) + row_run(&work, 1);
+  FOR_EACH_ROW (work, y) {
+    const float first = work.job->part.top == 0 ? source[0] : *origin;
+    output(&work)[row_run(&work, 0) + y] = sum_about(source + y * work.pitch, work.width, first);
+    if (y == 0)
+      *origin = first;
+  }
 }
 
-/* Reads the row sums and the image. */
 IMAGE_KERNEL(finish_mean) {
   const Work work = FIND_IMAGE();
-  store_number(&work, input_plane(&work, 1)[0] + mean_of_rows(&work, 0));
+  store_number(&work, input(&work, 0)[row_run(&work, 1)] + mean_of_rows(&work, 0));
 }
 
 /* Sums the second, third and fourth powers of the differences from the mean. */

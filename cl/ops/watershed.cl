@@ -139,7 +139,8 @@ INLINE bool is_stale(const Work *work, const Block *block, global const int *tur
   for (int n = 0; n < 8; n++) {
     const int x = block->left + step_x(n) * BLOCK;
     const int y = block->top + step_y(n) * BLOCK;
-    if (x >= 0 && x < work->width && y >= 0 && y < work->height)
+    if (x >= 0 && x < work->width && y >= work->job->part.top && y < work->job->part.bottom &&
+        y < work->height)
       latest = GREATER(latest, turns[y * work->pitch + x]);
   }
   return latest + PHASES > (int)work->job->turn;

@@ -59,14 +59,15 @@ static size_t divide_up(size_t total, size_t part) {
   return (total + part - 1) / part;
 }
 
-/* The work-groups that the largest image of `shape` needs. Those of smaller ones find no work. */
-static size_t count_parts(const EspGeometry *geometry, EspSpread spread, const EspShape *shape) {
+/* The work-groups that `part` needs. Those of an image that is smaller find no work. */
+static size_t count_parts(const EspGeometry *geometry, EspSpread spread, EspRect part) {
+  const size_t width = (size_t)(part.right - part.left);
+  const size_t height = (size_t)(part.bottom - part.top);
   if (spread == ESP_SPREAD_TILES)
-    return divide_up(shape->max_width, geometry->tile_width) *
-           divide_up(shape->max_height, geometry->tile_height);
+    return divide_up(width, geometry->tile_width) * divide_up(height, geometry->tile_height);
   if (spread == ESP_SPREAD_STRIPS)
-    return divide_up(shape->max_width, geometry->tile_width);
-  return spread == ESP_SPREAD_ROWS ? divide_up(shape->max_height, geometry->rows_per_group) : 1;
+    return divide_up(width, geometry->tile_width);
+  return spread == ESP_SPREAD_ROWS ? divide_up(height, geometry->rows_per_group) : 1;
 }
 
 static size_t count_items(const EspGeometry *geometry, EspSpread spread) {
@@ -93,14 +94,17 @@ void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level
       step->inputs[0] != NULL ? find_frames(batch, step->inputs[0]->shape) : job.frames;
   job.images = step->shape->images;
   job.rows = step->shape->rows;
-  job.plane_words = (guint32)step->shape->words;
+  if (job.part.bottom == 0) {
+    job.part = (EspRect){0, 0, (int)step->shape->max_width, (int)step->shape->max_height};
+    job.plane_words = (guint32)step->shape->words;
+  }
   job.table = append_table(batch, step->table, step->table_length * WORD);
   job.table_length = step->table_length;
   for (guint i = 0; i < ESP_JOB_ARGUMENTS; i++)
     job.arguments[i] = step->arguments[i].value;
 
   Launch *launch = find_launch(batch, step->kernel, level);
-  const size_t parts = count_parts(geometry, step->kernel->spread, step->shape);
+  const size_t parts = count_parts(geometry, step->kernel->spread, job.part);
   launch->groups[0] = MAX(launch->groups[0], parts);
   launch->groups[1] = MAX(launch->groups[1], job.images);
   launch->groups[2]++;

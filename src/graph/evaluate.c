@@ -4,8 +4,17 @@
 
 #include "errors.h"
 #include "graph/lower.h"
+#include "graph/tiler.h"
 
-#define MAX_OBJECTS ((1U << 24) - 1) /* a float holds every number up to here */
+/* One attempt at some outlets, with the whole image on the device or else in tiles. */
+typedef struct {
+  EspRunner *runner;
+  EspTiler *tiler; /* or NULL */
+  gboolean tiled;
+  gboolean outgrown; /* the runner has found no room */
+  EspPlan *plan;
+  GCancellable *cancellable;
+} Evaluation;
 
 void esp_result_free(EspResult *result) {
   g_free(result->name);
@@ -29,12 +38,29 @@ static EspResult *make_result(EspOutlet outlet, const EspSignal *signal, guint d
   return result;
 }
 
-static EspTable *fetch_table(EspRunner *runner, EspPlan *plan, const EspSignal *signal, guint rows,
-                             GCancellable *cancellable, GError **error) {
+static gboolean fetch(Evaluation *evaluation, const EspStep *const *steps, guint count,
+                      void *const *destinations, GError **error) {
+  EspDevice *device = esp_runner_get_device(evaluation->runner);
+  if (evaluation->tiled) {
+    if (evaluation->tiler == NULL)
+      evaluation->tiler = esp_tiler_new(device, error);
+    return evaluation->tiler != NULL &&
+           esp_tiler_fetch(evaluation->tiler, steps, count, destinations, evaluation->cancellable,
+                           error);
+  }
+  if (esp_runner_fetch(evaluation->runner, steps, count, destinations, evaluation->cancellable,
+                       error))
+    return TRUE;
+  evaluation->outgrown = g_error_matches(*error, ESP_ERROR, ESP_ERROR_TOO_LARGE);
+  return FALSE;
+}
+
+static EspTable *fetch_table(Evaluation *evaluation, const EspSignal *signal, guint rows,
+                             GError **error) {
   const EspTableKind *kind = signal->table;
-  const EspStep *step = kind->gather(plan, signal, MAX(rows, 1));
+  const EspStep *step = kind->gather(evaluation->plan, signal, MAX(rows, 1));
   g_autofree guint32 *words = g_new(guint32, esp_step_words(step));
-  if (!esp_runner_fetch(runner, &step, 1, (void *[]){words}, cancellable, error))
+  if (!fetch(evaluation, &step, 1, (void *[]){words}, error))
     return NULL;
   EspTable *table = esp_table_new(kind->columns, rows);
   for (guint row = 0; row < rows; row++)
@@ -43,23 +69,69 @@ static EspTable *fetch_table(EspRunner *runner, EspPlan *plan, const EspSignal *
 }
 
 /* Completes a table or an image of objects, whose count has been fetched as its number. */
-static gboolean finish_counted(EspRunner *runner, EspPlan *plan, const EspSignal *signal,
-                               EspResult *result, GCancellable *cancellable, GError **error) {
+static gboolean finish_counted(Evaluation *evaluation, const EspSignal *signal, EspResult *result,
+                               GError **error) {
   const guint count = (guint)result->number;
-  if (count > MAX_OBJECTS) {
+  if (count > ESP_MAX_OBJECTS) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
                 _("“%s” has more than %u objects, too many to number; smooth the image first"),
-                result->name, MAX_OBJECTS);
+                result->name, ESP_MAX_OBJECTS);
     return FALSE;
   }
   if (signal->table != NULL) {
-    result->table = fetch_table(runner, plan, signal, count, cancellable, error);
+    result->table = fetch_table(evaluation, signal, count, error);
     return result->table != NULL;
   }
   result->image->objects = TRUE;
   result->image->classes = count + 1;
   result->image->depth = 16;
   return TRUE;
+}
+
+static void request(GPtrArray *steps, GPtrArray *destinations, const EspStep *step,
+                    void *destination) {
+  g_ptr_array_add(steps, (gpointer)step);
+  g_ptr_array_add(destinations, destination);
+}
+
+static GPtrArray *attempt(Evaluation *evaluation, const EspOutlet *outlets,
+                          const EspSignal *signals, guint count, guint depth, GError **error) {
+  g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)esp_result_free);
+  g_autoptr(GPtrArray) steps = g_ptr_array_new();
+  g_autoptr(GPtrArray) destinations = g_ptr_array_new();
+  for (guint i = 0; i < count; i++) {
+    EspResult *result = make_result(outlets[i], &signals[i], depth);
+    g_ptr_array_add(results, result);
+    if (signals[i].count != NULL)
+      request(steps, destinations, signals[i].count, &result->number);
+    for (guint c = 0; signals[i].table == NULL && c < signals[i].channels; c++)
+      request(steps, destinations, signals[i].steps[c],
+              result->image != NULL ? esp_image_plane(result->image, c) : &result->number);
+  }
+  evaluation->tiled |= esp_tiler_is_needed(esp_runner_get_device(evaluation->runner),
+                                           (const EspStep *const *)steps->pdata, steps->len);
+  /* A tiler has no cache, so it is told that a table will read the objects again. */
+  for (guint i = 0; evaluation->tiled && i < count; i++)
+    if (signals[i].table != NULL)
+      request(steps, destinations, signals[i].steps[0], NULL);
+  if (!fetch(evaluation, (const EspStep *const *)steps->pdata, steps->len, destinations->pdata,
+             error))
+    return NULL;
+  for (guint i = 0; i < count; i++)
+    if (signals[i].count != NULL &&
+        !finish_counted(evaluation, &signals[i], results->pdata[i], error))
+      return NULL;
+  return g_steal_pointer(&results);
+}
+
+/* What a runner needs is only estimated, so its failure for want of room also leads to tiles. */
+static gboolean should_retry(Evaluation *evaluation, const GError *failure, GError **error) {
+  if (!evaluation->tiled && evaluation->outgrown) {
+    evaluation->tiled = TRUE;
+    return TRUE;
+  }
+  g_propagate_error(error, g_error_copy(failure));
+  return FALSE;
 }
 
 static GPtrArray *evaluate(EspRunner *runner, const EspOutlet *outlets, guint count,
@@ -70,31 +142,14 @@ static GPtrArray *evaluate(EspRunner *runner, const EspOutlet *outlets, guint co
   g_autofree EspSignal *signals = g_new(EspSignal, count);
   if (!esp_lower_outlets(plan, stack, outlets, count, signals, error))
     return NULL;
-
-  g_autoptr(GPtrArray) results = g_ptr_array_new_with_free_func((GDestroyNotify)esp_result_free);
-  g_autoptr(GPtrArray) steps = g_ptr_array_new();
-  g_autoptr(GPtrArray) destinations = g_ptr_array_new();
-  for (guint i = 0; i < count; i++) {
-    EspResult *result = make_result(outlets[i], &signals[i], image->depth);
-    g_ptr_array_add(results, result);
-    if (signals[i].count != NULL) {
-      g_ptr_array_add(steps, (gpointer)signals[i].count);
-      g_ptr_array_add(destinations, &result->number);
-    }
-    for (guint c = 0; signals[i].table == NULL && c < signals[i].channels; c++) {
-      g_ptr_array_add(steps, (gpointer)signals[i].steps[c]);
-      g_ptr_array_add(destinations,
-                      result->image != NULL ? esp_image_plane(result->image, c) : &result->number);
-    }
+  Evaluation evaluation = {runner, .plan = plan, .cancellable = cancellable};
+  for (;;) {
+    g_autoptr(GError) failure = NULL;
+    GPtrArray *results = attempt(&evaluation, outlets, signals, count, image->depth, &failure);
+    g_clear_pointer(&evaluation.tiler, esp_tiler_free);
+    if (results != NULL || !should_retry(&evaluation, failure, error))
+      return results;
   }
-  if (!esp_runner_fetch(runner, (const EspStep *const *)steps->pdata, steps->len,
-                        destinations->pdata, cancellable, error))
-    return NULL;
-  for (guint i = 0; i < count; i++)
-    if (signals[i].count != NULL &&
-        !finish_counted(runner, plan, &signals[i], results->pdata[i], cancellable, error))
-      return NULL;
-  return g_steal_pointer(&results);
 }
 
 EspResult *esp_evaluate_outlet(EspRunner *runner, EspOutlet outlet, EspImage *image,

@@ -1,5 +1,5 @@
 /* Running a graph on an image. These calls block, and the first use of an operator builds its
- * kernels: keep them off the main thread. */
+ * kernels: keep them off the main thread. An image that is too large for the device is tiled. */
 #pragma once
 
 #include "graph/graph.h"

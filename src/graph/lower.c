@@ -104,12 +104,34 @@ static gboolean check_sizes(const EspSignal *inputs, GError **error) {
   return TRUE;
 }
 
+/* What a wire brings is not known yet, so both ends of each driven parameter's range are tried. The
+ * steps of an operator with a global halo have reaches or stand-ins of their own. */
+static guint find_halo(const EspOperator *op, const EspParamValue *values,
+                       const EspSignal *sockets) {
+  guint halo = 0;
+  for (guint ends = 0; op->halo != NULL && ends < 1U << ESP_MAX_PARAMS; ends++) {
+    EspParamValue tried[ESP_MAX_PARAMS] = {0};
+    guint driven = 0;
+    for (guint i = 0; op->params[i].id != NULL; i++) {
+      tried[i] = values[i];
+      if (sockets[ESP_PARAM_SOCKET(i)].channels == 0)
+        continue;
+      driven |= 1U << i;
+      tried[i].number = ends & 1U << i ? op->params[i].legal.maximum : op->params[i].legal.minimum;
+    }
+    const guint found = (ends & ~driven) == 0 ? op->halo(tried) : 0;
+    halo = MAX(halo, found);
+  }
+  return halo != ESP_HALO_GLOBAL ? halo : 0;
+}
+
 gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
                             const EspSignal *sockets, EspSignal *outputs, GError **error) {
   EspCall call = {.plan = plan, .values = values, .signals = sockets, .outputs = outputs};
   memset(outputs, 0, esp_operator_count_outputs(op) * sizeof *outputs);
   if (!check_sizes(sockets, error))
     return FALSE;
+  esp_plan_set_origin(plan, op->id, find_halo(op, values, sockets));
   for (guint i = 0; op->params[i].id != NULL; i++)
     call.arguments[i] =
         make_argument(plan, &op->params[i], values[i].number, &sockets[ESP_PARAM_SOCKET(i)]);
@@ -120,6 +142,7 @@ gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParam
     lower_on_luma(op, &call);
   else
     op->lower(&call);
+  esp_plan_set_origin(plan, NULL, 0);
   if (call.error != NULL)
     g_propagate_error(error, call.error);
   return call.error == NULL;

@@ -5,6 +5,8 @@
 #include "graph/plan.h"
 #include "graph/table.h"
 
+#define ESP_MAX_OBJECTS ((1U << 24) - 1) /* a float holds every number up to here */
+
 typedef struct EspTableKind EspTableKind;
 
 /* What flows along a wire: a step for each channel of an image, or one for labels or a number. */

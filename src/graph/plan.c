@@ -4,6 +4,8 @@
 
 struct EspPlan {
   GPtrArray *memory; /* steps, tables and shapes */
+  const char *origin;
+  guint halo;
 };
 
 EspPlan *esp_plan_new(void) {
@@ -56,7 +58,20 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step) {
     added->words = MAX(added->kernel->words, 1);
   if (added->table_length > 0)
     added->table = keep(plan, step->table, step->table_length * sizeof(guint32));
+  added->origin = plan->origin;
+  added->halo = plan->halo;
   added->hash = hash_step(added);
+  return added;
+}
+
+void esp_plan_set_origin(EspPlan *plan, const char *origin, guint halo) {
+  plan->origin = origin;
+  plan->halo = halo;
+}
+
+const EspStep *esp_plan_add_stand_in(EspPlan *plan, const EspStep *step, const EspStep *stand_in) {
+  EspStep *added = keep(plan, step, sizeof *step);
+  added->stand_in = stand_in;
   return added;
 }
 

@@ -11,6 +11,7 @@
 typedef struct EspPlan EspPlan;
 typedef struct EspStep EspStep;
 typedef struct EspKernel EspKernel;
+typedef struct EspHostCall EspHostCall;
 
 /* What a work-group is given. cl/graph/spread.cl has the kernel's side of each. */
 typedef enum {
@@ -42,6 +43,17 @@ struct EspKernel {
   const EspKernel *then;
   /* If not 0, the pass repeats in rounds of this many launches until a round changes nothing. */
   guint phases;
+
+  /* The rest is for images that are tiled (graph/tiler.h). */
+
+  /* What it reads of its inputs to compute `part`; this may lie beyond the image. If NULL, that is
+   * whole rows, out to the step's halo. To be given less than whole rows, it must have one input
+   * and take its pitch from source_frame(). A pass that repeats has a reach only if the order of
+   * its work cannot matter; it then reads its result and its first input, and no other. */
+  EspRect (*reach)(const EspStep *step, EspRect part);
+  gboolean scratch; /* its second plane is no part of the result */
+  /* In place of a program, for a stand-in that must see whole planes. */
+  gboolean (*on_host)(const EspHostCall *call, GError **error);
 };
 
 /* A number for a kernel: a constant, or a step's result with one number for each image. */
@@ -63,6 +75,10 @@ struct EspStep {
   const EspStack *stack; /* what an upload copies */
   guint channel;
 
+  const EspStep *stand_in; /* gives the same result where the image is tiled; or NULL */
+  const char *origin;      /* the id of the operator that added the step, or NULL */
+  guint halo;              /* how far from a pixel that operator may read */
+
   guint64 hash;
 };
 
@@ -75,6 +91,12 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step);
 /* esp_plan_add() with the step written in place: ESP_STEP(plan, &kernel, .inputs = {a, b}). */
 #define ESP_STEP(plan, ...) esp_plan_add((plan), &(EspStep){.kernel = __VA_ARGS__})
 
+/* Sets the `origin` and `halo` of the steps that are added from now on. */
+void esp_plan_set_origin(EspPlan *plan, const char *origin, guint halo);
+
+/* A copy of `step`, which cannot be tiled, with a stand-in that can. */
+const EspStep *esp_plan_add_stand_in(EspPlan *plan, const EspStep *step, const EspStep *stand_in);
+
 /* Takes over the contents of `shape`, which then last as long as the plan. */
 const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
 
@@ -82,6 +104,11 @@ const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
 const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel);
 
 gboolean esp_step_has_pixels(const EspStep *step);
+
+/* Whole rows, from `halo` above `part` to as far below it. */
+static inline EspRect esp_rows_around(EspRect part, guint halo) {
+  return (EspRect){0, part.top - (int)halo, G_MAXINT, part.bottom + (int)halo};
+}
 
 /* The size of the result on the device. */
 guint64 esp_step_words(const EspStep *step);

@@ -5,6 +5,7 @@
 #include "ops/families.h"
 
 #define MAX_SIDE (1 << 24) /* a float holds every whole number up to here */
+#define VECTOR_PIXELS 16   /* on any device, at most */
 
 /* These two are as in cl/ops/geometry.cl. */
 typedef enum {
@@ -44,8 +45,23 @@ static Size swap_sides(EspCall *call, Size size) {
   return (Size){size.height, size.width};
 }
 
+static EspRect reach_of_rearrange(const EspStep *step, EspRect part) {
+  const guint moves = (guint)step->arguments[0].value;
+  const int width = (int)step->shape->max_width;
+  const int height = (int)step->shape->max_height;
+  if (moves & MIRROR_X)
+    part = (EspRect){width - part.right, part.top, width - part.left, part.bottom};
+  if (moves & MIRROR_Y)
+    part = (EspRect){part.left, height - part.bottom, part.right, height - part.top};
+  if (moves & TRANSPOSE)
+    part = (EspRect){part.top, part.left, part.bottom, part.right};
+  const int left = (int)step->arguments[1].value;
+  const int top = (int)step->arguments[2].value;
+  return (EspRect){part.left + left, part.top + top, part.right + left, part.bottom + top};
+}
+
 static void rearrange(EspCall *call, SizeFunc func, guint moves, float left, float top) {
-  static const EspKernel kernel = {"ops/geometry.cl", "rearrange"};
+  static const EspKernel kernel = {"ops/geometry.cl", "rearrange", .reach = reach_of_rearrange};
   const EspShape *shape = reshape(call, func);
   if (shape != NULL)
     call->results[0] = ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0]}, .shape = shape,
@@ -101,9 +117,26 @@ static Size size_halfway(EspCall *call, Size size) {
   return (Size){size_of_resize(call, size).width, size.height};
 }
 
+/* Turns a span of the result into that of the source, with room for the widest filter. */
+static void scale_span(gint64 from, gint64 to, int *start, int *end) {
+  const gint64 margin = 2 * MAX(from, to) / to + 2;
+  *start = (int)(*start * from / to - margin);
+  *end = (int)(*end * from / to + margin);
+}
+
+static EspRect reach_across(const EspStep *step, EspRect part) {
+  scale_span(step->inputs[0]->shape->max_width, step->shape->max_width, &part.left, &part.right);
+  return part;
+}
+
+static EspRect reach_down(const EspStep *step, EspRect part) {
+  scale_span(step->inputs[0]->shape->max_height, step->shape->max_height, &part.top, &part.bottom);
+  return part;
+}
+
 static void lower_resize(EspCall *call) {
-  static const EspKernel across = {"ops/geometry.cl", "resize_width"};
-  static const EspKernel down = {"ops/geometry.cl", "resize_height"};
+  static const EspKernel across = {"ops/geometry.cl", "resize_width", .reach = reach_across};
+  static const EspKernel down = {"ops/geometry.cl", "resize_height", .reach = reach_down};
   const EspShape *shape = reshape(call, size_of_resize);
   const EspShape *halfway = reshape(call, size_halfway);
   if (halfway == NULL)
@@ -135,8 +168,27 @@ static Size size_to_fit(EspCall *call, Size size) {
                 (guint64)ceil((double)size.width * sine + (double)size.height * cosine - 1e-3)};
 }
 
+/* The box around the turned part. A row's last vector reads for the lanes beyond its end too, and
+ * the margin covers the interpolation and the kernel's rounding. */
+static EspRect reach_of_turn(const EspStep *step, EspRect part) {
+  const EspShape *from = step->inputs[0]->shape;
+  const double cosine = step->arguments[0].value;
+  const double sine = step->arguments[1].value;
+  const double width = part.right + VECTOR_PIXELS - part.left;
+  const double height = part.bottom - part.top;
+  const double across = part.left + (width - step->shape->max_width) / 2;
+  const double down = part.top + (height - step->shape->max_height) / 2;
+  const double u = cosine * across - sine * down + from->max_width / 2.0;
+  const double v = sine * across + cosine * down + from->max_height / 2.0;
+  const double margin = 3 + 1e-6 * (from->max_width + from->max_height);
+  const double half_width = (fabs(cosine) * width + fabs(sine) * height) / 2 + margin;
+  const double half_height = (fabs(sine) * width + fabs(cosine) * height) / 2 + margin;
+  return (EspRect){(int)(u - half_width), (int)(v - half_height), (int)(u + half_width),
+                   (int)(v + half_height)};
+}
+
 static void lower_rotate(EspCall *call) {
-  static const EspKernel kernel = {"ops/geometry.cl", "turn"};
+  static const EspKernel kernel = {"ops/geometry.cl", "turn", .reach = reach_of_turn};
   static const guint quarters[] = {0, TRANSPOSE | MIRROR_Y, MIRROR_X | MIRROR_Y,
                                    TRANSPOSE | MIRROR_X};
   const double angle = call->values[0].number;

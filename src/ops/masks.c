@@ -28,7 +28,8 @@ static void lower_size_filter(EspCall *call) {
 
 static void lower_skeleton(EspCall *call) {
   static const EspKernel thin = {"ops/skeleton.cl", "thin_bits", .phases = 2};
-  static const EspKernel pack = {"ops/skeleton.cl", "pack_bits", .words = 2, .then = &thin};
+  static const EspKernel pack = {"ops/skeleton.cl", "pack_bits", .words = 2, .then = &thin,
+                                 .scratch = TRUE};
   static const EspKernel unpack = {"ops/skeleton.cl", "unpack_bits"};
   const EspShape *pixels = call->inputs[0]->shape;
   EspShape words = {0};

@@ -1,5 +1,8 @@
 #include "ops/regions.h"
 
+#include "ops/stand-ins.h"
+#include "ops/steps.h"
+
 #define REGIONS "ops/regions.cl"
 #define WATERSHED "ops/watershed.cl"
 
@@ -26,12 +29,23 @@ static EspObjects number_trees(EspPlan *plan, const EspStep *forest) {
                       ESP_STEP(plan, &total, .inputs = {counts})};
 }
 
+/* Objects are numbered without gaps, so the highest label stands in for their count. */
+static EspObjects add_stand_in(EspPlan *plan, EspObjects objects, const EspStep *labels) {
+  return (EspObjects){esp_plan_add_stand_in(plan, objects.labels, labels),
+                      esp_plan_add_stand_in(plan, objects.count,
+                                            esp_step_extreme(plan, labels, ESP_EXTREME_MAXIMUM))};
+}
+
 EspObjects esp_step_regions(EspPlan *plan, const EspStep *values, gboolean corners_touch) {
   static const EspKernel flatten = {REGIONS, "flatten_runs", ESP_SPREAD_ROWS};
   static const EspKernel join = {REGIONS, "join_runs", ESP_SPREAD_ROWS, .then = &flatten};
   static const EspKernel plant = {REGIONS, "plant_runs", ESP_SPREAD_ROWS, .then = &join};
-  return number_trees(plan, ESP_STEP(plan, &plant, .inputs = {values},
-                                     .arguments = {{corners_touch ? 1 : 0}}, .transient = TRUE));
+  const EspArgument corners = {corners_touch ? 1 : 0};
+  const EspStep *forest =
+      ESP_STEP(plan, &plant, .inputs = {values}, .arguments = {corners}, .transient = TRUE);
+  return add_stand_in(
+      plan, number_trees(plan, forest),
+      ESP_STEP(plan, &esp_stand_in_regions, .inputs = {values}, .arguments = {corners}));
 }
 
 EspObjects esp_step_objects_of(EspPlan *plan, const EspSignal *labels) {
@@ -54,8 +68,17 @@ static const EspStep *look_up(EspPlan *plan, EspObjects objects, const EspStep *
   return ESP_STEP(plan, &kernel, .inputs = {objects.labels, list});
 }
 
+static const EspStep *sieve_on_host(EspPlan *plan, EspObjects objects, EspSieve sieve,
+                                    gboolean numbered) {
+  return ESP_STEP(
+      plan, &esp_stand_in_sieve, .inputs = {objects.labels},
+      .arguments = {
+          sieve.smallest, sieve.largest, {sieve.drop_border ? 1 : 0}, {numbered ? 1 : 0}});
+}
+
 const EspStep *esp_step_sieve_mask(EspPlan *plan, EspObjects objects, EspSieve sieve) {
-  return look_up(plan, objects, judge(plan, objects, sieve));
+  return esp_plan_add_stand_in(plan, look_up(plan, objects, judge(plan, objects, sieve)),
+                               sieve_on_host(plan, objects, sieve, FALSE));
 }
 
 /* The entries of the list are numbered as if each were an object of one pixel. */
@@ -63,7 +86,8 @@ EspObjects esp_step_sieve(EspPlan *plan, EspObjects objects, EspSieve sieve) {
   static const EspKernel plant = {REGIONS, "plant_pixels"};
   const EspObjects entries = number_trees(
       plan, ESP_STEP(plan, &plant, .inputs = {judge(plan, objects, sieve)}, .transient = TRUE));
-  return (EspObjects){look_up(plan, objects, entries.labels), entries.count};
+  return add_stand_in(plan, (EspObjects){look_up(plan, objects, entries.labels), entries.count},
+                      sieve_on_host(plan, objects, sieve, TRUE));
 }
 
 const EspStep *esp_step_ground(EspPlan *plan, const EspStep *heights, gboolean upside_down,
@@ -72,10 +96,15 @@ const EspStep *esp_step_ground(EspPlan *plan, const EspStep *heights, gboolean u
   return ESP_STEP(plan, &kernel, .inputs = {heights, mask}, .arguments = {{upside_down ? -1 : 1}});
 }
 
+static EspRect reach_neighbours(const EspStep *step, EspRect part) {
+  return esp_rows_around(part, 1);
+}
+
 #define SETTLING(begin, settle)                                                                    \
   {                                                                                                \
-    WATERSHED, begin, .words = 2, .then = &(const EspKernel) {                                     \
-      WATERSHED, settle, .phases = 4                                                               \
+    WATERSHED, begin, .words = 2, .reach = reach_neighbours, .scratch = TRUE,                      \
+                      .then = &(const EspKernel) {                                                 \
+      WATERSHED, settle, .phases = 4, .reach = reach_neighbours                                    \
     }                                                                                              \
   }
 
@@ -105,7 +134,10 @@ EspObjects esp_step_basins(EspPlan *plan, const EspStep *ground, EspArgument dep
 
 const EspStep *esp_step_distance(EspPlan *plan, const EspStep *mask) {
   static const EspKernel columns = {"ops/distance.cl", "column_distances", ESP_SPREAD_STRIPS};
-  static const EspKernel rows = {"ops/distance.cl", "row_distances", ESP_SPREAD_ROWS, .words = 2};
-  return ESP_STEP(plan, &rows,
-                  .inputs = {ESP_STEP(plan, &columns, .inputs = {mask}, .transient = TRUE)});
+  static const EspKernel rows = {"ops/distance.cl", "row_distances", ESP_SPREAD_ROWS, .words = 2,
+                                 .scratch = TRUE};
+  const EspStep *heights =
+      esp_plan_add_stand_in(plan, ESP_STEP(plan, &columns, .inputs = {mask}, .transient = TRUE),
+                            ESP_STEP(plan, &esp_stand_in_columns, .inputs = {mask}));
+  return ESP_STEP(plan, &rows, .inputs = {heights});
 }

@@ -1,12 +1,23 @@
 #include "ops/steps.h"
 
+#include <math.h>
+
+/* With a reach of its own, any operator may blur, at any resolution and whatever its halo. */
+static EspRect reach_of_gaussian(const EspStep *step, EspRect part) {
+  const EspArgument sigma = step->arguments[0];
+  const EspArgument size = step->arguments[1];
+  if (sigma.driver != NULL || size.driver != NULL)
+    return esp_rows_around(part, step->halo);
+  return esp_rows_around(part, (guint)(size.value > 0 ? size.value / 2 : ceilf(3 * sigma.value)));
+}
+
 const EspKernel esp_kernel_add = {"ops/point.cl", "add"};
 const EspKernel esp_kernel_subtract = {"ops/point.cl", "subtract"};
 const EspKernel esp_kernel_multiply = {"ops/point.cl", "multiply"};
 const EspKernel esp_kernel_divide = {"ops/point.cl", "divide"};
 const EspKernel esp_kernel_exponential = {"ops/point.cl", "exponential"};
 const EspKernel esp_kernel_greater = {"ops/point.cl", "greater_of"};
-const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian"};
+const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian", .reach = reach_of_gaussian};
 static const EspKernel overtake_kernel = {"ops/point.cl", "overtake"};
 
 #define ROW_STATISTIC(name, words)                                                                 \
@@ -23,10 +34,10 @@ const EspStep *esp_step_threshold(EspPlan *plan, const EspStep *image, EspArgume
 }
 
 const EspStep *esp_step_mean(EspPlan *plan, const EspStep *image) {
-  static const EspKernel rows = ROW_STATISTIC("row_sums", 1);
+  static const EspKernel rows = ROW_STATISTIC("row_sums", 2);
   static const EspKernel finish = IMAGE_STATISTIC("finish_mean");
   return ESP_STEP(plan, &finish,
-                  .inputs = {ESP_STEP(plan, &rows, .inputs = {image}, .transient = TRUE), image});
+                  .inputs = {ESP_STEP(plan, &rows, .inputs = {image}, .transient = TRUE)});
 }
 
 const EspStep *esp_step_moment(EspPlan *plan, const EspStep *image, EspMoment moment,
