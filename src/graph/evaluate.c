@@ -9,7 +9,8 @@
 /* One attempt at some outlets, with the whole image on the device or else in tiles. */
 typedef struct {
   EspRunner *runner;
-  EspTiler *tiler; /* or NULL */
+  EspDevice *device; /* the runner's, when the attempt began */
+  EspTiler *tiler;   /* or NULL */
   gboolean tiled;
   gboolean outgrown; /* the runner has found no room */
   EspPlan *plan;
@@ -40,10 +41,9 @@ static EspResult *make_result(EspOutlet outlet, const EspSignal *signal, guint d
 
 static gboolean fetch(Evaluation *evaluation, const EspStep *const *steps, guint count,
                       void *const *destinations, GError **error) {
-  EspDevice *device = esp_runner_get_device(evaluation->runner);
   if (evaluation->tiled) {
     if (evaluation->tiler == NULL)
-      evaluation->tiler = esp_tiler_new(device, error);
+      evaluation->tiler = esp_tiler_new(evaluation->device, error);
     return evaluation->tiler != NULL &&
            esp_tiler_fetch(evaluation->tiler, steps, count, destinations, evaluation->cancellable,
                            error);
@@ -108,8 +108,8 @@ static GPtrArray *attempt(Evaluation *evaluation, const EspOutlet *outlets,
       request(steps, destinations, signals[i].steps[c],
               result->image != NULL ? esp_image_plane(result->image, c) : &result->number);
   }
-  evaluation->tiled |= esp_tiler_is_needed(esp_runner_get_device(evaluation->runner),
-                                           (const EspStep *const *)steps->pdata, steps->len);
+  evaluation->tiled |=
+      esp_tiler_is_needed(evaluation->device, (const EspStep *const *)steps->pdata, steps->len);
   /* A tiler has no cache, so it is told that a table will read the objects again. */
   for (guint i = 0; evaluation->tiled && i < count; i++)
     if (signals[i].table != NULL)
@@ -124,12 +124,15 @@ static GPtrArray *attempt(Evaluation *evaluation, const EspOutlet *outlets,
   return g_steal_pointer(&results);
 }
 
-/* What a runner needs is only estimated, so its failure for want of room also leads to tiles. */
+/* What a runner needs is only estimated, so its failure for want of room also leads to tiles.
+ * A runner hands over from a failed device by itself, but a tiler does not. */
 static gboolean should_retry(Evaluation *evaluation, const GError *failure, GError **error) {
   if (!evaluation->tiled && evaluation->outgrown) {
     evaluation->tiled = TRUE;
     return TRUE;
   }
+  if (evaluation->tiled && esp_error_is_fault(failure))
+    return esp_device_hand_over(evaluation->device, failure, error);
   g_propagate_error(error, g_error_copy(failure));
   return FALSE;
 }
@@ -145,6 +148,7 @@ static GPtrArray *evaluate(EspRunner *runner, const EspOutlet *outlets, guint co
   Evaluation evaluation = {runner, .plan = plan, .cancellable = cancellable};
   for (;;) {
     g_autoptr(GError) failure = NULL;
+    evaluation.device = esp_runner_get_device(runner);
     GPtrArray *results = attempt(&evaluation, outlets, signals, count, image->depth, &failure);
     g_clear_pointer(&evaluation.tiler, esp_tiler_free);
     if (results != NULL || !should_retry(&evaluation, failure, error))

@@ -3,6 +3,7 @@
 #include "faults/injector.h"
 #include "graph/chain.h"
 #include "graph/evaluate.h"
+#include "graph/tiler.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -76,6 +77,18 @@ static void test_growing_pool(void) {
   g_unsetenv("ESPALIER_GEOMETRY");
   run_with_fault("clEnqueueCopyBuffer", 1, FALSE);
   g_setenv("ESPALIER_GEOMETRY", "cpu", TRUE);
+}
+
+static void test_tiles(void) {
+  static const char *const functions[] = {"clEnqueueNDRangeKernel", "clEnqueueReadBuffer",
+                                          "clCreateBuffer"};
+  esp_tiler_force(esp_image_area(image) * sizeof(float) / 2);
+  for (gsize i = 0; i < G_N_ELEMENTS(functions); i++) {
+    const guint calls = run_with_fault(functions[i], 0, FALSE);
+    run_with_fault(functions[i], (calls + 1) / 2, TRUE);
+    run_with_fault(functions[i], calls, FALSE);
+  }
+  esp_tiler_force(0);
 }
 
 static gpointer work(gpointer runner) {
@@ -176,6 +189,7 @@ int main(int argc, char **argv) {
     g_test_add_data_func(path, functions[i], test_function);
   }
   g_test_add_func("/hand-over/growing-pool", test_growing_pool);
+  g_test_add_func("/hand-over/tiles", test_tiles);
   g_test_add_func("/hand-over/threads", test_threads);
   g_test_add_func("/hand-over/failing-cpu", test_failing_cpu);
   g_test_add_func("/hand-over/both-fail", test_both_fail);

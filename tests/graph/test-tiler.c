@@ -7,6 +7,7 @@
 #include "graph/sheet.h"
 #include "graph/tiler.h"
 #include "ops/catalog.h"
+#include "random-graph.h"
 #include "random.h"
 #include "support.h"
 
@@ -75,7 +76,7 @@ static EspGraph *parse(const char *chain) {
   return graph;
 }
 
-/* Makes a graph at random, node by node. */
+/* Gives an operator random wires and parameters. */
 typedef struct {
   EspGraph *graph;
   EspImage *image;
@@ -88,7 +89,7 @@ static Builder begin_graph(EspGraph *graph, EspImage *image, guint64 seed) {
   return (Builder){graph, image, {seed}};
 }
 
-/* Prefers the latest, which makes graphs deep. */
+/* Mostly one of the very type that the socket has. */
 static EspOutlet pick_outlet(Builder *builder, const EspNode *node, guint socket) {
   EspOutlet found = {0};
   for (guint i = builder->graph->nodes->len; i-- > 0;) {
@@ -188,20 +189,11 @@ static void test_operator(gconstpointer data) {
 }
 
 static void test_random_graphs(void) {
-  const EspCatalog operators = esp_operators();
-  guint count = 0;
-  while (operators[count] != NULL)
-    count++;
   for (guint seed = 0; seed < (g_test_thorough() ? 25 * GRAPHS : GRAPHS); seed++) {
     g_autoptr(EspImage) image = make_image(37 + seed % 41, 139 - seed % 41, seed % 2 * 2 + 1, seed);
-    g_autoptr(EspGraph) graph = esp_graph_new();
-    Builder builder = begin_graph(graph, image, seed);
-    for (guint added = 0; added < 16;) {
-      const EspOperator *op = operators[esp_random_below(&builder.random, count)];
-      EspNode *node = op->category != ESP_CATEGORY_TERMINAL ? try_node(&builder, op) : NULL;
-      if (node != NULL && ++added % 4 == 0)
-        add_outputs(graph, node);
-    }
+    g_autoptr(EspStack) stack = esp_stack_new();
+    esp_stack_append(stack, image);
+    g_autoptr(EspGraph) graph = esp_test_random_graph(seed, 16, stack);
     compare(graph, image, 16 * measure_plane(image));
   }
 }
