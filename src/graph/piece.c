@@ -221,6 +221,7 @@ gboolean esp_piece_settle(EspStore *store, EspPiece *piece, guint64 limit,
   const EspFrame frame = piece->banded->frame;
   Settling settling = {store, piece, esp_step_get_repeating_pass(piece->step),
                        .cancellable = cancellable};
+  g_return_val_if_fail(settling.pass != NULL, FALSE);
   settling.rows = settling.pass->reach != NULL
                       ? (guint)MAX(limit / frame.pitch, piece->banded->rows)
                       : frame.height;
