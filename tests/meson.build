@@ -36,6 +36,7 @@ engine_tests = [
   'graph/display',
   'graph/export',
   'graph/graph',
+  'graph/limits',
   'graph/project',
   'graph/runner',
   'graph/survey',

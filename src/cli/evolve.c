@@ -118,8 +118,16 @@ static EspProject *read_start(GError **error) {
   return NULL;
 }
 
-static void on_progress(const EspEvolveState *state, gpointer resumer) {
-  esp_resumer_note(resumer, state);
+typedef struct {
+  EspResumer *resumer;
+  EspEvolveState *last; /* report, in case the search fails */
+} Watch;
+
+static void on_progress(const EspEvolveState *state, gpointer user_data) {
+  Watch *watch = user_data;
+  esp_resumer_note(watch->resumer, state);
+  g_clear_pointer(&watch->last, esp_evolve_state_free);
+  watch->last = esp_evolve_state_copy(state);
   if (state->best == NULL)
     esp_progress_show(state->fraction, state->seconds_left, _("Stage %u of %u, generation %u"),
                       state->stage, state->stages, state->generation);
@@ -157,6 +165,18 @@ static void print_summary(const EspEvolveState *state) {
   g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
 }
 
+/* The search's own error is the command's, so this one only speaks. */
+static void salvage(const EspEvolveState *last, EspResumer *resumer) {
+  g_autoptr(GError) error = NULL;
+  g_autofree char *name = g_filename_display_name(given.output);
+  if (last->best != NULL &&
+      esp_project_save(&(EspProject){.graph = last->best}, given.output, &error))
+    esp_progress_say(_("The search failed; the best pipeline so far is in “%s”."), name);
+  else if (error != NULL)
+    esp_progress_say("espalier-cli: %s", error->message);
+  esp_resumer_suspend(resumer, last);
+}
+
 static gboolean search_and_save(const EspInvocation *invocation, const EspDataset *dataset,
                                 const EspEvolveOptions *search, EspResumer *resumer,
                                 GError **error) {
@@ -168,13 +188,17 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
                             "Learning from %u images. Ctrl-C stops and saves the best so far.",
                             dataset->examples->len),
                    dataset->examples->len);
+  Watch watch = {resumer};
   g_autoptr(EspEvolveState) state =
-      esp_evolve(runner, dataset, search, on_progress, resumer, interrupt, error);
+      esp_evolve(runner, dataset, search, on_progress, &watch, interrupt, error);
+  g_autoptr(EspEvolveState) last = watch.last;
   esp_progress_end();
   const gboolean stopped = g_cancellable_is_cancelled(interrupt);
   if (stopped)
     esp_progress_say(state != NULL ? _("Stopped; saving the best pipeline so far.")
                                    : _("Stopped before there was a pipeline to save."));
+  if (state == NULL && last != NULL && !stopped)
+    salvage(last, resumer);
   if (state == NULL)
     return FALSE;
   const gboolean saved = esp_project_save(&(EspProject){.graph = state->best}, given.output, error);

@@ -90,10 +90,8 @@ static void scale_for_display(EspGraph *graph, EspRange range) {
   curve->values[3] = 1;
   EspNode *node = esp_mutate_insert(graph, output, 0, esp_operator("curve"));
   esp_node_set(node, 0, &(EspParamValue){.curve = curve}, NULL);
-  if (esp_graph_find(graph, RANGE_ID) == NULL) {
-    g_free(node->id);
-    node->id = g_strdup(RANGE_ID);
-  }
+  if (esp_graph_find(graph, RANGE_ID) == NULL)
+    esp_graph_rename(graph, node, RANGE_ID);
 }
 
 static EspGraph *breed_child(const EspBreeder *breeder, const EspGraph *parent, gboolean colour) {
@@ -104,7 +102,8 @@ static EspGraph *breed_child(const EspBreeder *breeder, const EspGraph *parent, 
         !esp_mutate_structure(breeder, child, output, colour))
       return NULL;
   esp_mutate_sweep(child, parent);
-  return g_steal_pointer(&child);
+  /* One more node may come, to scale it for display. */
+  return esp_graph_check_size(child->nodes->len + 1, NULL) ? g_steal_pointer(&child) : NULL;
 }
 
 static gboolean is_worth_showing(const Look *look, const GArray *seen) {

@@ -8,6 +8,8 @@
 #include "evolve/search.h"
 #include "evolve/showcase.h"
 
+#define ROOM_TO_GROW 1000 /* nodes: far more than a first result adds */
+
 const char *esp_preset_name(EspPreset preset) {
   static const char *const names[] = {"staged", "classic", "tune"};
   return names[preset];
@@ -28,6 +30,13 @@ static gboolean check_options(const EspEvolveOptions *options, GError **error) {
   if (options->preset == ESP_PRESET_CLASSIC && options->start != NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
                         _("The classic search cannot start from a pipeline; the staged one can"));
+    return FALSE;
+  }
+  if (options->preset == ESP_PRESET_STAGED && options->start != NULL &&
+      options->start->nodes->len > ESP_MAX_NODES - ROOM_TO_GROW) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                _("A pipeline of more than %d nodes has no room to grow; remove some, or tune it"),
+                ESP_MAX_NODES - ROOM_TO_GROW);
     return FALSE;
   }
   return options->start == NULL || esp_score_find_output(options->start, error) != NULL;
@@ -80,6 +89,9 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
   const gboolean finished = run_search(&search, &cause);
   if (!finished &&
       (state->best == NULL || !g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED))) {
+    /* Whoever watches can still save the best so far. */
+    if (state->best_changed && func != NULL)
+      func(state, user_data);
     g_propagate_error(error, g_steal_pointer(&cause));
     return NULL;
   }

@@ -132,6 +132,11 @@ gboolean esp_search_end_generation(EspSearch *search, guint generations, double 
 
 void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation) {
   EspEvolveState *state = search->state;
+  /* Its file could not be opened again. */
+  if (state->best != NULL && !esp_graph_check_size(graph->nodes->len, NULL)) {
+    esp_graph_free(graph);
+    return;
+  }
   g_clear_pointer(&state->best, esp_graph_free);
   state->best = graph;
   state->best_changed = TRUE;

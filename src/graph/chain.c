@@ -11,9 +11,9 @@ static gboolean assign(const EspGraph *graph, EspNode *node, const char *name, c
   EspOutlet source = {0};
   if (socket >= 0 && socket < ESP_MAX_INPUTS)
     return esp_graph_find_outlet(graph, text, &source, error) &&
-           esp_graph_connect(source, node, (guint)socket, error);
+           esp_graph_connect_in_bulk(source, node, (guint)socket, error);
   if (socket >= 0 && esp_graph_find_outlet(graph, text, &source, NULL))
-    return esp_graph_connect(source, node, (guint)socket, error);
+    return esp_graph_connect_in_bulk(source, node, (guint)socket, error);
 
   const int param = esp_operator_find_param(node->op, name, error);
   g_auto(EspParamValue) value = {0};
@@ -67,18 +67,15 @@ static gboolean add_step(EspGraph *graph, EspCatalog catalog, char **words, EspO
     g_prefix_error(error, "%s: ", op->id);
     return FALSE;
   }
-  return node->sources[0].node != NULL || esp_graph_connect(image, node, 0, error);
+  return node->sources[0].node != NULL || esp_graph_connect_in_bulk(image, node, 0, error);
 }
 
 EspGraph *esp_chain_parse(const char *text, EspCatalog catalog, GError **error) {
   g_autoptr(EspGraph) graph = esp_graph_new();
   g_autofree char *valid = g_utf8_make_valid(text, -1);
   g_auto(GStrv) steps = g_strsplit(*valid != '\0' ? valid : " ", "|", -1);
-  if (g_strv_length(steps) > ESP_MAX_NODES - 2) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE, _("A pipeline may have at most %d nodes"),
-                ESP_MAX_NODES);
+  if (!esp_graph_check_size(g_strv_length(steps) + 2, error))
     return NULL;
-  }
   EspOutlet image = {esp_graph_add(graph, &esp_operator_input)};
   EspOutlet result = image;
   for (guint i = 0; steps[i] != NULL; i++) {
@@ -94,7 +91,8 @@ EspGraph *esp_chain_parse(const char *text, EspCatalog catalog, GError **error) 
     if (esp_outlet_type(result) != ESP_PORT_NUMBER && esp_outlet_type(result) != ESP_PORT_TABLE)
       image = result;
   }
-  if (!esp_graph_connect(result, esp_graph_add(graph, &esp_operator_output), 0, error))
+  if (!esp_graph_connect_in_bulk(result, esp_graph_add(graph, &esp_operator_output), 0, error) ||
+      esp_graph_find_cycle(graph, error) >= 0)
     return NULL;
   return g_steal_pointer(&graph);
 }

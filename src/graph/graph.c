@@ -16,6 +16,7 @@ static void free_node(gpointer data) {
 EspGraph *esp_graph_new(void) {
   EspGraph *graph = g_new0(EspGraph, 1);
   graph->nodes = g_ptr_array_new_with_free_func(free_node);
+  graph->index = g_hash_table_new(g_str_hash, g_str_equal);
   return graph;
 }
 
@@ -30,6 +31,7 @@ EspGraph *esp_graph_copy(const EspGraph *graph) {
     for (guint i = 0; i < ESP_MAX_PARAMS; i++)
       twin->values[i] = esp_param_value_copy(&node->values[i]);
     g_ptr_array_add(copy->nodes, twin);
+    g_hash_table_insert(copy->index, twin->id, twin);
     g_hash_table_insert(twins, node, twin);
   }
   for (guint n = 0; n < copy->nodes->len; n++) {
@@ -41,27 +43,49 @@ EspGraph *esp_graph_copy(const EspGraph *graph) {
 }
 
 void esp_graph_free(EspGraph *graph) {
+  g_hash_table_unref(graph->index);
   g_ptr_array_unref(graph->nodes);
   g_free(graph);
 }
 
 EspNode *esp_graph_find(const EspGraph *graph, const char *id) {
-  for (guint n = 0; n < graph->nodes->len; n++) {
-    EspNode *node = graph->nodes->pdata[n];
-    if (g_str_equal(node->id, id))
-      return node;
-  }
-  return NULL;
+  return g_hash_table_lookup(graph->index, id);
 }
 
-/* `stem`, or with the first number from 2 that makes it none of the `taken`. */
-static char *number_name(const char *stem, GHashTable *taken) {
-  char *name = g_strdup(stem);
-  for (guint number = 2; g_hash_table_contains(taken, name); number++) {
-    g_free(name);
-    name = g_strdup_printf("%s%u", stem, number);
+gboolean esp_graph_check_size(guint64 nodes, GError **error) {
+  if (nodes > ESP_MAX_NODES)
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                _("A pipeline may have at most %d nodes; remove some, or split it in two"),
+                ESP_MAX_NODES);
+  return nodes <= ESP_MAX_NODES;
+}
+
+/* 1 for the stem itself, N from 2 to `most` for the stem followed by N, and else 0. */
+static guint read_numbering(const char *name, const char *stem, guint most) {
+  for (; *stem != '\0'; stem++, name++)
+    if (*name != *stem)
+      return 0;
+  if (*name == '\0' || *name == '0')
+    return *name == '\0';
+  guint number = 0;
+  for (; *name >= '0' && *name <= '9' && number <= most; name++)
+    number = 10 * number + (guint)(*name - '0');
+  return *name == '\0' && number > 1 && number <= most ? number : 0;
+}
+
+/* `stem`, or with the first number from 2 that makes it no node's id, or no output's name. */
+static char *number_name(const EspGraph *graph, const char *stem, gboolean of_output) {
+  const guint most = graph->nodes->len + 1;
+  g_autofree guint8 *taken = g_new0(guint8, most + 1);
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    const EspNode *node = graph->nodes->pdata[n];
+    if (!of_output || node->op == &esp_operator_output)
+      taken[read_numbering(of_output ? esp_output_name(node) : node->id, stem, most)] = TRUE;
   }
-  return name;
+  guint number = 1;
+  while (taken[number])
+    number++;
+  return number > 1 ? g_strdup_printf("%s%u", stem, number) : g_strdup(stem);
 }
 
 /* Takes `id`. */
@@ -72,22 +96,23 @@ static EspNode *append_node(EspGraph *graph, const EspOperator *op, char *id) {
   for (guint i = 0; op->params[i].id != NULL; i++)
     node->values[i] = esp_param_default(&op->params[i]);
   if (op == &esp_operator_output) {
-    g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-    g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < outputs->len; i++)
-      g_hash_table_add(taken, (gpointer)esp_output_name(outputs->pdata[i]));
-    g_autofree char *stem = node->values[0].text;
-    node->values[0].text = number_name(stem, taken);
+    g_free(node->values[0].text);
+    node->values[0].text = number_name(graph, op->params[0].initial_text, TRUE);
   }
   g_ptr_array_add(graph->nodes, node);
+  g_hash_table_insert(graph->index, node->id, node);
   return node;
 }
 
 EspNode *esp_graph_add(EspGraph *graph, const EspOperator *op) {
-  g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint n = 0; n < graph->nodes->len; n++)
-    g_hash_table_add(taken, ((EspNode *)graph->nodes->pdata[n])->id);
-  return append_node(graph, op, number_name(op->id, taken));
+  return append_node(graph, op, number_name(graph, op->id, FALSE));
+}
+
+void esp_graph_rename(EspGraph *graph, EspNode *node, const char *id) {
+  g_autofree char *former = node->id;
+  g_hash_table_remove(graph->index, former);
+  node->id = g_strdup(id);
+  g_hash_table_insert(graph->index, node->id, node);
 }
 
 EspNode *esp_graph_add_named(EspGraph *graph, const EspOperator *op, const char *id,
@@ -115,6 +140,7 @@ void esp_graph_remove(EspGraph *graph, EspNode *node) {
       if (other->sources[i].node == node)
         esp_graph_disconnect(other, i);
   }
+  g_hash_table_remove(graph->index, node->id);
   g_ptr_array_remove(graph->nodes, node);
 }
 
@@ -150,7 +176,7 @@ static const char *describe_type(EspPortType type) {
   return type == ESP_PORT_LABELS ? _("a label image") : _("an image");
 }
 
-gboolean esp_graph_can_connect(EspOutlet from, const EspNode *to, guint socket, GError **error) {
+static gboolean check_ports(EspOutlet from, const EspNode *to, guint socket, GError **error) {
   const EspPort port = esp_operator_get_socket(to->op, socket);
   if (port.id == NULL || from.port >= esp_operator_count_outputs(from.node->op)) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH, _("“%s” and “%s” have no such ports to wire"),
@@ -163,18 +189,49 @@ gboolean esp_graph_can_connect(EspOutlet from, const EspNode *to, guint socket, 
                 from.node->id, describe_type(type), port.id, to->id, describe_type(port.type));
     return FALSE;
   }
-  g_autofree char *cycle = find_cycle(from.node, to);
+  return TRUE;
+}
+
+static gboolean check_no_cycle(EspNode *from, const EspNode *to, GError **error) {
+  g_autofree char *cycle = find_cycle(from, to);
   if (cycle != NULL)
     g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
                 _("The wires form a cycle, %s; a node cannot depend on its own result"), cycle);
   return cycle == NULL;
 }
 
-gboolean esp_graph_connect(EspOutlet from, EspNode *to, guint socket, GError **error) {
-  if (!esp_graph_can_connect(from, to, socket, error))
+gboolean esp_graph_can_connect(EspOutlet from, const EspNode *to, guint socket, GError **error) {
+  return check_ports(from, to, socket, error) && check_no_cycle(from.node, to, error);
+}
+
+gboolean esp_graph_connect_in_bulk(EspOutlet from, EspNode *to, guint socket, GError **error) {
+  if (!check_ports(from, to, socket, error))
     return FALSE;
   to->sources[socket] = from;
   return TRUE;
+}
+
+/* Only a cycle keeps the sort from putting a node after one of its sources. */
+int esp_graph_find_cycle(const EspGraph *graph, GError **error) {
+  g_autoptr(GPtrArray) order = esp_graph_sort((EspNode **)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+  for (guint n = 0; n < order->len; n++) {
+    EspNode *node = order->pdata[n];
+    for (guint i = 0; i < ESP_MAX_SOCKETS; i++) {
+      EspNode *source = node->sources[i].node;
+      guint index = 0;
+      if (source != NULL && !g_hash_table_contains(earlier, source) &&
+          !check_no_cycle(source, node, error) && g_ptr_array_find(graph->nodes, node, &index))
+        return (int)index;
+    }
+    g_hash_table_add(earlier, node);
+  }
+  return -1;
+}
+
+gboolean esp_graph_connect(EspOutlet from, EspNode *to, guint socket, GError **error) {
+  return esp_graph_can_connect(from, to, socket, error) &&
+         esp_graph_connect_in_bulk(from, to, socket, error);
 }
 
 void esp_graph_disconnect(EspNode *node, guint socket) {

@@ -33,7 +33,8 @@ struct EspNode {
 };
 
 typedef struct {
-  GPtrArray *nodes; /* of EspNode, in the order of the file */
+  GPtrArray *nodes;  /* of EspNode, in the order of the file */
+  GHashTable *index; /* id to node */
 } EspGraph;
 
 EspGraph *esp_graph_new(void);
@@ -48,6 +49,13 @@ EspNode *esp_graph_add(EspGraph *graph, const EspOperator *op);
 EspNode *esp_graph_add_named(EspGraph *graph, const EspOperator *op, const char *id,
                              GError **error);
 
+/* Gives `node` a legal id that no other node has. */
+void esp_graph_rename(EspGraph *graph, EspNode *node, const char *id);
+
+/* Refuses a pipeline of more than ESP_MAX_NODES. Whatever adds nodes at a user's wish asks first.
+ */
+gboolean esp_graph_check_size(guint64 nodes, GError **error);
+
 /* Frees `node` and removes its wires. */
 void esp_graph_remove(EspGraph *graph, EspNode *node);
 
@@ -59,6 +67,12 @@ gboolean esp_graph_can_connect(EspOutlet from, const EspNode *to, guint socket, 
 /* Wires `from` to a socket of `to`, in place of what fed it. */
 gboolean esp_graph_connect(EspOutlet from, EspNode *to, guint socket, GError **error);
 void esp_graph_disconnect(EspNode *node, guint socket);
+
+/* Each esp_graph_connect() walks all that feeds `from`. To wire a whole graph, leave that out, and
+ * then ask once for a cycle: the result is the index of a node on it, with an error, or -1. A graph
+ * that has one is fit only to be freed. */
+gboolean esp_graph_connect_in_bulk(EspOutlet from, EspNode *to, guint socket, GError **error);
+int esp_graph_find_cycle(const EspGraph *graph, GError **error);
 
 /* Checks and copies `value`. */
 gboolean esp_node_set(EspNode *node, guint param, const EspParamValue *value, GError **error);

@@ -211,7 +211,7 @@ static gboolean read_wires(const EspGraph *graph, EspNode *node, JsonObject *inp
     }
     EspOutlet source = {0};
     if (!esp_graph_find_outlet(graph, json_node_get_string(json), &source, error) ||
-        !esp_graph_connect(source, node, (guint)socket, error))
+        !esp_graph_connect_in_bulk(source, node, (guint)socket, error))
       return FALSE;
   }
   return TRUE;
@@ -227,11 +227,8 @@ static void name_node_in_error(JsonObject *object, guint index, GError **error) 
 
 static EspGraph *read_graph(JsonArray *nodes, EspCatalog catalog, GError **error) {
   const guint count = json_array_get_length(nodes);
-  if (count > ESP_MAX_NODES) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE, _("A pipeline may have at most %d nodes"),
-                ESP_MAX_NODES);
+  if (!esp_graph_check_size(count, error))
     return NULL;
-  }
   g_autoptr(EspGraph) graph = esp_graph_new();
   for (guint n = 0; n < count; n++) {
     JsonObject *object = json_array_get_object_element(nodes, n);
@@ -246,6 +243,11 @@ static EspGraph *read_graph(JsonArray *nodes, EspCatalog catalog, GError **error
       name_node_in_error(object, n, error);
       return NULL;
     }
+  }
+  const int looped = esp_graph_find_cycle(graph, error);
+  if (looped >= 0) {
+    name_node_in_error(json_array_get_object_element(nodes, (guint)looped), (guint)looped, error);
+    return NULL;
   }
   return g_steal_pointer(&graph);
 }
@@ -283,9 +285,19 @@ static gboolean is_shallow(const char *text, gsize length) {
   return depth <= MAX_NESTING;
 }
 
+static gboolean check_length(guint64 length, GError **error) {
+  if (length > MAX_FILE_BYTES)
+    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                _("A pipeline file may have at most %d MiB; is this another kind of file?"),
+                (int)(MAX_FILE_BYTES >> 20));
+  return length <= MAX_FILE_BYTES;
+}
+
 static gboolean parse_json(JsonParser *parser, const char *text, gsize length, GError **error) {
   static const char byte_order_mark[] = "\xef\xbb\xbf";
   const gsize skipped = length >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
+  if (!check_length(length, error))
+    return FALSE;
   if (!g_utf8_validate_len(text, length, NULL) || !is_shallow(text, length)) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
                         _("This is not a pipeline file, which is JSON in UTF-8"));
@@ -341,12 +353,13 @@ static EspProject *load(const char *path, EspCatalog catalog, GError **error) {
     g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
     return NULL;
   }
-  if (S_ISDIR(status.st_mode) || (gsize)status.st_size > MAX_FILE_BYTES) {
+  if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
                         _("This is not a pipeline file, which is JSON in UTF-8"));
     return NULL;
   }
-  if (!g_file_get_contents(path, &text, &length, error))
+  if (!check_length((guint64)status.st_size, error) ||
+      !g_file_get_contents(path, &text, &length, error))
     return NULL;
   g_autofree char *folder = g_path_get_dirname(path);
   return esp_project_from_text(text, (gssize)length, folder, catalog, error);

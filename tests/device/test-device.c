@@ -73,6 +73,17 @@ static guint64 get_inode(const char *path) {
   return status.st_ino;
 }
 
+/* The damaged file is replaced, and the next build uses the new one. */
+static void assert_heals(EspDevice *device, const char *path, const char *damaged, gsize size) {
+  g_assert_true(g_file_set_contents(path, damaged, (gssize)size, NULL));
+  const guint64 before = get_inode(path);
+  build_with_cache(device);
+  const guint64 after = get_inode(path);
+  g_assert_cmpuint(after, !=, before);
+  build_with_cache(device);
+  g_assert_cmpuint(get_inode(path), ==, after);
+}
+
 static void test_binary_cache(void) {
   if (!g_test_subprocess()) {
     /* GLib reads the cache folder once in a process. */
@@ -97,11 +108,16 @@ static void test_binary_cache(void) {
 
   gsize size = 0;
   g_autofree char *binary = esp_test_read(path, &size);
-  g_assert_true(g_file_set_contents(path, binary, (gssize)size / 2, NULL));
-  build_with_cache(device);
-  gsize mended = 0;
-  g_free(esp_test_read(path, &mended));
-  g_assert_cmpuint(mended, >, size / 2);
+  assert_heals(device, path, binary, 0);
+  assert_heals(device, path, binary, size / 2);
+  binary[size / 2] ^= 1;
+  assert_heals(device, path, binary, size);
+
+  /* Whole, but of no use to the driver. */
+  static const char stranger[] = "This is the binary of a driver that has been replaced since.";
+  g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, stranger, -1);
+  g_autofree char *foreign = g_strconcat(digest, stranger, NULL);
+  assert_heals(device, path, foreign, strlen(foreign));
 }
 
 /* Through the pinned memory and past it, with more rows than it holds at once. */

@@ -175,6 +175,20 @@ static void test_failing_cpu(void) {
   g_assert_cmpuint(whole, <, LAWNS);
 }
 
+static void test_evolve_keeps_its_best(void) {
+  write_inputs();
+  const guint waits = run("cpu:clFinish:0", EVOLVE " a.espalier --device cpu", 0).matched;
+  g_autofree char *rule = g_strdup_printf("cpu:clFinish:%u+", waits * 3 / 4);
+  const Outcome outcome = run(rule, EVOLVE " b.espalier --device cpu", 1);
+  esp_assert_contains(outcome.said, "(CPU) failed");
+  esp_assert_contains(outcome.said, "best pipeline so far");
+  const Outcome scored = run("", "score b.espalier images masks", 0);
+  g_assert_cmpfloat(json_object_get_double_member(scored.json, "dice"), >, 0.2);
+
+  run("", EVOLVE " b.espalier --resume", 0);
+  assert_same_file("a.espalier", "b.espalier");
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/commands/apply", test_apply);
@@ -183,5 +197,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/commands/evolve", test_evolve);
   g_test_add_func("/commands/no-cpu-device", test_no_cpu_device);
   g_test_add_func("/commands/failing-cpu", test_failing_cpu);
+  g_test_add_func("/commands/evolve-keeps-its-best", test_evolve_keeps_its_best);
   return g_test_run();
 }

@@ -64,7 +64,17 @@ static void add_into_wire(EspCanvas *self, const EspOperator *op, graphene_point
   esp_document_hold(self->document, FALSE);
 }
 
+/* Says why not. */
+static gboolean has_room(EspCanvas *self, guint count) {
+  g_autoptr(GError) error = NULL;
+  if (!esp_document_has_room(self->document, count, &error))
+    g_signal_emit_by_name(self, "notice", error->message);
+  return error == NULL;
+}
+
 void esp_canvas_add(EspCanvas *self, const EspOperator *op) {
+  if (!has_room(self, 1))
+    return;
   const EspVacancy vacancy = self->vacancy;
   const graphene_point_t place = choose_place(self);
   if (vacancy.wire.node != NULL)
@@ -83,10 +93,20 @@ void esp_canvas_add(EspCanvas *self, const EspOperator *op) {
 }
 
 void esp_canvas_paste(EspCanvas *self, const EspGraph *graph) {
+  if (!has_room(self, graph->nodes->len))
+    return;
   const graphene_point_t middle = find_middle(self);
   const EspBox box = esp_layout_bounds(graph);
   esp_document_paste(self->document, graph, roundf(middle.x - box.width / 2),
                      roundf(middle.y - box.height / 2));
+  esp_canvas_reveal_selection(self);
+}
+
+void esp_canvas_duplicate(EspCanvas *self) {
+  g_autoptr(GPtrArray) nodes = esp_document_list_selected(self->document);
+  if (!has_room(self, nodes->len))
+    return;
+  esp_document_duplicate_selected(self->document);
   esp_canvas_reveal_selection(self);
 }
 

@@ -32,6 +32,7 @@ void esp_canvas_add(EspCanvas *self, const EspOperator *op);
 
 /* Pastes in the middle of the view. */
 void esp_canvas_paste(EspCanvas *self, const EspGraph *graph);
+void esp_canvas_duplicate(EspCanvas *self);
 void esp_canvas_reveal_selection(EspCanvas *self);
 
 /* Deletes the selected wire, or else the selected nodes. */

@@ -69,8 +69,7 @@ static void paste(EspEditor *self) {
 }
 
 static void duplicate(EspEditor *self) {
-  esp_document_duplicate_selected(self->document);
-  esp_canvas_reveal_selection(self->canvas);
+  esp_canvas_duplicate(self->canvas);
 }
 
 static void switch_bypass(EspEditor *self) {

@@ -25,6 +25,10 @@ static GPtrArray *begin_on_selected(EspDocument *self, const char *label) {
   return nodes;
 }
 
+gboolean esp_document_has_room(EspDocument *self, guint count, GError **error) {
+  return esp_graph_check_size((guint64)self->graph->nodes->len + count, error);
+}
+
 static EspNode *add_node(EspDocument *self, const EspOperator *op, float x, float y) {
   esp_document_begin(self, _("Add Node"), self->held ? MOVING : NULL);
   EspNode *node = esp_graph_add(self->graph, op);
@@ -355,7 +359,7 @@ static GPtrArray *add_copies(EspDocument *self, const EspGraph *graph, float x, 
 }
 
 static gboolean has_room_for(EspDocument *self, const EspGraph *graph) {
-  return graph->nodes->len > 0 && self->graph->nodes->len + graph->nodes->len <= ESP_MAX_NODES;
+  return graph->nodes->len > 0 && esp_document_has_room(self, graph->nodes->len, NULL);
 }
 
 void esp_document_paste(EspDocument *self, const EspGraph *graph, float x, float y) {

@@ -63,6 +63,9 @@ GPtrArray *esp_document_list_selected(EspDocument *self); /* of EspNode, which t
 /* What the preview shows: the selection, or else the first output node that is wired, if any. */
 EspOutlet esp_document_get_shown(EspDocument *self);
 
+/* Whether `count` more nodes stay within the limit. Ask before adding any. */
+gboolean esp_document_has_room(EspDocument *self, guint count, GError **error);
+
 /* Adds a node at the free place nearest to (x, y), and selects it. */
 const EspNode *esp_document_add(EspDocument *self, const EspOperator *op, float x, float y);
 

@@ -2,10 +2,6 @@
 
 typedef const char *(*NameFunc)(const EspNode *node);
 
-static const char *id_of(const EspNode *node) {
-  return node->id;
-}
-
 static const char *group_of(const EspNode *node) {
   return node->group;
 }
@@ -32,9 +28,18 @@ char *esp_graph_unused_group(const EspGraph *graph, const char *wanted) {
   return unused_name(graph, graph->nodes->len, group_of, wanted);
 }
 
+static char *unused_id(const EspGraph *graph, const char *wanted) {
+  char *id = g_strdup(wanted);
+  for (guint number = 2; esp_graph_find(graph, id) != NULL; number++) {
+    g_free(id);
+    id = g_strdup_printf("%s-%u", wanted, number);
+  }
+  return id;
+}
+
 /* `former` is the number of nodes that `target` had before the merge. */
 static EspNode *copy_node(EspGraph *target, guint former, const EspNode *node) {
-  g_autofree char *id = unused_name(target, target->nodes->len, id_of, node->id);
+  g_autofree char *id = unused_id(target, node->id);
   EspNode *copy = esp_graph_add_named(target, node->op, id, NULL);
   if (copy == NULL)
     copy = esp_graph_add(target, node->op);
@@ -71,7 +76,7 @@ GPtrArray *esp_graph_merge(EspGraph *target, const EspGraph *source, float drop)
       EspOutlet from = node->sources[socket];
       from.node = g_hash_table_lookup(copy_of, from.node);
       if (from.node != NULL)
-        esp_graph_connect(from, copies->pdata[i], socket, NULL);
+        esp_graph_connect_in_bulk(from, copies->pdata[i], socket, NULL);
     }
   }
   return copies;

@@ -104,6 +104,11 @@ static void land_from_search(EspWindow *self, const EspGraph *graph) {
     land_over(self, graph, &self->edited_since_search);
     return;
   }
+  if (!esp_document_has_room(self->document, graph->nodes->len, NULL)) {
+    self->edited_since_search = TRUE;
+    land_over(self, graph, &self->edited_since_search);
+    return;
+  }
   const gboolean kept = esp_document_land(self->document, graph);
   esp_window_notify(self,
                     kept ? _("The evolved pipeline is on the canvas, below yours")
@@ -112,12 +117,13 @@ static void land_from_search(EspWindow *self, const EspGraph *graph) {
 }
 
 static void on_finished(EspWindow *self, const GError *error) {
+  const EspGraph *best = esp_evolution_get_best(self->evolution);
+  if (error == NULL || (esp_error_is_fault(error) && best != NULL))
+    land_from_search(self, best);
   if (esp_error_is_cancelled(error))
     esp_window_notify(self, _("Stopped before there was a pipeline"), FALSE);
   else if (error != NULL)
     esp_show_error(GTK_WINDOW(self), _("Could Not Evolve"), error->message);
-  else
-    land_from_search(self, esp_evolution_get_best(self->evolution));
 }
 
 static void on_candidate_opened(EspWindow *self, EspCandidate *candidate) {
@@ -139,7 +145,8 @@ static void show_search(EspWindow *self) {
 
 void esp_window_resume_evolution(EspWindow *self, const EspResume *resume) {
   /* The classic search begins again, and may be stopped before it has caught up. */
-  if (resume->preset == ESP_PRESET_CLASSIC && resume->graph != NULL)
+  if (resume->preset == ESP_PRESET_CLASSIC && resume->graph != NULL &&
+      esp_document_has_room(self->document, resume->graph->nodes->len, NULL))
     esp_document_land(self->document, resume->graph);
   esp_evolution_resume(self->evolution, resume);
   show_search(self);
