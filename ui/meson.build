@@ -69,6 +69,7 @@ ui_sources = files(
   'model/recovery.c',
   'model/relink.c',
   'model/render.c',
+  'model/shared-image.c',
   'model/sheet.c',
   'model/inventory.c',
   'model/session.c',

@@ -2,13 +2,17 @@
 
 #include <math.h>
 
+#include "graph/evaluate.h"
 #include "graph/lower.h"
+#include "graph/tiler.h"
 #include "image/class-map.h"
+#include "random.h"
 
 #define LEVELS 256
 #define STOPS 5
 #define OBJECT_COLOURS 61
 #define HISTOGRAM_SAMPLES 30000.0f
+#define RANGE_SAMPLES 1e6f /* of a result on the host */
 
 static const EspKernel sample_kernel = {"graph/display.cl", "display_sample"};
 static const EspKernel extremes_kernel = {"graph/display.cl", "display_extremes", ESP_SPREAD_ROWS,
@@ -25,6 +29,8 @@ struct EspScene {
   EspSignal input;
   EspSignal result;
   gboolean labels;
+  EspImage *whole;  /* the result, on the host, if it is too large for the device */
+  EspStack *sample; /* what `result` uploads, in a scene of some pixels of such a result */
 };
 
 void esp_colour_map_lookup(EspColourMap map, guint level, guint8 rgb[3]) {
@@ -66,15 +72,59 @@ static guint32 object_colour(guint index) {
   return pack(rgb);
 }
 
-EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
-                        GCancellable *cancellable, GError **error) {
-  g_autoptr(EspScene) scene = g_new(EspScene, 1);
+void esp_scene_memory_clear(EspSceneMemory *memory) {
+  g_clear_pointer(&memory->image, esp_image_unref);
+}
+
+static EspScene *begin_scene(EspRunner *runner, EspImage *image, GCancellable *cancellable) {
+  EspScene *scene = g_new(EspScene, 1);
   *scene = (EspScene){runner, cancellable, esp_stack_new(), esp_plan_new()};
   esp_stack_append(scene->stack, image);
   scene->input = scene->result = esp_lower_input(scene->plan, scene->stack);
-  if (outlet.node == NULL)
+  return scene;
+}
+
+/* Labels are laid over the input, so that must fit as well. */
+static gboolean is_too_large(const EspScene *scene) {
+  const EspStep *steps[2 * ESP_MAX_CHANNELS];
+  guint count = 0;
+  for (guint c = 0; c < scene->result.channels; c++)
+    steps[count++] = scene->result.steps[c];
+  for (guint c = 0; c < scene->input.channels; c++)
+    steps[count++] = scene->input.steps[c];
+  return esp_tiler_is_needed(esp_runner_get_device(scene->runner), steps, count);
+}
+
+static gboolean compute_whole(EspScene *scene, EspOutlet outlet, EspSceneMemory *memory,
+                              GError **error) {
+  guint64 hash = 0;
+  for (guint c = 0; c < scene->result.channels; c++)
+    hash = esp_hash_word(hash, scene->result.steps[c]->hash);
+  if (memory != NULL && memory->image != NULL && memory->hash == hash) {
+    scene->whole = esp_image_ref(memory->image);
+    return TRUE;
+  }
+  if (memory != NULL)
+    esp_scene_memory_clear(memory);
+  g_autoptr(EspResult) result = esp_evaluate_outlet(
+      scene->runner, outlet, scene->stack->images->pdata[0], scene->cancellable, error);
+  if (result == NULL)
+    return FALSE;
+  scene->whole = g_steal_pointer(&result->image);
+  if (memory != NULL)
+    *memory = (EspSceneMemory){hash, esp_image_ref(scene->whole)};
+  return TRUE;
+}
+
+EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
+                        EspSceneMemory *memory, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspScene) scene = begin_scene(runner, image, cancellable);
+  if (outlet.node == NULL) {
+    scene->whole = is_too_large(scene) ? esp_image_ref(image) : NULL;
     return g_steal_pointer(&scene);
-  if (!esp_lower_outlets(scene->plan, scene->stack, &outlet, 1, &scene->result, error))
+  }
+  if (!esp_lower_outlets(scene->plan, scene->stack, &outlet, 1, &scene->result, error) ||
+      (is_too_large(scene) && !compute_whole(scene, outlet, memory, error)))
     return NULL;
   const gboolean output = outlet.node->op == &esp_operator_output;
   scene->labels = esp_outlet_type(output ? outlet.node->sources[0] : outlet) == ESP_PORT_LABELS;
@@ -84,6 +134,8 @@ EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
 void esp_scene_free(EspScene *scene) {
   esp_plan_free(scene->plan);
   esp_stack_free(scene->stack);
+  g_clear_pointer(&scene->sample, esp_stack_free);
+  g_clear_pointer(&scene->whole, esp_image_unref);
   g_free(scene);
 }
 
@@ -95,6 +147,39 @@ EspSceneFacts esp_scene_get_facts(const EspScene *scene) {
 
 static guint count_shown(const EspSignal *signal) {
   return MIN(signal->channels, ESP_SHOWN_CHANNELS);
+}
+
+/* As column_at() in cl/graph/display.cl. */
+static gsize find_nearest(guint start, guint at, float step, guint length) {
+  return MIN((guint)(((float)start + ((float)at + 0.5f)) * step), length - 1);
+}
+
+static EspImage *sample_image(const EspImage *image, EspCrop crop) {
+  EspImage *sample =
+      esp_image_new(crop.width, crop.height, MIN(image->channels, ESP_SHOWN_CHANNELS));
+  float *pixel = sample->pixels;
+  for (guint c = 0; c < sample->channels; c++) {
+    for (guint y = 0; y < crop.height; y++) {
+      const float *row = esp_image_plane(image, c) +
+                         find_nearest(crop.top, y, crop.step, image->height) * image->width;
+      for (guint x = 0; x < crop.width; x++)
+        *pixel++ = row[find_nearest(crop.left, x, crop.step, image->width)];
+    }
+  }
+  return sample;
+}
+
+/* A scene that the device can hold, with a pixel for each of the crop's. */
+static EspScene *sample_scene(const EspScene *scene, EspCrop crop) {
+  g_autoptr(EspImage) input = sample_image(scene->stack->images->pdata[0], crop);
+  g_autoptr(EspImage) result = sample_image(scene->whole, crop);
+  EspScene *small = begin_scene(scene->runner, input, scene->cancellable);
+  small->sample = esp_stack_new();
+  esp_stack_append(small->sample, result);
+  small->result = esp_lower_input(small->plan, small->sample);
+  small->result.classes = scene->result.classes;
+  small->labels = scene->labels;
+  return small;
 }
 
 /* A step over `crop`, which lacks its inputs. */
@@ -123,7 +208,12 @@ static gboolean fetch_samples(EspScene *scene, EspCrop crop, float *samples, GEr
 
 gboolean esp_scene_probe(EspScene *scene, guint x, guint y, float values[ESP_SHOWN_CHANNELS],
                          GError **error) {
-  return fetch_samples(scene, (EspCrop){x, y, 1, 1, 1}, values, error);
+  const EspCrop crop = {x, y, 1, 1, 1};
+  if (scene->whole == NULL)
+    return fetch_samples(scene, crop, values, error);
+  g_autoptr(EspImage) pixel = sample_image(scene->whole, crop);
+  memcpy(values, pixel->pixels, pixel->channels * sizeof *values);
+  return TRUE;
 }
 
 static gboolean fetch_range(EspScene *scene, EspRange *range, GError **error) {
@@ -149,11 +239,14 @@ static gboolean fetch_range(EspScene *scene, EspRange *range, GError **error) {
   return TRUE;
 }
 
-gboolean esp_scene_measure(EspScene *scene, EspHistogram *histogram, GError **error) {
+static EspCrop make_grid(const EspScene *scene, float samples) {
   const EspSceneFacts facts = esp_scene_get_facts(scene);
-  const guint step =
-      (guint)ceilf(sqrtf((float)facts.width * (float)facts.height / HISTOGRAM_SAMPLES));
-  const EspCrop grid = {0, 0, MAX(facts.width / step, 1), MAX(facts.height / step, 1), (float)step};
+  const guint step = (guint)ceilf(sqrtf((float)facts.width * (float)facts.height / samples));
+  return (EspCrop){0, 0, MAX(facts.width / step, 1), MAX(facts.height / step, 1), (float)step};
+}
+
+static gboolean measure(EspScene *scene, EspHistogram *histogram, GError **error) {
+  const EspCrop grid = make_grid(scene, HISTOGRAM_SAMPLES);
   const gsize area = (gsize)grid.width * grid.height;
   g_autofree float *samples = g_new0(float, ESP_SHOWN_CHANNELS *area);
   *histogram = (EspHistogram){.channels = count_shown(&scene->result)};
@@ -169,6 +262,12 @@ gboolean esp_scene_measure(EspScene *scene, EspHistogram *histogram, GError **er
     }
   }
   return TRUE;
+}
+
+gboolean esp_scene_measure(EspScene *scene, EspHistogram *histogram, GError **error) {
+  g_autoptr(EspScene) small =
+      scene->whole != NULL ? sample_scene(scene, make_grid(scene, RANGE_SAMPLES)) : NULL;
+  return measure(small != NULL ? small : scene, histogram, error);
 }
 
 static const EspStep *plan_picture(EspScene *scene, const EspSignal *signal, EspCrop crop,
@@ -200,10 +299,9 @@ static const EspStep *plan_labels(EspScene *scene, EspCrop crop, gboolean overla
   guint32 colours[OBJECT_COLOURS];
   for (guint i = 0; i < OBJECT_COLOURS; i++)
     colours[i] = scene->result.classes > 0 ? pack(esp_class_rgb(i + 1)) : object_colour(i);
-  const gboolean fits = scene->result.steps[0]->shape->hash == scene->stack->shape.hash;
   EspStep step = crop_step(scene, &labels_kernel, crop);
   step.inputs[0] = scene->result.steps[0];
-  step.inputs[1] = overlay && fits ? plan_ground(scene, crop) : NULL;
+  step.inputs[1] = overlay ? plan_ground(scene, crop) : NULL;
   step.table = colours;
   step.table_length = OBJECT_COLOURS;
   return esp_plan_add(scene->plan, &step);
@@ -223,7 +321,7 @@ static const EspStep *plan_errors(EspScene *scene, EspCrop crop, const EspStack 
   return esp_plan_add(scene->plan, &step);
 }
 
-GBytes *esp_scene_draw(EspScene *scene, EspCrop crop, const EspLook *look, GError **error) {
+static GBytes *draw(EspScene *scene, EspCrop crop, const EspLook *look, GError **error) {
   g_autoptr(EspStack) truth = esp_stack_new();
   const EspStep *step = NULL;
   if (look->truth != NULL) {
@@ -239,4 +337,15 @@ GBytes *esp_scene_draw(EspScene *scene, EspCrop crop, const EspLook *look, GErro
   if (!esp_runner_fetch(scene->runner, &step, 1, &pixels, scene->cancellable, error))
     return NULL;
   return g_bytes_new_take(g_steal_pointer(&pixels), size);
+}
+
+GBytes *esp_scene_draw(EspScene *scene, EspCrop crop, const EspLook *look, GError **error) {
+  EspLook own = *look;
+  own.overlay = look->overlay && scene->result.steps[0]->shape->hash == scene->stack->shape.hash;
+  if (scene->whole == NULL)
+    return draw(scene, crop, &own, error);
+  g_autoptr(EspScene) small = sample_scene(scene, crop);
+  g_autoptr(EspImage) truth = own.truth =
+      look->truth != NULL ? sample_image(look->truth, crop) : NULL;
+  return draw(small, (EspCrop){0, 0, crop.width, crop.height, 1}, &own, error);
 }

@@ -57,10 +57,21 @@ typedef struct {
 /* One result for one image, planned but not yet computed. */
 typedef struct EspScene EspScene;
 
+/* The last result that was too large for the device, so that looking around in it does not compute
+ * it again. Starts as zeros. */
+typedef struct {
+  guint64 hash;
+  EspImage *image;
+} EspSceneMemory;
+
+void esp_scene_memory_clear(EspSceneMemory *memory);
+
 /* `outlet` gives a picture or labels; without a node, it stands for `image` itself. The scene
- * borrows the runner and the cancellable. */
+ * borrows the runner and the cancellable. A result that needs tiles is computed at once, unless
+ * `memory`, which may be NULL, has it; it is shown by its nearest pixels, and its range is that of
+ * a grid of them. */
 EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
-                        GCancellable *cancellable, GError **error);
+                        EspSceneMemory *memory, GCancellable *cancellable, GError **error);
 void esp_scene_free(EspScene *scene);
 
 EspSceneFacts esp_scene_get_facts(const EspScene *scene);

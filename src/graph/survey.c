@@ -2,6 +2,7 @@
 
 #include "graph/lower.h"
 #include "graph/runner.h"
+#include "graph/tiler.h"
 #include "random.h"
 
 #define MAX_SAMPLES 4 /* across a thumbnail's pixel */
@@ -264,14 +265,19 @@ gboolean esp_graph_survey_look(EspGraphSurvey *survey, const EspNode *node, EspG
                                GCancellable *cancellable, GError **error) {
   g_return_val_if_fail(esp_graph_survey_has_result(survey, node), FALSE);
   EspNode *end = (EspNode *)node;
+  *glance = (EspGlance){
+      esp_outlet_type(node->op == &esp_operator_output ? node->sources[0] : (EspOutlet){end, 0})};
+  g_autoptr(GPtrArray) steps = list_results(&survey->real, node);
+  glance->too_large = esp_tiler_is_needed(esp_graph_survey_get_device(survey),
+                                          (const EspStep *const *)steps->pdata, steps->len);
+  if (glance->too_large)
+    return TRUE;
   g_autoptr(GPtrArray) order = esp_graph_sort(&end, 1);
   for (guint i = 0; i < order->len; i++) {
     if (!time_node(survey, order->pdata[i], cancellable, error))
       return FALSE;
   }
   const EspSignal *signal = &finding_of(&survey->real, node)->outputs[0];
-  *glance = (EspGlance){
-      esp_outlet_type(node->op == &esp_operator_output ? node->sources[0] : (EspOutlet){end, 0})};
   const gboolean has_pixels = glance->type == ESP_PORT_IMAGE || glance->type == ESP_PORT_LABELS;
   const EspStep *const *number = glance->type == ESP_PORT_NUMBER ? signal->steps : &signal->count;
   glance->counted = signal->count != NULL;

@@ -22,6 +22,7 @@ typedef struct {
   guint height;
   gboolean counted; /* `number` is the count of objects or of rows */
   float number;
+  gboolean too_large; /* it would need tiles, so nothing but the type has been found out */
 } EspGlance;
 
 EspGraphSurvey *esp_graph_survey_new(EspDevice *device, GError **error);

@@ -3,6 +3,7 @@
 
 #include "graph/chain.h"
 #include "graph/display.h"
+#include "graph/tiler.h"
 #include "image/class-map.h"
 #include "ops/catalog.h"
 #include "support.h"
@@ -12,7 +13,8 @@ static EspScene *make_scene(EspRunner *runner, const char *chain, EspImage *imag
   g_autoptr(EspGraph) graph = esp_chain_parse(chain, esp_operators(), &error);
   g_assert_no_error(error);
   g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  EspScene *scene = esp_scene_new(runner, (EspOutlet){outputs->pdata[0]}, image, NULL, &error);
+  EspScene *scene =
+      esp_scene_new(runner, (EspOutlet){outputs->pdata[0]}, image, NULL, NULL, &error);
   g_assert_no_error(error);
   return scene;
 }
@@ -43,7 +45,7 @@ static void test_magnified(void) {
 static void test_reduced_and_mapped(void) {
   g_autoptr(EspRunner) runner = esp_test_runner();
   g_autoptr(EspImage) image = esp_test_labels("004413/004431", 0);
-  g_autoptr(EspScene) scene = esp_scene_new(runner, (EspOutlet){0}, image, NULL, NULL);
+  g_autoptr(EspScene) scene = esp_scene_new(runner, (EspOutlet){0}, image, NULL, NULL, NULL);
   g_autofree guint8 *pixels =
       draw(scene, (EspCrop){0, 0, 3, 1, 2}, (EspLook){{1, 4}, ESP_COLOUR_MAP_MAGMA});
   const guint levels[] = {0, 255, 85};
@@ -59,7 +61,7 @@ static void test_measure_and_probe(void) {
   g_autoptr(EspImage) image = esp_test_noise(301, 203, 3, 16, 2);
   esp_image_plane(image, 2)[esp_image_area(image) - 1] = 7;
   esp_image_plane(image, 0)[0] = -3;
-  g_autoptr(EspScene) scene = esp_scene_new(runner, (EspOutlet){0}, image, NULL, NULL);
+  g_autoptr(EspScene) scene = esp_scene_new(runner, (EspOutlet){0}, image, NULL, NULL, NULL);
   EspHistogram histogram;
   g_assert_true(esp_scene_measure(scene, &histogram, NULL));
   g_assert_cmpfloat(histogram.range.minimum, ==, -3);
@@ -101,6 +103,52 @@ static void test_reruns_only_changes(void) {
   g_assert_cmpuint(esp_runner_get_counts(runner).steps - before, ==, 2);
 }
 
+/* Magnified, the screen's pixels are the nearest ones in either case. */
+static void test_too_large(void) {
+  static const char *const chains[] = {"gaussian 1", "otsu | components", "classify 0.6"};
+  g_autoptr(EspRunner) runner = esp_test_runner();
+  g_autoptr(EspImage) image = esp_test_noise(37, 21, 3, 8, 1);
+  const EspCrop crop = {0, 0, 37 * 4, 21 * 4, 0.25f};
+  const gsize size = (gsize)crop.width * crop.height * 4;
+  for (gsize i = 0; i < G_N_ELEMENTS(chains); i++) {
+    guint8 *pixels[2];
+    EspHistogram histograms[2];
+    float values[2][ESP_SHOWN_CHANNELS] = {0};
+    for (guint tiled = 0; tiled < 2; tiled++) {
+      esp_tiler_force(tiled ? 1 << 16 : 0);
+      g_autoptr(EspScene) scene = make_scene(runner, chains[i], image);
+      pixels[tiled] = draw(scene, crop, (EspLook){{0, 1}, .overlay = TRUE});
+      g_assert_true(esp_scene_measure(scene, &histograms[tiled], NULL));
+      g_assert_true(esp_scene_probe(scene, 30, 17, values[tiled], NULL));
+    }
+    g_assert_cmpmem(pixels[1], size, pixels[0], size);
+    g_assert_cmpmem(&histograms[1], sizeof *histograms, &histograms[0], sizeof *histograms);
+    g_assert_cmpmem(values[1], sizeof *values, values[0], sizeof *values);
+    g_free(pixels[0]);
+    g_free(pixels[1]);
+  }
+  esp_tiler_force(0);
+}
+
+static void test_memory(void) {
+  g_autoptr(EspRunner) runner = esp_test_runner();
+  g_autoptr(EspImage) image = esp_test_noise(37, 21, 1, 8, 1);
+  g_autoptr(EspGraph) graph = esp_chain_parse("negative | sobel", esp_operators(), NULL);
+  static const char *const shown[] = {"sobel", "sobel", "negative"};
+  guint64 serials[G_N_ELEMENTS(shown)];
+  EspSceneMemory memory = {0};
+  esp_tiler_force(1 << 16);
+  for (gsize i = 0; i < G_N_ELEMENTS(shown); i++) {
+    const EspOutlet outlet = {esp_graph_find(graph, shown[i])};
+    esp_scene_free(esp_scene_new(runner, outlet, image, &memory, NULL, NULL));
+    serials[i] = memory.image != NULL ? memory.image->serial : 0;
+  }
+  esp_tiler_force(0);
+  esp_scene_memory_clear(&memory);
+  g_assert_cmpuint(serials[1], ==, serials[0]);
+  g_assert_cmpuint(serials[2], !=, serials[0]);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/display/magnified", test_magnified);
@@ -108,5 +156,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/display/measure-and-probe", test_measure_and_probe);
   g_test_add_func("/display/labels-and-errors", test_labels_and_errors);
   g_test_add_func("/display/reruns-only-changes", test_reruns_only_changes);
+  g_test_add_func("/display/too-large", test_too_large);
+  g_test_add_func("/display/memory", test_memory);
   return g_test_run();
 }

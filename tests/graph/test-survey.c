@@ -1,6 +1,7 @@
 /* Thumbnails, times and problems of single nodes. */
 #include "graph/chain.h"
 #include "graph/survey.h"
+#include "graph/tiler.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -82,11 +83,25 @@ static void test_table(void) {
   g_assert_cmpfloat(esp_graph_survey_get_seconds(survey, esp_graph_find(graph, "measure")), >, 0);
 }
 
+static void test_too_large(void) {
+  g_autoptr(EspImage) image = esp_test_noise(37, 21, 1, 8, 1);
+  g_autoptr(EspGraph) graph = NULL;
+  g_autoptr(EspGraphSurvey) survey = begin("negative", image, &graph);
+  g_auto(EspGlance) glance = {0};
+  esp_tiler_force(1 << 16);
+  look(survey, graph, "output", &glance);
+  esp_tiler_force(0);
+  g_assert_true(glance.too_large);
+  g_assert_null(glance.thumbnail);
+  g_assert_cmpfloat(esp_graph_survey_get_seconds(survey, esp_graph_find(graph, "negative")), ==, 0);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/survey/thumbnail", test_thumbnail);
   g_test_add_func("/survey/labels-stay-whole", test_labels_stay_whole);
   g_test_add_func("/survey/problem", test_problem);
   g_test_add_func("/survey/table", test_table);
+  g_test_add_func("/survey/too-large", test_too_large);
   return g_test_run();
 }

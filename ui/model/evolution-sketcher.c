@@ -1,8 +1,8 @@
 #include "model/evolution-sketcher.h"
 
 #include "evolve/score.h"
-#include "image/io.h"
 #include "model/render.h"
+#include "model/shared-image.h"
 #include "model/task.h"
 
 #define LONGEST_CROP 1024 /* pixels along a side, as is the next */
@@ -52,7 +52,7 @@ static EspImage *new_image_like(const EspImage *image, guint width, guint height
 }
 
 EspImage *esp_sketch_load_image(const char *path, gboolean *cropped, GError **error) {
-  g_autoptr(EspImage) image = esp_image_load(path, error);
+  g_autoptr(EspImage) image = esp_shared_image_load(path, error);
   const gboolean large = image != NULL && MAX(image->width, image->height) > LONGEST_CROP;
   if (cropped != NULL)
     *cropped = large;

@@ -6,6 +6,7 @@
 #include "graph/export.h"
 #include "image/files.h"
 #include "image/io.h"
+#include "model/shared-image.h"
 #include "model/task.h"
 
 #define POLL_MILLISECONDS 100
@@ -87,7 +88,7 @@ static gboolean write_folder(Job *job, EspRunner *runner, GCancellable *cancella
 
 static gboolean write_one(const Job *job, EspRunner *runner, GCancellable *cancellable,
                           GError **error) {
-  g_autoptr(EspImage) image = esp_image_load(job->inputs[0], error);
+  g_autoptr(EspImage) image = esp_shared_image_load(job->inputs[0], error);
   if (image == NULL)
     return FALSE;
   g_autoptr(EspResult) result = esp_evaluate_outlet(runner, job->outlet, image, cancellable, error);

@@ -2,8 +2,8 @@
 
 #include <math.h>
 
-#include "image/io.h"
 #include "model/render.h"
+#include "model/shared-image.h"
 #include "model/task.h"
 
 #define THUMBNAIL_SIZE 80 /* twice the size on screen, for dense displays */
@@ -30,7 +30,7 @@ static EspImageItem *working;
 static void start_next_thumbnail(void);
 
 static void make_thumbnail(GTask *task, gpointer source, gpointer path, GCancellable *cancellable) {
-  g_autoptr(EspImage) image = esp_image_load(path, NULL);
+  g_autoptr(EspImage) image = esp_shared_image_load(path, NULL);
   g_task_return_pointer(task, image != NULL ? esp_render_thumbnail(image, THUMBNAIL_SIZE) : NULL,
                         g_object_unref);
 }

@@ -1,14 +1,13 @@
 #include "model/mask-source.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 #include <stdint.h>
 
 #include "errors.h"
 #include "image/files.h"
-#include "image/io.h"
 #include "image/mask.h"
 #include "model/label-files.h"
+#include "model/shared-image.h"
 
 /* To show one mask, so many others are read with it, to learn what the set's values mean. */
 #define COMPANIONS 7
@@ -94,18 +93,10 @@ void esp_mask_source_free(EspMaskSource *source) {
 }
 
 /* NULL if there is no such file. */
-static char *stamp_file(const char *path) {
-  GStatBuf status;
-  if (g_stat(path, &status) != 0)
-    return NULL;
-  return g_strdup_printf("%s %jd %jd.%ld\n", path, (intmax_t)status.st_size,
-                         (intmax_t)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
-}
-
 static char *stamp_files(const GPtrArray *paths) {
   GString *stamps = g_string_new(NULL);
   for (guint i = 0; i < paths->len; i++) {
-    g_autofree char *stamp = paths->pdata[i] != NULL ? stamp_file(paths->pdata[i]) : NULL;
+    g_autofree char *stamp = paths->pdata[i] != NULL ? esp_stamp_file(paths->pdata[i]) : NULL;
     g_string_append(stamps, stamp != NULL ? stamp : "");
   }
   return g_string_free(stamps, FALSE);
@@ -136,13 +127,13 @@ static gboolean read_files(EspMaskCache *cache, const GPtrArray *pairs, GError *
 }
 
 static gboolean read_image(Entry *entry, const char *path, GError **error) {
-  g_autofree char *stamp = stamp_file(path);
+  g_autofree char *stamp = esp_stamp_file(path);
   if (entry->image != NULL && g_strcmp0(stamp, entry->image_stamp) == 0)
     return TRUE;
   g_clear_pointer(&entry->image, esp_image_unref);
   g_free(entry->image_stamp);
   entry->image_stamp = g_steal_pointer(&stamp);
-  entry->image = esp_image_load(path, error);
+  entry->image = esp_shared_image_load(path, error);
   return entry->image != NULL;
 }
 
@@ -153,7 +144,7 @@ static char *stamp_strokes(const EspMaskSource *source, const char *image) {
     return esp_class_map_is_blank(fresh) ? NULL
                                          : g_strdup_printf("%" G_GUINT64_FORMAT, fresh->serial);
   g_autofree char *path = esp_label_files_strokes(image);
-  return stamp_file(path);
+  return esp_stamp_file(path);
 }
 
 static EspImage *lay_strokes(const EspMaskSource *source, const char *image,

@@ -3,13 +3,15 @@
 #include <glib/gi18n.h>
 
 #include "graph/evaluate.h"
-#include "image/io.h"
 #include "model/render.h"
+#include "model/shared-image.h"
 
 void esp_workbench_clear(EspWorkbench *bench) {
   g_clear_pointer(&bench->runner, esp_runner_free);
   g_clear_pointer(&bench->image, esp_image_unref);
   g_clear_pointer(&bench->truth, esp_image_unref);
+  esp_scene_memory_clear(&bench->memory);
+  esp_shared_image_forget(bench->path);
   g_clear_pointer(&bench->path, g_free);
 }
 
@@ -36,9 +38,11 @@ static gboolean load_image(EspWorkbench *bench, const char *path, GError **error
   if (bench->image != NULL && g_str_equal(bench->path, path))
     return TRUE;
   g_clear_pointer(&bench->image, esp_image_unref);
+  esp_scene_memory_clear(&bench->memory);
+  esp_shared_image_forget(bench->path);
   g_free(bench->path);
   bench->path = g_strdup(path);
-  bench->image = esp_image_load(path, error);
+  bench->image = esp_shared_image_load(path, error);
   return bench->image != NULL;
 }
 
@@ -145,13 +149,13 @@ static gboolean has_pixels(EspOutlet outlet) {
 /* The scene of the result; or NULL if the image itself is to be shown, with or without an error. */
 static EspScene *plan_result(EspPreviewRequest *request, GCancellable *cancellable,
                              GError **error) {
-  const EspWorkbench *bench = request->bench;
+  EspWorkbench *bench = request->bench;
   const EspOutlet outlet = find_source(request->outlet);
   if (outlet.node == NULL || outlet.node->op == &esp_operator_input)
     return NULL;
   if (has_pixels(outlet)) {
     g_autoptr(EspScene) scene =
-        esp_scene_new(bench->runner, outlet, bench->image, cancellable, error);
+        esp_scene_new(bench->runner, outlet, bench->image, &bench->memory, cancellable, error);
     if (scene != NULL &&
         (!request->display.painting || has_input_size(request, esp_scene_get_facts(scene))))
       return g_steal_pointer(&scene);
@@ -181,7 +185,7 @@ static gboolean work_on_device(EspPreviewRequest *request, GCancellable *cancell
     return FALSE;
   g_autoptr(EspScene) result = plan_result(request, cancellable, error);
   g_autoptr(EspScene) original =
-      esp_scene_new(bench->runner, (EspOutlet){0}, bench->image, cancellable, NULL);
+      esp_scene_new(bench->runner, (EspOutlet){0}, bench->image, NULL, cancellable, NULL);
   EspScene *shown = result != NULL ? result : original;
   if (request->frame != NULL) {
     request->frame->is_original = result == NULL;

@@ -8,6 +8,7 @@ typedef struct {
   EspRunner *runner;
   char *path;
   EspImage *image; /* read from `path` */
+  EspSceneMemory memory;
   EspImage *truth;
   guint64 truth_key[3]; /* what that was made from */
 } EspWorkbench;

@@ -3,8 +3,8 @@
 #include <glib/gi18n.h>
 
 #include "graph/survey.h"
-#include "image/io.h"
 #include "model/render.h"
+#include "model/shared-image.h"
 #include "model/task.h"
 
 #define CALM_MILLISECONDS 150                /* without an edit, before work starts */
@@ -82,7 +82,7 @@ static gboolean prepare_bench(const Round *round, GError **error) {
     g_clear_pointer(&bench->image, esp_image_unref);
     g_free(bench->path);
     bench->path = g_strdup(round->path);
-    bench->image = esp_image_load(round->path, error);
+    bench->image = esp_shared_image_load(round->path, error);
   }
   return bench->image != NULL;
 }
@@ -98,6 +98,8 @@ static GdkTexture *draw_thumbnail(const EspImage *thumbnail) {
 }
 
 static char *write_caption(const EspGlance *glance) {
+  if (glance->too_large)
+    return g_strdup(_("Select to compute"));
   const guint count = glance->counted ? (guint)glance->number : 0;
   if (glance->type == ESP_PORT_TABLE)
     return g_strdup_printf(ngettext("%u row", "%u rows", count), count);
