@@ -5,4 +5,4 @@ engine_sources += files(
   'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',
 )
 engine_sources += files('layout.c', 'room.c', 'survey.c')
-engine_sources += files('piece.c', 'sheet.c', 'store.c', 'tiler.c')
+engine_sources += files('piece.c', 'shelf.c', 'store.c', 'tiler.c')

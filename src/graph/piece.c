@@ -170,7 +170,7 @@ static GBytes *get_rows(const EspBanded *banded, int top, int bottom) {
   const gsize width = banded->frame.width;
   guint32 *words = g_new(guint32, width * (gsize)(bottom - top));
   for (int y = top; y < bottom; y++)
-    esp_sheet_get(banded->sheet, (guint)y, 0, (guint)width, words + (gsize)(y - top) * width);
+    esp_shelf_get(banded->shelf, (guint)y, 0, (guint)width, words + (gsize)(y - top) * width);
   return g_bytes_new_take(words, width * (gsize)(bottom - top) * WORD);
 }
 
@@ -246,10 +246,10 @@ gboolean esp_piece_settle(EspStore *store, EspPiece *piece, guint64 limit,
 gboolean esp_piece_run_on_host(EspStore *store, EspPiece *piece, GCancellable *cancellable,
                                GError **error) {
   EspBanded *banded = piece->banded;
-  EspHostCall call = {banded->frame.width, banded->frame.height, .result = banded->sheet,
+  EspHostCall call = {banded->frame.width, banded->frame.height, .result = banded->shelf,
                       .cancellable = cancellable};
   for (guint i = 0; i < ESP_JOB_INPUTS; i++)
-    call.inputs[i] = piece->sources[i] != NULL ? piece->sources[i]->banded->sheet : NULL;
+    call.inputs[i] = piece->sources[i] != NULL ? piece->sources[i]->banded->shelf : NULL;
   for (guint i = 0; i < ESP_JOB_ARGUMENTS; i++) {
     const EspPiece *driver = piece->sources[ESP_JOB_INPUTS + i];
     call.arguments[i] = piece->step->arguments[i].value;

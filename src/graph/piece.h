@@ -31,10 +31,10 @@ EspRect esp_piece_reach(const EspPiece *piece, guint index, EspRect part);
 gboolean esp_piece_run_band(EspStore *store, EspPiece *piece, guint index, guint64 limit,
                             GError **error);
 
-/* Runs the repeating pass over a result that is all in its sheet, about `limit` words at a time. */
+/* Runs the repeating pass over a result that is all on its shelf, about `limit` words at a time. */
 gboolean esp_piece_settle(EspStore *store, EspPiece *piece, guint64 limit,
                           GCancellable *cancellable, GError **error);
 
-/* Runs an `on_host` kernel, whose inputs are all in their sheets. */
+/* Runs an `on_host` kernel, whose inputs are all on their shelves. */
 gboolean esp_piece_run_on_host(EspStore *store, EspPiece *piece, GCancellable *cancellable,
                                GError **error);

@@ -104,14 +104,14 @@ EspBanded *esp_banded_new(EspFrame frame, guint planes, guint rows) {
                         rows,
                         count,
                         g_new0(EspBand, count),
-                        esp_sheet_new(frame.width, frame.height * planes)};
+                        esp_shelf_new(frame.width, frame.height * planes)};
   for (guint i = 0; i < count; i++)
     banded->bands[i] = (EspBand){banded, .link = {&banded->bands[i]}};
   return banded;
 }
 
 void esp_banded_free(EspBanded *banded) {
-  esp_sheet_free(banded->sheet);
+  esp_shelf_free(banded->shelf);
   g_free(banded->bands);
   g_free(banded);
 }
@@ -127,28 +127,28 @@ static EspView view_band(EspBand *band) {
                    banded->frame.pitch, band};
 }
 
-/* Rows of the sheet from `first` on, from column `left`, to the device or else from it. */
-static gboolean move_rows(EspStore *store, EspSheet *sheet, guint first, guint left, EspRows rows,
+/* Rows of the shelf from `first` on, from column `left`, to the device or else from it. */
+static gboolean move_rows(EspStore *store, EspShelf *shelf, guint first, guint left, EspRows rows,
                           gboolean to_device, GError **error) {
   g_array_set_size(store->parcel, (guint)(rows.width * rows.height));
   guint32 *parcel = &g_array_index(store->parcel, guint32, 0);
   for (guint y = 0; to_device && y < rows.height; y++)
-    esp_sheet_get(sheet, first + y, left, left + (guint)rows.width, parcel + y * rows.width);
+    esp_shelf_get(shelf, first + y, left, left + (guint)rows.width, parcel + y * rows.width);
   if (to_device)
     return esp_queue_write(store->queue, rows, parcel, error);
   if (!esp_queue_read(store->queue, rows, parcel, error))
     return FALSE;
   for (guint y = 0; y < rows.height; y++)
-    esp_sheet_put(sheet, first + y, parcel + y * rows.width);
+    esp_shelf_put(shelf, first + y, parcel + y * rows.width);
   return TRUE;
 }
 
-/* Moves the view's share of the rows of `part` between it and the sheet. */
+/* Moves the view's share of the rows of `part` between it and the shelf. */
 static gboolean transfer(EspStore *store, EspBanded *banded, const EspView *view, EspRect part,
                          gboolean to_device, GError **error) {
   const gsize width = (gsize)(view->rect.right - view->rect.left);
   const gboolean direct =
-      width == banded->frame.width && esp_sheet_locate(banded->sheet, 0) != NULL;
+      width == banded->frame.width && esp_shelf_locate(banded->shelf, 0) != NULL;
   const int stride = direct ? part.bottom : (int)MAX(PARCEL_WORDS / width, 1);
   gboolean ok = TRUE;
   for (guint plane = 0; plane < banded->planes; plane++) {
@@ -159,11 +159,11 @@ static gboolean transfer(EspStore *store, EspBanded *banded, const EspView *view
                                 (gsize)(y - view->rect.top) * view->pitch,
                             width, (gsize)MIN(stride, part.bottom - y), view->pitch};
       if (!direct)
-        ok = move_rows(store, banded->sheet, first, (guint)view->rect.left, rows, to_device, error);
+        ok = move_rows(store, banded->shelf, first, (guint)view->rect.left, rows, to_device, error);
       else if (to_device)
-        ok = esp_queue_write(store->queue, rows, esp_sheet_locate(banded->sheet, first), error);
+        ok = esp_queue_write(store->queue, rows, esp_shelf_locate(banded->shelf, first), error);
       else
-        ok = esp_queue_read(store->queue, rows, esp_sheet_locate(banded->sheet, first), error);
+        ok = esp_queue_read(store->queue, rows, esp_shelf_locate(banded->shelf, first), error);
     }
   }
   return ok;
@@ -196,7 +196,7 @@ void esp_store_drop(EspStore *store, EspBand *band) {
   const EspRect rect = view_band(band).rect;
   for (guint plane = 0; band->saved && plane < banded->planes; plane++)
     for (int y = rect.top; y < rect.bottom; y++)
-      esp_sheet_drop(banded->sheet, plane * banded->frame.height + (guint)y);
+      esp_shelf_drop(banded->shelf, plane * banded->frame.height + (guint)y);
   band->saved = FALSE;
   leave_device(store, band);
 }

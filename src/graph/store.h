@@ -6,7 +6,7 @@
 
 #include "device/pool.h"
 #include "graph/plan.h"
-#include "graph/sheet.h"
+#include "graph/shelf.h"
 
 typedef struct EspStore EspStore;
 typedef struct EspBanded EspBanded;
@@ -14,7 +14,7 @@ typedef struct EspBanded EspBanded;
 typedef struct {
   EspBanded *owner;
   EspBlock block; /* no words unless it is on the device */
-  gboolean saved; /* its rows are in the sheet */
+  gboolean saved; /* its rows are on the shelf */
   guint views;    /* while it has any, it stays on the device */
   guint uses;     /* for the tiler: how often it is still to be read */
   GList link;     /* in the queue of bands that may leave the device */
@@ -27,7 +27,7 @@ struct EspBanded {
   guint rows; /* of a band */
   guint count;
   EspBand *bands;
-  EspSheet *sheet; /* one plane after another */
+  EspShelf *shelf; /* one plane after another */
 };
 
 /* A rectangle of a result, in one piece on the device. */
@@ -68,7 +68,7 @@ gboolean esp_store_open(EspStore *store, EspBanded *banded, EspRect rect, EspVie
 gboolean esp_store_copy(EspStore *store, EspBanded *banded, EspRect rect, guint planes,
                         EspView *view, GError **error);
 
-/* Puts the rows of `part` from a view of whole rows into the sheet. */
+/* Puts the rows of `part` from a view of whole rows on the shelf. */
 gboolean esp_store_write_back(EspStore *store, EspBanded *banded, const EspView *view, EspRect part,
                               GError **error);
 

@@ -174,8 +174,8 @@ static gboolean blame(const Task *task, GError **error) {
 }
 
 static void borrow(EspBanded *banded, void *pixels, gboolean filled) {
-  esp_sheet_free(banded->sheet);
-  banded->sheet = esp_sheet_new_over(banded->frame.width, pixels);
+  esp_shelf_free(banded->shelf);
+  banded->shelf = esp_shelf_new_over(banded->frame.width, pixels);
   for (guint i = 0; i < banded->count; i++)
     banded->bands[i].saved = filled;
 }
@@ -366,7 +366,7 @@ static void limit_spared(EspTiler *tiler, double progress) {
     double total = 0;
     for (guint i = 0; i < tiler->tasks->len; i++) {
       Task *task = tiler->tasks->pdata[i];
-      const double bytes = (double)esp_sheet_get_bytes(task->piece.banded->sheet);
+      const double bytes = (double)esp_shelf_get_bytes(task->piece.banded->shelf);
       total += task->spared ? bytes : task->done ? bytes * MIN(progress + 0.1, 1) : 0;
       if (task->spared && bytes / task->cost > worst_price) {
         worst = task;
@@ -479,7 +479,7 @@ static gboolean sweep(EspTiler *tiler, GError **error) {
       return blame(task, error);
     task->done |= task->target || task->spared;
     active += task->active ? 1 : 0;
-    kept += esp_sheet_get_bytes(task->piece.banded->sheet);
+    kept += esp_shelf_get_bytes(task->piece.banded->shelf);
   }
   g_debug("Swept %u of %u steps in %.1f s, and kept %zu MiB", active, tiler->tasks->len,
           (double)(g_get_monotonic_time() - began) / G_TIME_SPAN_SECOND, kept >> 20);
@@ -492,9 +492,9 @@ static gboolean deliver(EspTiler *tiler, const Task *task, void *destination, GE
     return esp_store_read(tiler->store, piece->block.offset, esp_step_words(piece->step),
                           destination, error);
   const EspFrame frame = piece->banded->frame;
-  const EspSheet *sheet = piece->banded->sheet;
-  for (guint y = 0; esp_sheet_locate(sheet, 0) != destination && y < frame.height; y++)
-    esp_sheet_get(sheet, y, 0, frame.width, (guint32 *)destination + (gsize)y * frame.width);
+  const EspShelf *shelf = piece->banded->shelf;
+  for (guint y = 0; esp_shelf_locate(shelf, 0) != destination && y < frame.height; y++)
+    esp_shelf_get(shelf, y, 0, frame.width, (guint32 *)destination + (gsize)y * frame.width);
   return TRUE;
 }
 

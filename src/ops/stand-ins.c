@@ -5,10 +5,10 @@
 
 #include "errors.h"
 #include "graph/lower.h"
-#include "graph/sheet.h"
+#include "graph/shelf.h"
 
 static gboolean read_row(const EspHostCall *call, guint y, float *row, GError **error) {
-  esp_sheet_get(call->inputs[0], y, 0, call->width, row);
+  esp_shelf_get(call->inputs[0], y, 0, call->width, row);
   return !g_cancellable_set_error_if_cancelled(call->cancellable, error);
 }
 
@@ -116,7 +116,7 @@ static gboolean number_regions(const EspHostCall *call, GError **error) {
       const Run *run = &g_array_index(forest.runs, Run, i);
       fill(row, run->start, run->end, (float)numbers[run->tree]);
     }
-    esp_sheet_put(call->result, y, row);
+    esp_shelf_put(call->result, y, row);
   }
   return TRUE;
 }
@@ -162,7 +162,7 @@ static gboolean sieve_objects(const EspHostCall *call, GError **error) {
       return FALSE;
     for (guint x = 0; x < call->width; x++)
       row[x] = g_array_index(objects, Object, (guint)row[x]).verdict;
-    esp_sheet_put(call->result, y, row);
+    esp_shelf_put(call->result, y, row);
   }
   return TRUE;
 }
@@ -180,15 +180,15 @@ static gboolean measure_columns(const EspHostCall *call, GError **error) {
       const guint32 distance = y > 0 ? MIN(distances[x] + 1, far) : far;
       distances[x] = mask[x] >= 0.5f ? distance : 0;
     }
-    esp_sheet_put(call->result, y, distances);
+    esp_shelf_put(call->result, y, distances);
   }
   for (guint y = call->height - 1; y-- > 0;) {
     if (g_cancellable_set_error_if_cancelled(call->cancellable, error))
       return FALSE;
-    esp_sheet_get(call->result, y, 0, width, from_above);
+    esp_shelf_get(call->result, y, 0, width, from_above);
     for (guint x = 0; x < width; x++)
       distances[x] = MIN(from_above[x], distances[x] + 1);
-    esp_sheet_put(call->result, y, distances);
+    esp_shelf_put(call->result, y, distances);
   }
   return TRUE;
 }

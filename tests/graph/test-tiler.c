@@ -4,7 +4,7 @@
 #include "errors.h"
 #include "graph/chain.h"
 #include "graph/evaluate.h"
-#include "graph/sheet.h"
+#include "graph/shelf.h"
 #include "graph/tiler.h"
 #include "ops/catalog.h"
 #include "random-graph.h"
@@ -257,29 +257,29 @@ static void test_cancel(void) {
   g_assert_error(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }
 
-static void test_sheet(void) {
+static void test_shelf(void) {
   EspRandom random = {1};
   guint32 row[97];
   guint32 part[G_N_ELEMENTS(row)];
-  EspSheet *sheet = esp_sheet_new(G_N_ELEMENTS(row), 1);
+  EspShelf *shelf = esp_shelf_new(G_N_ELEMENTS(row), 1);
   for (guint trial = 0; trial < 200; trial++) {
     for (guint x = 0; x < G_N_ELEMENTS(row); x++)
       row[x] = x == 0 || esp_random_chance(&random, trial / 200.0) ? x + trial : row[x - 1];
-    esp_sheet_put(sheet, 0, row);
-    g_assert_cmpuint(esp_sheet_get_bytes(sheet), <=, trial < 10 ? sizeof row / 3 : sizeof row);
+    esp_shelf_put(shelf, 0, row);
+    g_assert_cmpuint(esp_shelf_get_bytes(shelf), <=, trial < 10 ? sizeof row / 3 : sizeof row);
     const guint left = esp_random_below(&random, G_N_ELEMENTS(row));
     const guint length = 1 + esp_random_below(&random, G_N_ELEMENTS(row) - left);
-    esp_sheet_get(sheet, 0, left, left + length, part);
+    esp_shelf_get(shelf, 0, left, left + length, part);
     g_assert_cmpmem(part, length * sizeof *row, row + left, length * sizeof *row);
   }
-  esp_sheet_drop(sheet, 0);
-  g_assert_cmpuint(esp_sheet_get_bytes(sheet), ==, 0);
-  esp_sheet_free(sheet);
+  esp_shelf_drop(shelf, 0);
+  g_assert_cmpuint(esp_shelf_get_bytes(shelf), ==, 0);
+  esp_shelf_free(shelf);
 }
 
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
-  g_test_add_func("/sheet", test_sheet);
+  g_test_add_func("/shelf", test_shelf);
   for (EspCatalog op = esp_operators(); *op != NULL; op++) {
     g_autofree char *path = g_strconcat("/operators/", (*op)->id, NULL);
     if ((*op)->category != ESP_CATEGORY_TERMINAL)

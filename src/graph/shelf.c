@@ -1,4 +1,4 @@
-#include "graph/sheet.h"
+#include "graph/shelf.h"
 
 #define WORD sizeof(guint32)
 
@@ -12,7 +12,7 @@ typedef struct {
   guint runs; /* 0 if the data are plain words */
 } Row;
 
-struct EspSheet {
+struct EspShelf {
   guint width;
   guint height;
   Row *rows;
@@ -20,38 +20,38 @@ struct EspSheet {
   gsize bytes;
 };
 
-EspSheet *esp_sheet_new(guint width, guint height) {
-  return g_memdup2(&(EspSheet){width, height, g_new0(Row, height)}, sizeof(EspSheet));
+EspShelf *esp_shelf_new(guint width, guint height) {
+  return g_memdup2(&(EspShelf){width, height, g_new0(Row, height)}, sizeof(EspShelf));
 }
 
-EspSheet *esp_sheet_new_over(guint width, void *words) {
-  return g_memdup2(&(EspSheet){width, .borrowed = words}, sizeof(EspSheet));
+EspShelf *esp_shelf_new_over(guint width, void *words) {
+  return g_memdup2(&(EspShelf){width, .borrowed = words}, sizeof(EspShelf));
 }
 
-void esp_sheet_free(EspSheet *sheet) {
-  for (guint y = 0; y < sheet->height; y++)
-    g_free(sheet->rows[y].data);
-  g_free(sheet->rows);
-  g_free(sheet);
+void esp_shelf_free(EspShelf *shelf) {
+  for (guint y = 0; y < shelf->height; y++)
+    g_free(shelf->rows[y].data);
+  g_free(shelf->rows);
+  g_free(shelf);
 }
 
-void *esp_sheet_locate(const EspSheet *sheet, guint y) {
-  return sheet->borrowed != NULL ? sheet->borrowed + (gsize)y * sheet->width : NULL;
+void *esp_shelf_locate(const EspShelf *shelf, guint y) {
+  return shelf->borrowed != NULL ? shelf->borrowed + (gsize)y * shelf->width : NULL;
 }
 
-gsize esp_sheet_get_bytes(const EspSheet *sheet) {
-  return sheet->bytes;
+gsize esp_shelf_get_bytes(const EspShelf *shelf) {
+  return shelf->bytes;
 }
 
-static gsize measure_row(const EspSheet *sheet, const Row *row) {
-  return row->runs > 0 ? row->runs * sizeof(Run) : sheet->width * WORD;
+static gsize measure_row(const EspShelf *shelf, const Row *row) {
+  return row->runs > 0 ? row->runs * sizeof(Run) : shelf->width * WORD;
 }
 
-void esp_sheet_drop(EspSheet *sheet, guint y) {
-  if (sheet->borrowed != NULL || sheet->rows[y].data == NULL)
+void esp_shelf_drop(EspShelf *shelf, guint y) {
+  if (shelf->borrowed != NULL || shelf->rows[y].data == NULL)
     return;
-  sheet->bytes -= measure_row(sheet, &sheet->rows[y]);
-  g_clear_pointer(&sheet->rows[y].data, g_free);
+  shelf->bytes -= measure_row(shelf, &shelf->rows[y]);
+  g_clear_pointer(&shelf->rows[y].data, g_free);
 }
 
 /* The words may be floats, which only a copy may read as integers. */
@@ -69,16 +69,16 @@ static guint count_runs(const void *words, guint width) {
   return runs <= width / 3 ? runs : 0;
 }
 
-void esp_sheet_put(EspSheet *sheet, guint y, const void *words) {
-  const guint width = sheet->width;
-  if (sheet->borrowed != NULL) {
-    memcpy(esp_sheet_locate(sheet, y), words, width * WORD);
+void esp_shelf_put(EspShelf *shelf, guint y, const void *words) {
+  const guint width = shelf->width;
+  if (shelf->borrowed != NULL) {
+    memcpy(esp_shelf_locate(shelf, y), words, width * WORD);
     return;
   }
-  esp_sheet_drop(sheet, y);
-  Row *row = &sheet->rows[y];
+  esp_shelf_drop(shelf, y);
+  Row *row = &shelf->rows[y];
   row->runs = count_runs(words, width);
-  sheet->bytes += measure_row(sheet, row);
+  shelf->bytes += measure_row(shelf, row);
   if (row->runs == 0) {
     row->data = g_memdup2(words, width * WORD);
     return;
@@ -102,15 +102,15 @@ static const Run *find_run(const Row *row, guint x) {
   return runs + low;
 }
 
-void esp_sheet_get(const EspSheet *sheet, guint y, guint left, guint right, void *words) {
-  if (sheet->borrowed != NULL || sheet->rows[y].runs == 0) {
-    const guint32 *row = sheet->borrowed != NULL ? esp_sheet_locate(sheet, y) : sheet->rows[y].data;
+void esp_shelf_get(const EspShelf *shelf, guint y, guint left, guint right, void *words) {
+  if (shelf->borrowed != NULL || shelf->rows[y].runs == 0) {
+    const guint32 *row = shelf->borrowed != NULL ? esp_shelf_locate(shelf, y) : shelf->rows[y].data;
     memcpy(words, row + left, (right - left) * WORD);
     return;
   }
   char *next = words;
   guint x = left;
-  for (const Run *run = find_run(&sheet->rows[y], left); x < right; run++) {
+  for (const Run *run = find_run(&shelf->rows[y], left); x < right; run++) {
     const Run own = *run;
     for (const guint end = MIN(own.end, right); x < end; x++, next += WORD)
       memcpy(next, &own.word, WORD);
