@@ -1,12 +1,16 @@
 /* BMP, through GdkPixbuf. */
+#include <string.h>
+
 #include "image/format.h"
+#include "image/metadata.h"
 #include "image/pixbuf.h"
 
 enum {
   FILE_HEADER = 14,
   CORE_HEADER = 12,
   INFO_HEADER = 40,
-  LARGEST_HEADER = 124
+  LARGEST_HEADER = 124,
+  RESOLUTION = FILE_HEADER + 24
 };
 enum {
   RUN_LENGTH_8 = 1,
@@ -49,9 +53,7 @@ static gboolean check_header(const guint8 *data, gsize size, GError **error) {
   return TRUE;
 }
 
-static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
-  if (!check_header(data, size, error))
-    return NULL;
+static EspRaster *decode_pixels(const guint8 *data, gsize size, GError **error) {
   /* GdkPixbuf expects the pixels straight after three bit masks, though a palette may lie between.
    */
   const gsize expected = FILE_HEADER + INFO_HEADER + 3 * sizeof(guint32);
@@ -65,8 +67,25 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   return esp_pixbuf_decode("bmp", (const guint8 *)closed->str, closed->len, error);
 }
 
+static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
+  EspRaster *raster = check_header(data, size, error) ? decode_pixels(data, size, error) : NULL;
+  if (raster != NULL && read_32(data + FILE_HEADER) >= INFO_HEADER)
+    raster->resolution =
+        esp_resolution_from_metric(read_32(data + RESOLUTION), read_32(data + RESOLUTION + 4));
+  return raster;
+}
+
 static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
-  return esp_pixbuf_encode(raster, "bmp", NULL, NULL, error);
+  GBytes *bytes = esp_pixbuf_encode(raster, "bmp", NULL, NULL, error);
+  guint32 across = 0;
+  guint32 down = 0;
+  if (bytes == NULL || !esp_resolution_to_metric(raster->resolution, &across, &down))
+    return bytes;
+  gsize size = 0;
+  guint8 *file = g_bytes_unref_to_data(bytes, &size);
+  const guint32 fields[] = {GUINT32_TO_LE(across), GUINT32_TO_LE(down)};
+  memcpy(file + RESOLUTION, fields, sizeof fields);
+  return g_bytes_new_take(file, size);
 }
 
 static gboolean recognise(const guint8 *data, gsize size) {

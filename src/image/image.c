@@ -12,6 +12,7 @@ EspImage *esp_image_new(guint width, guint height, guint channels) {
   image->height = height;
   image->channels = channels;
   image->depth = 8;
+  image->white = 1.0f;
   image->serial = ++last_serial;
   image->pixels = g_new0(float, esp_image_area(image) * channels);
   return image;

@@ -8,7 +8,9 @@
 
 #define ESP_MAX_CLASSES 32
 #define ESP_MAX_CHANNELS (ESP_MAX_CLASSES - 1) /* a score for every class but the background */
+#ifndef ESP_MAX_PIXELS                         /* fuzzers take a lower limit, to stay quick */
 #define ESP_MAX_PIXELS ((guint64)1 << 29)
+#endif
 #define ESP_UNLABELLED (-1.0f) /* in a mask: a pixel whose class nobody has given */
 
 /* Pixels to the inch, across and down; both 0 where that is not known. */
@@ -29,6 +31,9 @@ typedef struct {
    * 1, and may be far above ESP_MAX_CLASSES. */
   gboolean objects;
   EspResolution resolution;
+  /* The sample to show as white: 1, unless the file's numbers fill only a part of its range, as 12
+   * bits in 16 do, or are floats far above 1. It changes no result. */
+  float white;
   guint64 serial; /* unique in the process */
   float *pixels;  /* one plane after another, rows without padding */
 } EspImage;

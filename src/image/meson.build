@@ -8,11 +8,13 @@ engine_sources += files(
   'io.c',
   'jpeg.c',
   'mask.c',
+  'metadata.c',
   'pages.c',
   'pixbuf.c',
   'png.c',
   'pnm.c',
   'raster.c',
   'shades.c',
+  'tiff-page.c',
   'tiff.c',
 )

@@ -32,7 +32,7 @@ static GdkPixbuf *load(const char *type, const guint8 *data, gsize size, GError 
                         failure != NULL ? failure->message : _("The file holds no image"));
     return NULL;
   }
-  return gdk_pixbuf_apply_embedded_orientation(pixbuf);
+  return g_object_ref(pixbuf);
 }
 
 static const guint8 *get_row(const GdkPixbuf *pixbuf, gsize y) {

@@ -6,12 +6,14 @@
 
 #include "errors.h"
 #include "image/format.h"
+#include "image/metadata.h"
 
 /* What must outlive libpng's longjmp. */
 typedef struct {
   const guint8 *data;
   gsize left;
   EspRaster *raster;
+  EspExif exif;
   GError *error;
 } Reader;
 
@@ -51,6 +53,18 @@ static void read_palette(png_structp png, png_infop info, EspRaster *raster) {
                            i < alpha_count ? alphas[i] * 257 : 65535}};
 }
 
+static void read_metadata(png_structp png, png_infop info, Reader *reader) {
+  png_uint_32 x = 0;
+  png_uint_32 y = 0;
+  int unit = PNG_RESOLUTION_UNKNOWN;
+  if (png_get_pHYs(png, info, &x, &y, &unit) && unit == PNG_RESOLUTION_METER)
+    reader->raster->resolution = esp_resolution_from_metric(x, y);
+  png_uint_32 size = 0;
+  png_bytep exif = NULL;
+  if (png_get_eXIf_1(png, info, &size, &exif))
+    reader->exif = esp_exif_parse(exif, size);
+}
+
 static void read_raster(png_structp png, png_infop info, Reader *reader) {
   png_set_read_fn(png, reader, read_bytes);
   png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
@@ -74,7 +88,8 @@ static void read_raster(png_structp png, png_infop info, Reader *reader) {
   for (int pass = 0; pass < passes; pass++)
     for (guint y = 0; y < raster->height; y++)
       png_read_row(png, esp_raster_row(raster, y), NULL);
-  png_read_end(png, NULL);
+  png_read_end(png, info);
+  read_metadata(png, info, reader);
 }
 
 static void try_reading(Reader *reader) {
@@ -90,7 +105,7 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   Reader reader = {.data = data, .left = size};
   try_reading(&reader);
   if (reader.error == NULL)
-    return reader.raster;
+    return esp_exif_apply(reader.exif, reader.raster, error);
   g_propagate_error(error, reader.error);
   esp_raster_free(reader.raster);
   return NULL;
@@ -130,6 +145,10 @@ static void write_raster(png_structp png, png_infop info, const EspRaster *raste
                PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
   if (raster->palette != NULL)
     write_palette(png, info, raster);
+  guint32 across = 0;
+  guint32 down = 0;
+  if (esp_resolution_to_metric(raster->resolution, &across, &down))
+    png_set_pHYs(png, info, across, down, PNG_RESOLUTION_METER);
   png_write_info(png, info);
   if (G_BYTE_ORDER == G_LITTLE_ENDIAN)
     png_set_swap(png);

@@ -80,7 +80,7 @@ static void read_plane(const EspRaster *raster, guint channel, float *plane) {
     const float *samples = raster->samples;
     for (gsize i = 0; i < area; i++) {
       const float sample = samples[i * step + channel];
-      plane[i] = isfinite(sample) ? sample : 0.0f;
+      plane[i] = isfinite(sample) ? sample / (float)raster->maximum : 0.0f;
     }
     return;
   }
@@ -93,12 +93,31 @@ static void read_plane(const EspRaster *raster, guint channel, float *plane) {
     plane[i] = levels[esp_raster_get(raster, i * step + first)];
 }
 
+/* Cameras of 10, 12 or 14 bits write their numbers into files of 16, and programs write the numbers
+ * of any depth as floats. */
+static float guess_white(const EspImage *image, guint maximum) {
+  if (image->depth == 8 || (maximum != 1 && maximum != G_MAXUINT16))
+    return 1.0f;
+  float peak = 0.0f;
+  for (gsize i = 0; i < esp_image_area(image) * image->channels; i++)
+    peak = MAX(peak, image->pixels[i]);
+  if (peak == 0.0f || (maximum == 1 && peak <= 2.0f))
+    return 1.0f;
+  for (guint bits = 8; bits <= 16; bits += 2) {
+    const float white = (float)((1U << bits) - 1) / (float)maximum;
+    if (peak <= white)
+      return white;
+  }
+  return peak;
+}
+
 EspImage *esp_raster_to_image(const EspRaster *raster) {
   EspImage *image = esp_image_new(raster->width, raster->height, is_colour(raster) ? 3 : 1);
   image->depth = raster->depth;
   image->resolution = raster->resolution;
   for (guint channel = 0; channel < image->channels; channel++)
     read_plane(raster, channel, esp_image_plane(image, channel));
+  image->white = guess_white(image, raster->maximum);
   return image;
 }
 

@@ -1,4 +1,5 @@
-/* TIFF, through libtiff. Pages are read from strips or tiles, at their full precision. */
+/* TIFF, through libtiff. This is the file and its chain of pages; tiff-page.c reads their samples.
+ */
 #include "image/tiff.h"
 
 #include <glib/gi18n-lib.h>
@@ -7,6 +8,7 @@
 
 #include "errors.h"
 #include "image/format.h"
+#include "image/tiff-page.h"
 
 /* Offsets at which no directory can lie, and which stand for others. */
 #define FIRST_DIRECTORY 0
@@ -22,21 +24,6 @@ typedef struct {
   gboolean overrun;
   char *complaint;
 } Stream;
-
-/* How a page's samples are stored. A block is a strip or a tile. */
-typedef struct {
-  guint32 width;
-  guint32 height;
-  guint32 block_width;
-  guint32 block_height;
-  guint16 bits;
-  guint16 samples; /* in a pixel */
-  guint16 sample_format;
-  guint16 photometric;
-  guint16 compression;
-  guint16 planar;
-  guint channels; /* the samples that are kept: the colours, then alpha if there is one */
-} Page;
 
 /* Changes the `size` bytes that were just read, so that the header points at the wanted directory.
  * TIFFSetSubDirectory() would walk through the whole file for each page. */
@@ -124,181 +111,6 @@ static gboolean fail_in_library(const Stream *stream, GError **error) {
   return FALSE;
 }
 
-static gboolean refuse(const char *reason, GError **error) {
-  g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
-              /* Translators: %s is a sentence such as "It has more than three channels". */
-              _("%s; save it as grey or RGB, with up to 16 bits or as 32-bit float"), reason);
-  return FALSE;
-}
-
-static void read_tags(TIFF *tiff, Page *page) {
-  TIFFGetField(tiff, TIFFTAG_IMAGEWIDTH, &page->width);
-  TIFFGetField(tiff, TIFFTAG_IMAGELENGTH, &page->height);
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_BITSPERSAMPLE, &page->bits);
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLESPERPIXEL, &page->samples);
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_SAMPLEFORMAT, &page->sample_format);
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_COMPRESSION, &page->compression);
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_PLANARCONFIG, &page->planar);
-  if (!TIFFGetField(tiff, TIFFTAG_PHOTOMETRIC, &page->photometric))
-    page->photometric = page->samples >= 3 ? PHOTOMETRIC_RGB : PHOTOMETRIC_MINISBLACK;
-  if (page->photometric == PHOTOMETRIC_YCBCR && page->compression == COMPRESSION_JPEG &&
-      page->planar == PLANARCONFIG_CONTIG) {
-    TIFFSetField(tiff, TIFFTAG_JPEGCOLORMODE, JPEGCOLORMODE_RGB);
-    page->photometric = PHOTOMETRIC_RGB;
-  }
-  if (TIFFIsTiled(tiff)) {
-    TIFFGetField(tiff, TIFFTAG_TILEWIDTH, &page->block_width);
-    TIFFGetField(tiff, TIFFTAG_TILELENGTH, &page->block_height);
-  } else {
-    TIFFGetFieldDefaulted(tiff, TIFFTAG_ROWSPERSTRIP, &page->block_height);
-    page->block_width = page->width;
-    page->block_height = MIN(page->block_height, page->height);
-  }
-}
-
-static gboolean describe_page(TIFF *tiff, Page *page, GError **error) {
-  read_tags(tiff, page);
-  if (!esp_image_check_size(page->width, page->height, error) ||
-      !esp_image_check_size(page->block_width, page->block_height, error))
-    return FALSE;
-  if (page->photometric > PHOTOMETRIC_PALETTE)
-    return refuse(_("Its colours are CMYK, Lab or of another kind that cannot be read"), error);
-
-  const gboolean plain =
-      page->photometric == PHOTOMETRIC_MINISBLACK || page->photometric == PHOTOMETRIC_RGB;
-  const gboolean whole = page->sample_format == SAMPLEFORMAT_UINT ||
-                         page->sample_format == SAMPLEFORMAT_INT ||
-                         page->sample_format == SAMPLEFORMAT_VOID;
-  const gboolean wide = page->bits == 32 && (whole || page->sample_format == SAMPLEFORMAT_IEEEFP);
-  if (!(whole && page->bits >= 1 && page->bits <= 16) && !(wide && plain))
-    return refuse(_("Its samples cannot be read without losing precision"), error);
-
-  guint16 extra_count = 0;
-  const guint16 *extras = NULL;
-  TIFFGetFieldDefaulted(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);
-  const guint colours = page->photometric == PHOTOMETRIC_RGB ? 3 : 1;
-  const gboolean has_alpha = extra_count == 1 && extras[0] != EXTRASAMPLE_UNSPECIFIED;
-  /* Many writers leave the alpha of RGBA unspecified. */
-  const gboolean padded = colours == 3 && page->samples == 4;
-  page->channels = colours + has_alpha;
-  if (page->samples != page->channels && !padded)
-    return refuse(_("Its channels are neither grey nor red, green and blue"), error);
-  return TRUE;
-}
-
-static guint32 unpack(const guint8 *row, gsize index, guint bits) {
-  guint32 word = 0;
-  guint16 half = 0;
-  switch (bits) {
-  case 8:
-    return row[index];
-  case 16:
-    memcpy(&half, row + 2 * index, sizeof half);
-    return half;
-  case 32:
-    memcpy(&word, row + 4 * index, sizeof word);
-    return word;
-  default:
-    for (gsize bit = index * bits; bit < (index + 1) * bits; bit++)
-      word = word << 1 | (row[bit / 8] >> (7 - bit % 8) & 1);
-    return word;
-  }
-}
-
-/* Copies one row of a block, which has `count` pixels and starts at the raster's `pixel`. Fails at
- * a whole number that the raster cannot hold. */
-static gboolean copy_row(const Page *page, const guint8 *row, guint plane, gsize pixel, gsize count,
-                         EspRaster *raster) {
-  const gboolean planar = page->planar == PLANARCONFIG_SEPARATE;
-  const guint step = planar ? 1 : page->samples;
-  const guint kept = planar ? 1 : page->channels;
-  const guint limit = page->sample_format == SAMPLEFORMAT_INT && page->bits <= 16
-                          ? raster->maximum / 2
-                          : raster->maximum;
-  for (guint k = 0; k < kept; k++) {
-    const gboolean inverted = page->photometric == PHOTOMETRIC_MINISWHITE && plane + k == 0;
-    for (gsize x = 0; x < count; x++) {
-      const guint32 value = unpack(row, x * step + k, page->bits);
-      const gsize index = (pixel + x) * raster->channels + plane + k;
-      if (raster->depth == 32)
-        memcpy((float *)raster->samples + index, &value, sizeof value);
-      else if (value <= limit)
-        esp_raster_set(raster, index, inverted ? raster->maximum - value : value);
-      else
-        return FALSE;
-    }
-  }
-  return TRUE;
-}
-
-static gboolean read_plane(TIFF *tiff, const Page *page, guint16 plane, EspRaster *raster,
-                           GError **error) {
-  const gboolean tiled = TIFFIsTiled(tiff);
-  const tmsize_t size = tiled ? TIFFTileSize(tiff) : TIFFStripSize(tiff);
-  const tmsize_t stride = tiled ? TIFFTileRowSize(tiff) : TIFFScanlineSize(tiff);
-  g_autofree guint8 *block = size > 0 ? g_try_malloc0(size) : NULL;
-  if (block == NULL)
-    return fail_in_library(TIFFClientdata(tiff), error);
-  for (guint32 top = 0; top < page->height; top += page->block_height) {
-    for (guint32 left = 0; left < page->width; left += page->block_width) {
-      const guint32 rows = MIN(page->block_height, page->height - top);
-      const tmsize_t got =
-          tiled ? TIFFReadTile(tiff, block, left, top, 0, plane)
-                : TIFFReadEncodedStrip(tiff, TIFFComputeStrip(tiff, top, plane), block, size);
-      if (got < stride * rows)
-        return fail_in_library(TIFFClientdata(tiff), error);
-      for (gsize y = 0; y < rows; y++)
-        if (!copy_row(page, block + y * stride, plane, (top + y) * page->width + left,
-                      MIN(page->block_width, page->width - left), raster))
-          return refuse(_("It has whole numbers below 0 or above 65535"), error);
-    }
-  }
-  return TRUE;
-}
-
-static gboolean read_palette(TIFF *tiff, EspRaster *raster, GError **error) {
-  const guint16 *red = NULL;
-  const guint16 *green = NULL;
-  const guint16 *blue = NULL;
-  if (!TIFFGetField(tiff, TIFFTAG_COLORMAP, &red, &green, &blue))
-    return fail_in_library(TIFFClientdata(tiff), error);
-  /* Writers put an 8-bit colour in the low byte, in the high byte, or as they should in both. */
-  guint used_bits = 0;
-  for (guint i = 0; i <= raster->maximum; i++)
-    used_bits |= red[i] | green[i] | blue[i];
-  const guint divisor = used_bits < 256 ? 1 : (used_bits & 0xff) == 0 ? 256 : 257;
-  raster->palette = g_new(EspPaletteEntry, raster->maximum + 1);
-  for (guint i = 0; i <= raster->maximum; i++)
-    raster->palette[i] = (EspPaletteEntry){
-        {red[i] * 257 / divisor, green[i] * 257 / divisor, blue[i] * 257 / divisor, 65535}};
-  return TRUE;
-}
-
-static EspRaster *read_page(TIFF *tiff, GError **error) {
-  Page page = {0};
-  if (!describe_page(tiff, &page, error))
-    return NULL;
-  const guint depth = page.sample_format == SAMPLEFORMAT_IEEEFP ? 32 : page.bits > 8 ? 16 : 8;
-  g_autoptr(EspRaster) raster =
-      esp_raster_new(page.width, page.height, page.channels, depth, error);
-  if (raster == NULL)
-    return NULL;
-  if (page.bits < depth)
-    raster->maximum = (1U << page.bits) - 1;
-  raster->lossy = page.compression == COMPRESSION_JPEG || page.compression == COMPRESSION_OJPEG;
-  if (page.photometric == PHOTOMETRIC_PALETTE && !read_palette(tiff, raster, error))
-    return NULL;
-  const guint planes = page.planar == PLANARCONFIG_SEPARATE ? page.channels : 1;
-  for (guint plane = 0; plane < planes; plane++)
-    if (!read_plane(tiff, &page, (guint16)plane, raster, error))
-      return NULL;
-
-  guint16 orientation = ORIENTATION_TOPLEFT;
-  TIFFGetField(tiff, TIFFTAG_ORIENTATION, &orientation);
-  return orientation == ORIENTATION_TOPLEFT ? g_steal_pointer(&raster)
-                                            : esp_raster_orient(raster, orientation, error);
-}
-
 static gboolean is_page(TIFF *tiff) {
   guint32 type = 0;
   TIFFGetField(tiff, TIFFTAG_SUBFILETYPE, &type);
@@ -340,12 +152,13 @@ EspRaster *esp_tiff_decode_page(const guint8 *data, gsize size, guint64 offset, 
   }
   Stream stream = {.data = data, .size = size, .directory = offset};
   TIFF *tiff = open_stream(&stream, "rm");
-  EspRaster *raster = NULL;
+  GError *refusal = NULL;
   /* libtiff goes on without a tag whose value is cut off, though it may be the palette. */
-  if (tiff == NULL || stream.overrun)
+  EspRaster *raster = tiff != NULL && !stream.overrun ? esp_tiff_read_page(tiff, &refusal) : NULL;
+  if (refusal != NULL)
+    g_propagate_error(error, refusal);
+  else if (raster == NULL)
     fail_in_library(&stream, error);
-  else
-    raster = read_page(tiff, error);
   g_clear_pointer(&tiff, TIFFClose);
   g_free(stream.complaint);
   return raster;
@@ -370,6 +183,11 @@ static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
   TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
   TIFFSetField(tiff, TIFFTAG_PREDICTOR, floating ? PREDICTOR_NONE : PREDICTOR_HORIZONTAL);
   TIFFSetField(tiff, TIFFTAG_ROWSPERSTRIP, MIN(raster->height, 64));
+  if (raster->resolution.x > 0) {
+    TIFFSetField(tiff, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
+    TIFFSetField(tiff, TIFFTAG_XRESOLUTION, raster->resolution.x);
+    TIFFSetField(tiff, TIFFTAG_YRESOLUTION, raster->resolution.y);
+  }
   /* The predictor works in place, so it gets a copy of each row. */
   const gsize bytes = esp_raster_row_bytes(raster);
   g_autofree guint8 *row = g_malloc(bytes);
