@@ -13,6 +13,7 @@ engine_dependencies = [
   dependency('json-glib-1.0', include_type: 'system'),
   dependency('libpng', include_type: 'system'),
   dependency('libtiff-4', include_type: 'system'),
+  dependency('zlib', include_type: 'system'),
   dependency('OpenCL', include_type: 'system'),
 ]
 

@@ -43,8 +43,10 @@ engine_tests = [
   'image/files',
   'image/formats',
   'image/masks',
+  'image/metadata',
   'image/pages',
   'image/partial',
+  'image/saving',
   'image/tiff',
   'ops/objects',
 ]

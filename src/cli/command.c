@@ -113,13 +113,38 @@ void esp_cli_add_device(EspJson *json, const EspRunner *runner) {
     esp_json_add_text(json, "hand_over", esp_device_get_notice(device));
 }
 
-EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error) {
+EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error) {
   g_auto(GStrv) images = g_strdupv((GStrv)arguments);
   g_autofree char *masks = g_steal_pointer(&images[g_strv_length(images) - 1]);
   EspDataset *dataset = esp_dataset_load((const char *const *)images, masks, NULL, error);
-  for (guint i = 0; dataset != NULL && i < dataset->notes->len; i++)
+  if (dataset == NULL)
+    return NULL;
+  if (invert)
+    esp_dataset_invert(dataset);
+  esp_dataset_note_foreground(dataset, invert ? _("If that is wrong, leave out --invert-masks.")
+                                              : _("If that is wrong, add --invert-masks."));
+  for (guint i = 0; i < dataset->notes->len; i++)
     esp_progress_say("%s", (const char *)dataset->notes->pdata[i]);
   return dataset;
+}
+
+static void add_texts(EspJson *json, const char *key, const GPtrArray *texts) {
+  esp_json_begin_list(json, key);
+  for (guint i = 0; i < texts->len; i++)
+    esp_json_add_text(json, NULL, texts->pdata[i]);
+  esp_json_end(json);
+}
+
+void esp_cli_add_masks(EspJson *json, const EspDataset *dataset) {
+  esp_json_begin_object(json, "masks");
+  esp_json_add_text(json, "reading", dataset->reading);
+  esp_json_add_count(json, "classes", dataset->classes);
+  esp_json_add_flag(json, "inverted", dataset->inverted);
+  esp_json_add_number(json, "foreground", dataset->foreground);
+  add_texts(json, "notes", dataset->notes);
+  add_texts(json, "unpaired_images", dataset->lone_images);
+  add_texts(json, "unpaired_masks", dataset->lone_masks);
+  esp_json_end(json);
 }
 
 /* GLib restores the signal's default action when the source is removed. */

@@ -49,7 +49,14 @@ EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
 void esp_cli_add_device(EspJson *json, const EspRunner *runner);
 
 /* Loads the NULL-terminated IMAGES… MASKS, and shows the dataset's notes. */
-EspDataset *esp_cli_load_dataset(const char *const *arguments, GError **error);
+EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error);
+
+/* The entry for --invert-masks, which sets the gboolean `flag`. */
+#define ESP_CLI_INVERT_MASKS(flag)                                                                 \
+  { "invert-masks", 0, 0, G_OPTION_ARG_NONE, &(flag), N_("Swap the masks' background and class 1") }
+
+/* Adds the member "masks": how they were read, and which files have no partner. */
+void esp_cli_add_masks(EspJson *json, const EspDataset *dataset);
 
 /* From now on, the first Ctrl-C or SIGTERM cancels the object returned, which lasts as long as the
  * process. A second ends the process. */
@@ -57,6 +64,7 @@ GCancellable *esp_cli_catch_interrupt(void);
 
 extern const EspCommand esp_command_apply;
 extern const EspCommand esp_command_bench;
+extern const EspCommand esp_command_convert;
 extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
 extern const EspCommand esp_command_evolve;

@@ -26,6 +26,7 @@ static struct {
   gboolean tune;
   char *ban;
   char *favour;
+  gboolean invert;
   gboolean resume;
 } given;
 
@@ -34,6 +35,7 @@ static const GOptionEntry options[] = {
      N_("FILE.espalier")},
     {"preset", 0, 0, G_OPTION_ARG_STRING, &given.preset,
      N_("The kind of search; staged by default"), "staged|classic"},
+    ESP_CLI_INVERT_MASKS(given.invert),
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed,
      N_("Start the random numbers from N; 0 by default"), "N"},
     {"stages", 0, 0, G_OPTION_ARG_STRING, &given.stages, N_("Stages of the staged search"), "N"},
@@ -138,7 +140,7 @@ static void on_progress(const EspEvolveState *state, gpointer user_data) {
 }
 
 static void print_json(const EspEvolveState *state, const EspEvolveOptions *search,
-                       gboolean stopped, const EspRunner *runner) {
+                       gboolean stopped, const EspDataset *dataset, const EspRunner *runner) {
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_json_add_text(json, "output", given.output);
@@ -151,6 +153,7 @@ static void print_json(const EspEvolveState *state, const EspEvolveOptions *sear
   esp_json_add_number(json, "training", state->training);
   esp_json_add_number(json, "validation", state->validation);
   esp_json_add_flag(json, "stopped", stopped);
+  esp_cli_add_masks(json, dataset);
   esp_cli_add_device(json, runner);
   esp_json_print(json);
 }
@@ -207,7 +210,7 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
   else
     esp_resumer_finish(resumer);
   if (saved && invocation->json)
-    print_json(state, search, stopped, runner);
+    print_json(state, search, stopped, dataset, runner);
   else if (saved)
     print_summary(state);
   return saved;
@@ -229,7 +232,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   search.start = start != NULL ? start->graph : NULL;
   search.favours = (const EspFavour *)favours->data;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, error);
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, given.invert, error);
   return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
          esp_resumer_begin(resumer, dataset, &search, error) &&
          search_and_save(invocation, dataset, &search, resumer, error);

@@ -4,6 +4,7 @@ cli_sources = files(
   'bench-steps.c',
   'bench.c',
   'command.c',
+  'convert.c',
   'demo.c',
   'devices.c',
   'evolve.c',

@@ -7,6 +7,10 @@
 #include "graph/project.h"
 #include "ops/catalog.h"
 
+static gboolean invert;
+
+static const GOptionEntry options[] = {ESP_CLI_INVERT_MASKS(invert), G_OPTION_ENTRY_NULL};
+
 static void on_progress(guint done, guint total, gpointer timer) {
   if (done < total)
     esp_progress_show((double)done / total, g_timer_elapsed(timer, NULL) / done * (total - done),
@@ -43,6 +47,7 @@ static void print_json(const EspScore *score, const EspDataset *dataset, const E
     esp_json_end(json);
   }
   esp_json_end(json);
+  esp_cli_add_masks(json, dataset);
   esp_cli_add_device(json, runner);
   esp_json_print(json);
 }
@@ -73,7 +78,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       esp_project_load(invocation->arguments[0], esp_operators(), error);
   if (project == NULL || esp_score_find_output(project->graph, error) == NULL)
     return FALSE;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments + 1, error);
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments + 1, invert, error);
   if (dataset == NULL)
     return FALSE;
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
@@ -103,5 +108,6 @@ const EspCommand esp_command_score = {
            "  espalier-cli score weeds.espalier test/images test/masks\n"),
     .fewest_arguments = 3,
     .most_arguments = G_MAXUINT,
+    .options = options,
     .run = run,
 };

@@ -7,6 +7,7 @@
 #include "image/files.h"
 #include "image/io.h"
 #include "image/mask.h"
+#include "image/pages.h"
 
 #define NAMES_IN_A_NOTE 8
 
@@ -22,6 +23,8 @@ EspDataset *esp_dataset_new(void) {
   EspDataset *dataset = g_new(EspDataset, 1);
   *dataset = (EspDataset){.examples = g_ptr_array_new_with_free_func(free_example),
                           .classes = 2,
+                          .lone_images = g_ptr_array_new_with_free_func(g_free),
+                          .lone_masks = g_ptr_array_new_with_free_func(g_free),
                           .notes = g_ptr_array_new_with_free_func(g_free)};
   return dataset;
 }
@@ -31,6 +34,9 @@ void esp_dataset_free(EspDataset *dataset) {
     return;
   g_ptr_array_unref(dataset->examples);
   g_ptr_array_unref(dataset->notes);
+  g_free(dataset->reading);
+  g_ptr_array_unref(dataset->lone_images);
+  g_ptr_array_unref(dataset->lone_masks);
   g_free(dataset);
 }
 
@@ -61,6 +67,41 @@ static gboolean add_example(EspDataset *dataset, const char *path, EspImage *ima
 gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image, EspImage *mask,
                          GError **error) {
   return add_example(dataset, path, image, NULL, mask, error);
+}
+
+void esp_dataset_invert(EspDataset *dataset) {
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
+    for (gsize k = 0; k < esp_image_area(mask); k++)
+      if (mask->pixels[k] == 0.0f || mask->pixels[k] == 1.0f)
+        mask->pixels[k] = 1.0f - mask->pixels[k];
+  }
+  dataset->inverted = TRUE;
+  g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
+}
+
+void esp_dataset_note_foreground(EspDataset *dataset, const char *advice) {
+  guint64 pixels[ESP_MAX_CLASSES] = {0};
+  guint64 area = 0;
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
+    area += esp_image_area(mask);
+    for (gsize k = 0; k < esp_image_area(mask); k++)
+      if (mask->pixels[k] > 0.0f)
+        pixels[(guint)mask->pixels[k]]++;
+  }
+  dataset->foreground = 0;
+  for (guint label = 1; label < dataset->classes; label++) {
+    const double share = (double)pixels[label] / (double)MAX(area, 1);
+    dataset->foreground += share;
+    if (share <= 0.5)
+      continue;
+    g_autofree char *warning = g_strdup_printf(
+        _("Warning: class %u covers %.0f%% of the images. It counts as something to "
+          "be found, not as the background."),
+        label, 100 * share);
+    g_ptr_array_add(dataset->notes, g_strjoin(" ", warning, label == 1 ? advice : NULL, NULL));
+  }
 }
 
 gboolean esp_dataset_check_classes(const EspDataset *dataset, GError **error) {
@@ -133,18 +174,18 @@ static char *list_names(const GPtrArray *paths) {
 }
 
 static void note_unpaired(EspDataset *dataset, GStrv images, GStrv masks, GPtrArray *partners) {
-  g_autoptr(GPtrArray) lone_images = g_ptr_array_new();
-  g_autoptr(GPtrArray) lone_masks = g_ptr_array_new();
+  GPtrArray *lone_images = dataset->lone_images;
+  GPtrArray *lone_masks = dataset->lone_masks;
   g_autoptr(GHashTable) used = g_hash_table_new(g_str_hash, g_str_equal);
   for (guint i = 0; images[i] != NULL; i++) {
     if (partners->pdata[i] == NULL)
-      g_ptr_array_add(lone_images, images[i]);
+      g_ptr_array_add(lone_images, g_strdup(images[i]));
     else
       g_hash_table_add(used, partners->pdata[i]);
   }
   for (; *masks != NULL; masks++)
     if (!g_hash_table_contains(used, *masks))
-      g_ptr_array_add(lone_masks, *masks);
+      g_ptr_array_add(lone_masks, g_strdup(*masks));
 
   g_autofree char *image_names = list_names(lone_images);
   g_autofree char *mask_names = list_names(lone_masks);
@@ -163,11 +204,37 @@ static void note_unpaired(EspDataset *dataset, GStrv images, GStrv masks, GPtrAr
                         lone_masks->len, mask_names));
 }
 
-static GPtrArray *find_partners(GStrv images, GStrv masks, gboolean single_mask, GError **error) {
-  /* A file that is named as the one image's mask needs no likeness; and the same folder given twice
+static gboolean are_one_file(GStrv images) {
+  g_autofree char *first = esp_pages_split(images[0], NULL);
+  for (; *images != NULL; images++) {
+    g_autofree char *file = esp_pages_split(*images, NULL);
+    if (!g_str_equal(file, first))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+static void refuse_stacks(GStrv images, GStrv masks, GError **error) {
+  g_autofree char *image_file = esp_pages_split(images[0], NULL);
+  g_autofree char *mask_file = esp_pages_split(masks[0], NULL);
+  g_autofree char *image_name = g_filename_display_name(image_file);
+  g_autofree char *mask_name = g_filename_display_name(mask_file);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("“%s” has %u pages of masks, but there are %u from “%s”; each image needs one. A "
+                "single page can be named as in “%s#1”"),
+              mask_name, g_strv_length(masks), g_strv_length(images), image_name, mask_name);
+}
+
+static GPtrArray *find_partners(GStrv images, GStrv masks, gboolean one_mask_file, GError **error) {
+  /* A file that is named as another file's mask needs no likeness; and the same folder given twice
    * means that each file is its own mask, as when masks are scored against themselves. */
-  const gboolean as_given = (single_mask && images[1] == NULL) ||
+  const gboolean two_files = one_mask_file && are_one_file(images);
+  const gboolean as_given = (two_files && g_strv_length(images) == g_strv_length(masks)) ||
                             g_strv_equal((const char *const *)images, (const char *const *)masks);
+  if (!as_given && two_files && masks[1] != NULL) {
+    refuse_stacks(images, masks, error);
+    return NULL;
+  }
   if (!as_given)
     return esp_pairing_match((const char *const *)images, (const char *const *)masks, error);
   GPtrArray *partners = g_ptr_array_new_with_free_func(g_free);
@@ -183,11 +250,11 @@ static gboolean load_pairs(EspDataset *dataset, GStrv images, const GPtrArray *p
     if (partners->pdata[i] != NULL)
       g_strv_builder_add(builder, partners->pdata[i]);
   g_auto(GStrv) mask_files = g_strv_builder_end(builder);
-  char *reading = NULL;
-  g_autoptr(GPtrArray) masks = esp_masks_load((const char *const *)mask_files, &reading, error);
+  g_autoptr(GPtrArray) masks =
+      esp_masks_load((const char *const *)mask_files, &dataset->reading, error);
   if (masks == NULL)
     return FALSE;
-  g_ptr_array_add(dataset->notes, reading);
+  g_ptr_array_add(dataset->notes, g_strdup(dataset->reading));
 
   for (guint i = 0; i < partners->len; i++) {
     if (partners->pdata[i] == NULL)

@@ -15,6 +15,11 @@ typedef struct {
   GPtrArray *examples; /* of EspExample */
   guint classes;       /* with the background, class 0; at least 2 */
   GPtrArray *notes;    /* sentences for the user: how masks were read, which files had no partner */
+  char *reading;       /* the one of these on how the masks were read, or NULL */
+  GPtrArray *lone_images; /* the paths of the files that had no partner */
+  GPtrArray *lone_masks;
+  gboolean inverted;
+  double foreground; /* the share of all pixels, once esp_dataset_note_foreground() has counted */
 } EspDataset;
 
 EspDataset *esp_dataset_new(void);
@@ -25,13 +30,20 @@ gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image,
                          GError **error);
 
 /* Loads those of the NULL-terminated `images` (files or folders) that have a mask in `masks` (a
- * folder, or one file for one image). Finding no pair is an error. */
+ * folder, or one file for one image, or one stack for another). Finding no pair is an error. */
 EspDataset *esp_dataset_load(const char *const *images, const char *masks,
                              GCancellable *cancellable, GError **error);
 
 /* For each of the NULL-terminated image files, the path of its mask in the folder `masks`, or NULL.
  * Reads no pixels. */
 GPtrArray *esp_dataset_pair(const char *const *image_files, const char *masks, GError **error);
+
+/* Swaps the background and class 1 in the masks, which nothing else may have seen yet. */
+void esp_dataset_invert(EspDataset *dataset);
+
+/* Adds a warning to the notes if one class other than the background covers most of the images.
+ * `advice` follows it where inverting would mend that. */
+void esp_dataset_note_foreground(EspDataset *dataset, const char *advice);
 
 /* Whether there is something to learn: the masks hold at least two classes between them. */
 gboolean esp_dataset_check_classes(const EspDataset *dataset, GError **error);

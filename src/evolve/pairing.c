@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "image/files.h"
 #include "image/format.h"
+#include "image/pages.h"
 
 /* Names are compared in these ways, one after another, so that the closest match wins. */
 typedef enum {
@@ -20,8 +21,8 @@ static const char *const mask_words[] = {
     "annotation", "annotations",  "ground",    "groundtruth", "gt",    "label",
     "labels",     "lbl",          "manual",    "mask",        "masks", "msk",
     "seg",        "segmentation", "segmented", "target",      "truth", NULL};
-static const char *const image_words[] = {"im",       "image", "images", "img", "input", "orig",
-                                          "original", "photo", "raw",    "rgb", NULL};
+static const char *const image_words[] = {"im",       "image", "images", "img", "input",  "orig",
+                                          "original", "photo", "raw",    "rgb", "volume", NULL};
 
 static char *fold_stem(const char *path) {
   g_autofree char *stem = esp_files_stem(path);
@@ -59,10 +60,11 @@ gboolean esp_pairing_is_mask_name(const char *path) {
   return FALSE;
 }
 
-/* The file's name, in which "a.jpg.png" counts as "a.jpg". */
+/* The file's name, in which "a.jpg.png" counts as "a.jpg", and "a.tif#2.png" as "a.tif#2". */
 static char *plain_name(const char *path) {
   g_autofree char *stem = esp_files_stem(path);
-  if (g_str_has_suffix(path, ".png") && esp_format_for_name(stem) != NULL)
+  g_autofree char *file = esp_pages_split(stem, NULL);
+  if (g_str_has_suffix(path, ".png") && esp_format_for_name(file) != NULL)
     return g_steal_pointer(&stem);
   return g_path_get_basename(path);
 }

@@ -292,7 +292,8 @@ static const EspStep *plan_picture(EspScene *scene, const EspSignal *signal, Esp
 }
 
 static const EspStep *plan_ground(EspScene *scene, EspCrop crop) {
-  return plan_picture(scene, &scene->input, crop, (EspRange){0, 1}, ESP_COLOUR_MAP_GREY);
+  const EspImage *image = scene->stack->images->pdata[0];
+  return plan_picture(scene, &scene->input, crop, (EspRange){0, image->white}, ESP_COLOUR_MAP_GREY);
 }
 
 static const EspStep *plan_labels(EspScene *scene, EspCrop crop, gboolean overlay) {

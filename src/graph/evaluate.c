@@ -34,6 +34,7 @@ static EspResult *make_result(EspOutlet outlet, const EspSignal *signal, guint d
     const EspFrame frame = signal->steps[0]->shape->frames[0];
     result->image = esp_image_new(frame.width, frame.height, signal->channels);
     result->image->classes = signal->classes;
+    result->image->resolution = signal->resolution;
     result->image->depth = signal->classes > 0 ? 8 : depth;
   }
   return result;

@@ -12,6 +12,8 @@ static const EspKernel legalise_kernel = {"graph/basics.cl", "legalise", ESP_SPR
 
 EspSignal esp_lower_input(EspPlan *plan, const EspStack *stack) {
   EspSignal signal = {.channels = stack->channels};
+  if (stack->images->len > 0)
+    signal.resolution = ((const EspImage *)stack->images->pdata[0])->resolution;
   for (guint c = 0; c < stack->channels; c++)
     signal.steps[c] = esp_plan_upload(plan, stack, c);
   return signal;
@@ -127,7 +129,11 @@ static guint find_halo(const EspOperator *op, const EspParamValue *values,
 
 gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
                             const EspSignal *sockets, EspSignal *outputs, GError **error) {
-  EspCall call = {.plan = plan, .values = values, .signals = sockets, .outputs = outputs};
+  EspCall call = {.plan = plan,
+                  .values = values,
+                  .signals = sockets,
+                  .outputs = outputs,
+                  .resolution = sockets[0].resolution};
   memset(outputs, 0, esp_operator_count_outputs(op) * sizeof *outputs);
   if (!check_sizes(sockets, error))
     return FALSE;
@@ -143,6 +149,8 @@ gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParam
   else
     op->lower(&call);
   esp_plan_set_origin(plan, NULL, 0);
+  for (guint i = 0; op->outputs[i].id != NULL; i++)
+    outputs[i].resolution = call.resolution;
   if (call.error != NULL)
     g_propagate_error(error, call.error);
   return call.error == NULL;

@@ -16,6 +16,7 @@ typedef struct {
   const EspStep *steps[ESP_MAX_CHANNELS];
   const EspStep *count;      /* for each image, of the objects or of a table's rows; else NULL */
   const EspTableKind *table; /* of a table, whose `steps` are then what it is made from */
+  EspResolution resolution;  /* of the stack's first image, as the operators so far changed it */
 } EspSignal;
 
 /* A table's size is known only once its count has been computed, so its last step is added then. */
@@ -42,6 +43,8 @@ struct EspCall {
   const EspSignal *signals;
   EspSignal *outputs;
   GError *error;
+
+  EspResolution resolution; /* of the results: the first input's, unless the operator changes it */
 };
 
 /* The stack's images as a signal. */

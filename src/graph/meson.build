@@ -4,5 +4,5 @@ engine_sources += files(
   'batch.c', 'cache.c', 'chain.c', 'evaluate.c', 'graph.c', 'lower.c', 'operator.c', 'param.c',
   'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',
 )
-engine_sources += files('layout.c', 'room.c', 'survey.c')
+engine_sources += files('json-text.c', 'layout.c', 'room.c', 'survey.c')
 engine_sources += files('piece.c', 'shelf.c', 'store.c', 'tiler.c')

@@ -6,10 +6,15 @@
 #include <math.h>
 
 #include "errors.h"
+#include "graph/json-text.h"
 #include "graph/project.h"
 
 #define MAX_FILE_BYTES ((gsize)64 << 20)
-#define MAX_NESTING 32 /* json-glib recurses without a limit */
+
+typedef struct {
+  EspCatalog catalog;
+  JsonNode *at; /* what is being read, and so what an error is about */
+} Reader;
 
 void esp_project_free(EspProject *project) {
   g_clear_pointer(&project->graph, esp_graph_free);
@@ -49,8 +54,23 @@ static gboolean is_numbers(JsonNode *json) {
   return is_list_of(json, is_number);
 }
 
-static gboolean is_texts(JsonNode *json) {
-  return is_list_of(json, is_text);
+/* JSON holds only Unicode, so a path of other bytes is written as {"escaped": "caf%E9.png"}. */
+static char *dup_path(JsonNode *json) {
+  if (is_text(json))
+    return json_node_dup_string(json);
+  if (!is_object(json) || json_object_get_size(json_node_get_object(json)) != 1)
+    return NULL;
+  JsonNode *escaped = json_object_get_member(json_node_get_object(json), "escaped");
+  return is_text(escaped) ? g_uri_unescape_string(json_node_get_string(escaped), NULL) : NULL;
+}
+
+static gboolean is_path(JsonNode *json) {
+  g_autofree char *path = dup_path(json);
+  return path != NULL;
+}
+
+static gboolean is_paths(JsonNode *json) {
+  return is_list_of(json, is_path);
 }
 
 static gboolean is_objects(JsonNode *json) {
@@ -72,8 +92,8 @@ static const Member project_members[] = {
     {"format", is_text, N_("a text")},
     {"version", is_number, N_("a number"), TRUE},
     {"nodes", is_objects, N_("a list of objects"), TRUE},
-    {"images", is_texts, N_("a list of paths")},
-    {"masks", is_text, N_("a path")},
+    {"images", is_paths, N_("a list of paths")},
+    {"masks", is_path, N_("a path")},
     {NULL},
 };
 
@@ -91,13 +111,16 @@ static const Member node_members[] = {
 };
 
 /* An unknown key is refused: it is most likely a slip, and saving would drop it. */
-static gboolean check_members(JsonObject *object, const Member *members, GError **error) {
+static gboolean check_members(Reader *reader, JsonNode *parent, const Member *members,
+                              GError **error) {
+  JsonObject *object = json_node_get_object(parent);
   g_autoptr(GList) keys = json_object_get_members(object);
   for (const GList *key = keys; key != NULL; key = key->next) {
     const Member *member = members;
     while (member->key != NULL && !g_str_equal(member->key, key->data))
       member++;
     if (member->key == NULL) {
+      reader->at = json_object_get_member(object, key->data);
       g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Unknown key “%s”"), (char *)key->data);
       return FALSE;
     }
@@ -105,6 +128,7 @@ static gboolean check_members(JsonObject *object, const Member *members, GError 
   for (const Member *member = members; member->key != NULL; member++) {
     JsonNode *json = json_object_get_member(object, member->key);
     if (json != NULL ? !member->is_right(json) : member->required) {
+      reader->at = json != NULL ? json : parent;
       g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
                   json != NULL ? _("“%s” must be %s") : _("“%s” is missing; it must be %s"),
                   member->key, _(member->kind));
@@ -147,8 +171,10 @@ static gboolean read_param(EspNode *node, const char *id, JsonNode *json, GError
     value.curve = read_curve(json_node_get_array(json));
   } else {
     g_autofree char *given = json_to_string(json, FALSE);
-    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE, _("“%s” is a %s and cannot be %.40s"), id,
-                esp_param_type_name(param->type), given);
+    g_autofree char *valid = g_utf8_make_valid(given, -1);
+    g_autofree char *start = g_utf8_substring(valid, 0, MIN(g_utf8_strlen(valid, -1), 40));
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE, _("“%s” is a %s and cannot be %s"), id,
+                esp_param_type_name(param->type), start);
     return FALSE;
   }
   return esp_node_set(node, (guint)index, &value, error);
@@ -162,15 +188,21 @@ static float read_coordinate(JsonArray *position, guint index) {
   return (float)fmax(-1e6, fmin(json_array_get_double_element(position, index), 1e6));
 }
 
-static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalog, GError **error) {
-  if (!check_members(object, node_members, error))
+/* A member that is known to be a text, which errors are then about. */
+static const char *visit_text(Reader *reader, JsonObject *object, const char *key) {
+  reader->at = json_object_get_member(object, key);
+  return json_node_get_string(reader->at);
+}
+
+static gboolean read_node(Reader *reader, EspGraph *graph, JsonNode *json, GError **error) {
+  if (!check_members(reader, json, node_members, error))
     return FALSE;
+  JsonObject *object = json_node_get_object(json);
   const EspOperator *op =
-      esp_catalog_find(catalog, json_object_get_string_member(object, "operator"), error);
+      esp_catalog_find(reader->catalog, visit_text(reader, object, "operator"), error);
   if (op == NULL)
     return FALSE;
-  EspNode *node =
-      esp_graph_add_named(graph, op, json_object_get_string_member(object, "id"), error);
+  EspNode *node = esp_graph_add_named(graph, op, visit_text(reader, object, "id"), error);
   if (node == NULL)
     return FALSE;
   node->group = g_strdup(json_object_get_string_member_with_default(object, "group", NULL));
@@ -179,6 +211,7 @@ static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalo
   node->locked = json_object_get_boolean_member_with_default(object, "locked", FALSE);
   node->bypassed = json_object_get_boolean_member_with_default(object, "bypassed", FALSE);
   if (node->bypassed && !esp_operator_can_bypass(op)) {
+    reader->at = json_object_get_member(object, "bypassed");
     g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
                 _("“%s” cannot be bypassed: its input cannot stand in for its output"), op->id);
     return FALSE;
@@ -190,17 +223,19 @@ static gboolean read_node(EspGraph *graph, JsonObject *object, EspCatalog catalo
   }
   JsonObject *params = get_object(object, "parameters");
   g_autoptr(GList) ids = params != NULL ? json_object_get_members(params) : NULL;
-  for (const GList *id = ids; id != NULL; id = id->next)
-    if (!read_param(node, id->data, json_object_get_member(params, id->data), error))
+  for (const GList *id = ids; id != NULL; id = id->next) {
+    reader->at = json_object_get_member(params, id->data);
+    if (!read_param(node, id->data, reader->at, error))
       return FALSE;
+  }
   return TRUE;
 }
 
-static gboolean read_wires(const EspGraph *graph, EspNode *node, JsonObject *inputs,
+static gboolean read_wires(Reader *reader, const EspGraph *graph, EspNode *node, JsonObject *inputs,
                            GError **error) {
   g_autoptr(GList) ids = inputs != NULL ? json_object_get_members(inputs) : NULL;
   for (const GList *id = ids; id != NULL; id = id->next) {
-    JsonNode *json = json_object_get_member(inputs, id->data);
+    JsonNode *json = reader->at = json_object_get_member(inputs, id->data);
     const int socket = esp_operator_find_socket(node->op, id->data, error);
     if (socket < 0)
       return FALSE;
@@ -225,27 +260,30 @@ static void name_node_in_error(JsonObject *object, guint index, GError **error) 
     g_prefix_error(error, _("Node %u: "), index + 1);
 }
 
-static EspGraph *read_graph(JsonArray *nodes, EspCatalog catalog, GError **error) {
+static EspGraph *read_graph(Reader *reader, JsonNode *list, GError **error) {
+  reader->at = list;
+  JsonArray *nodes = json_node_get_array(list);
   const guint count = json_array_get_length(nodes);
   if (!esp_graph_check_size(count, error))
     return NULL;
   g_autoptr(EspGraph) graph = esp_graph_new();
   for (guint n = 0; n < count; n++) {
     JsonObject *object = json_array_get_object_element(nodes, n);
-    if (!read_node(graph, object, catalog, error)) {
+    if (!read_node(reader, graph, json_array_get_element(nodes, n), error)) {
       name_node_in_error(object, n, error);
       return NULL;
     }
   }
   for (guint n = 0; n < count; n++) {
     JsonObject *object = json_array_get_object_element(nodes, n);
-    if (!read_wires(graph, graph->nodes->pdata[n], get_object(object, "inputs"), error)) {
+    if (!read_wires(reader, graph, graph->nodes->pdata[n], get_object(object, "inputs"), error)) {
       name_node_in_error(object, n, error);
       return NULL;
     }
   }
   const int looped = esp_graph_find_cycle(graph, error);
   if (looped >= 0) {
+    reader->at = json_array_get_element(nodes, (guint)looped);
     name_node_in_error(json_array_get_object_element(nodes, (guint)looped), (guint)looped, error);
     return NULL;
   }
@@ -271,20 +309,6 @@ static gboolean check_version(JsonNode *root, GError **error) {
   return TRUE;
 }
 
-static gboolean is_shallow(const char *text, gsize length) {
-  gssize depth = 0;
-  gboolean quoted = FALSE;
-  for (gsize i = 0; i < length && depth <= MAX_NESTING; i++) {
-    if (quoted && text[i] == '\\')
-      i++;
-    else if (text[i] == '"')
-      quoted = !quoted;
-    else if (!quoted)
-      depth += (text[i] == '[' || text[i] == '{') - (text[i] == ']' || text[i] == '}');
-  }
-  return depth <= MAX_NESTING;
-}
-
 static gboolean check_length(guint64 length, GError **error) {
   if (length > MAX_FILE_BYTES)
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
@@ -293,53 +317,40 @@ static gboolean check_length(guint64 length, GError **error) {
   return length <= MAX_FILE_BYTES;
 }
 
-static gboolean parse_json(JsonParser *parser, const char *text, gsize length, GError **error) {
-  static const char byte_order_mark[] = "\xef\xbb\xbf";
-  const gsize skipped = length >= 3 && memcmp(text, byte_order_mark, 3) == 0 ? 3 : 0;
-  if (!check_length(length, error))
-    return FALSE;
-  if (!g_utf8_validate_len(text, length, NULL) || !is_shallow(text, length)) {
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
-                        _("This is not a pipeline file, which is JSON in UTF-8"));
-    return FALSE;
-  }
-  g_autoptr(GError) cause = NULL;
-  if (json_parser_load_from_data(parser, text + skipped, (gssize)(length - skipped), &cause))
-    return TRUE;
-  /* json-glib starts with "<data>:LINE:COLUMN: ". */
-  const char *place = g_str_has_prefix(cause->message, "<data>:") ? cause->message + 7 : NULL;
-  if (place != NULL)
-    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Not valid JSON at line %s"), place);
-  else
-    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT, _("Not valid JSON: %s"), cause->message);
-  return FALSE;
+static char *read_path(JsonNode *json, const char *base) {
+  g_autofree char *path = dup_path(json);
+  return g_canonicalize_filename(path, base);
 }
 
 static void read_paths(EspProject *project, JsonObject *object, const char *folder) {
   g_autofree char *base = g_canonicalize_filename(folder != NULL ? folder : ".", NULL);
   if (json_object_has_member(object, "masks"))
-    project->masks = g_canonicalize_filename(json_object_get_string_member(object, "masks"), base);
+    project->masks = read_path(json_object_get_member(object, "masks"), base);
   if (!json_object_has_member(object, "images"))
     return;
   JsonArray *images = json_object_get_array_member(object, "images");
   project->images = g_new0(char *, json_array_get_length(images) + 1);
   for (guint i = 0; i < json_array_get_length(images); i++)
-    project->images[i] = g_canonicalize_filename(json_array_get_string_element(images, i), base);
+    project->images[i] = read_path(json_array_get_element(images, i), base);
 }
 
 EspProject *esp_project_from_text(const char *text, gssize length, const char *folder,
                                   EspCatalog catalog, GError **error) {
-  g_autoptr(JsonParser) parser = json_parser_new();
-  if (!parse_json(parser, text, length < 0 ? strlen(text) : (gsize)length, error) ||
-      !check_version(json_parser_get_root(parser), error))
+  const gsize size = length < 0 ? strlen(text) : (gsize)length;
+  g_autoptr(EspJsonText) json =
+      check_length(size, error) ? esp_json_text_parse(text, size, error) : NULL;
+  JsonNode *root = json != NULL ? esp_json_text_get_root(json) : NULL;
+  if (json == NULL || !check_version(root, error))
     return NULL;
-  JsonObject *object = json_node_get_object(json_parser_get_root(parser));
-  if (!check_members(object, project_members, error))
-    return NULL;
+  JsonObject *object = json_node_get_object(root);
+  Reader reader = {catalog};
   g_autoptr(EspProject) project = g_new0(EspProject, 1);
-  project->graph = read_graph(json_object_get_array_member(object, "nodes"), catalog, error);
-  if (project->graph == NULL)
+  if (check_members(&reader, root, project_members, error))
+    project->graph = read_graph(&reader, json_object_get_member(object, "nodes"), error);
+  if (project->graph == NULL) {
+    g_prefix_error(error, _("Line %u: "), esp_json_text_find_line(json, reader.at));
     return NULL;
+  }
   read_paths(project, object, folder);
   return g_steal_pointer(&project);
 }

@@ -112,7 +112,13 @@ static void append_path(GString *json, const char *path, const char *folder) {
     g_string_append(relative, "../");
   for (guint i = shared; to[i] != NULL; i++)
     g_string_append_printf(relative, "%s/", to[i]);
-  append_text(json, relative->len > 0 ? g_string_truncate(relative, relative->len - 1)->str : ".");
+  const char *name = relative->len > 0 ? g_string_truncate(relative, relative->len - 1)->str : ".";
+  if (g_utf8_validate(name, -1, NULL)) {
+    append_text(json, name);
+    return;
+  }
+  g_autofree char *escaped = g_uri_escape_string(name, "/ #", FALSE);
+  g_string_append_printf(json, "{\"escaped\": \"%s\"}", escaped);
 }
 
 char *esp_project_to_text(const EspProject *project, const char *folder) {

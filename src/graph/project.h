@@ -12,7 +12,7 @@ typedef struct {
   char *masks;  /* the folder of masks */
 } EspProject;
 
-/* The project owns its members. Errors name the file, and the node where there is one. */
+/* The project owns its members. Errors name the file, the line, and the node if there is one. */
 EspProject *esp_project_load(const char *path, EspCatalog catalog, GError **error);
 void esp_project_free(EspProject *project);
 

@@ -45,3 +45,8 @@ gboolean esp_image_check_size(guint64 width, guint64 height, GError **error) {
   }
   return TRUE;
 }
+
+float esp_image_white_for(const EspImage *source, float peak) {
+  const gboolean rescaled = source->white < 1.0f ? peak > 2 * source->white : peak <= 2.0f;
+  return rescaled ? 1.0f : source->white;
+}

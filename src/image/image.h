@@ -46,6 +46,10 @@ void esp_image_unref(EspImage *image);
 /* Refuses a size that is empty or over ESP_MAX_PIXELS. */
 gboolean esp_image_check_size(guint64 width, guint64 height, GError **error);
 
+/* The sample to show as white in a picture that was made from `source` and reaches up to `peak`:
+ * the source's own, unless the picture is plainly on another scale. */
+float esp_image_white_for(const EspImage *source, float peak);
+
 static inline gsize esp_image_area(const EspImage *image) {
   return (gsize)image->width * image->height;
 }

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "image/files.h"
 #include "image/format.h"
+#include "image/tiff.h"
 
 static const EspSaveOptions defaults = {0};
 
@@ -67,8 +68,8 @@ static guint choose_depth(const EspImage *image, guint wanted) {
   return MAX(wanted, needed);
 }
 
-static GBytes *encode(const EspImage *image, const char *path, const EspSaveOptions *options,
-                      GError **error) {
+static EspRaster *make_raster(const EspImage *image, const char *path,
+                              const EspSaveOptions *options, GError **error) {
   const EspFormat *format = check_options(path, options, error);
   const guint depth = choose_depth(image, options->depth);
   if (format == NULL || !check_labels(image, format, depth, error))
@@ -80,15 +81,15 @@ static GBytes *encode(const EspImage *image, const char *path, const EspSaveOpti
     return NULL;
   }
   const guint channels = image->channels > 1 || g_str_has_suffix(lower, ".ppm") ? 3 : 1;
-  g_autoptr(EspRaster) raster =
-      esp_raster_from_image(image, channels, MIN(depth, format->deepest), error);
-  const guint quality = options->quality > 0 ? options->quality : ESP_DEFAULT_QUALITY;
-  return raster != NULL ? format->encode(raster, quality, error) : NULL;
+  return esp_raster_from_image(image, channels, MIN(depth, format->deepest), error);
 }
 
 GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
                          GError **error) {
-  GBytes *bytes = encode(image, path, options != NULL ? options : &defaults, error);
+  options = options != NULL ? options : &defaults;
+  g_autoptr(EspRaster) raster = make_raster(image, path, options, error);
+  const guint quality = options->quality > 0 ? options->quality : ESP_DEFAULT_QUALITY;
+  GBytes *bytes = raster != NULL ? esp_format_for_name(path)->encode(raster, quality, error) : NULL;
   if (bytes == NULL)
     esp_files_prefix_write_error(error, path);
   return bytes;
@@ -103,6 +104,28 @@ gboolean esp_image_save_with(const EspImage *image, const char *path, const EspS
 
 gboolean esp_image_save(const EspImage *image, const char *path, GError **error) {
   return esp_image_save_with(image, path, NULL, error);
+}
+
+typedef struct {
+  EspImageFunc make_page;
+  gpointer user_data;
+  const char *path;
+  const EspSaveOptions *options;
+} Pages;
+
+static EspRaster *make_page_raster(guint index, gpointer user_data, GError **error) {
+  const Pages *pages = user_data;
+  g_autoptr(EspImage) image = pages->make_page(index, pages->user_data, error);
+  return image != NULL ? make_raster(image, pages->path, pages->options, error) : NULL;
+}
+
+gboolean esp_image_save_stack(guint count, EspImageFunc make_page, gpointer user_data,
+                              const char *path, const EspSaveOptions *options, GError **error) {
+  g_return_val_if_fail(count > 0 && esp_format_for_name(path) == &esp_format_tiff, FALSE);
+  Pages pages = {make_page, user_data, path, options != NULL ? options : &defaults};
+  g_autoptr(GBytes) bytes = esp_tiff_encode_pages(count, make_page_raster, &pages, error);
+  return bytes != NULL &&
+         esp_files_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
 }
 
 gboolean esp_image_check_destination(const char *path, GError **error) {

@@ -33,6 +33,11 @@ gboolean esp_image_save_with(const EspImage *image, const char *path, const EspS
 GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
                          GError **error);
 
+/* Writes a TIFF of `count` pages, which are made and freed one at a time. */
+typedef EspImage *(*EspImageFunc)(guint index, gpointer user_data, GError **error);
+gboolean esp_image_save_stack(guint count, EspImageFunc make_page, gpointer user_data,
+                              const char *path, const EspSaveOptions *options, GError **error);
+
 /* Reads a depth ("8", "16", "float") and a quality as a user types them. Either may be NULL. */
 gboolean esp_save_options_parse(EspSaveOptions *options, const char *depth, const char *quality,
                                 GError **error);

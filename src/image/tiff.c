@@ -196,19 +196,42 @@ static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
     if (TIFFWriteScanline(tiff, row, y, 0) < 0)
       return FALSE;
   }
-  return TIFFFlush(tiff);
+  return TIFFWriteDirectory(tiff);
+}
+
+/* Opens `tiff` at the first page, whose size tells whether the file may outgrow 32-bit offsets. */
+static gboolean append_page(TIFF **tiff, Stream *stream, const EspRaster *raster, guint count,
+                            GError **error) {
+  const gboolean big = esp_raster_row_bytes(raster) * raster->height > G_MAXINT32 / count;
+  if (*tiff == NULL)
+    *tiff = open_stream(stream, big ? "w8" : "w");
+  return (*tiff != NULL && write_page(*tiff, raster)) || fail_in_library(stream, error);
+}
+
+static GBytes *finish_file(TIFF *tiff, Stream *stream, gboolean written) {
+  g_clear_pointer(&tiff, TIFFClose);
+  g_free(stream->complaint);
+  g_autoptr(GBytes) bytes = g_string_free_to_bytes(stream->written);
+  return written ? g_steal_pointer(&bytes) : NULL;
 }
 
 static GBytes *encode(const EspRaster *raster, guint quality, GError **error) {
-  g_autoptr(GString) file = g_string_new(NULL);
-  Stream stream = {.written = file};
-  const gboolean big = esp_raster_row_bytes(raster) * raster->height > G_MAXINT32;
-  TIFF *tiff = open_stream(&stream, big ? "w8" : "w");
-  const gboolean written =
-      (tiff != NULL && write_page(tiff, raster)) || fail_in_library(&stream, error);
-  g_clear_pointer(&tiff, TIFFClose);
-  g_free(stream.complaint);
-  return written ? g_string_free_to_bytes(g_steal_pointer(&file)) : NULL;
+  Stream stream = {.written = g_string_new(NULL)};
+  TIFF *tiff = NULL;
+  const gboolean written = append_page(&tiff, &stream, raster, 1, error);
+  return finish_file(tiff, &stream, written);
+}
+
+GBytes *esp_tiff_encode_pages(guint count, EspRasterFunc make_page, gpointer user_data,
+                              GError **error) {
+  Stream stream = {.written = g_string_new(NULL)};
+  TIFF *tiff = NULL;
+  gboolean written = TRUE;
+  for (guint i = 0; i < count && written; i++) {
+    g_autoptr(EspRaster) raster = make_page(i, user_data, error);
+    written = raster != NULL && append_page(&tiff, &stream, raster, count, error);
+  }
+  return finish_file(tiff, &stream, written);
 }
 
 static gboolean recognise(const guint8 *data, gsize size) {

@@ -7,3 +7,9 @@
 GArray *esp_tiff_find_pages(const guint8 *data, gsize size);
 
 EspRaster *esp_tiff_decode_page(const guint8 *data, gsize size, guint64 offset, GError **error);
+
+typedef EspRaster *(*EspRasterFunc)(guint index, gpointer user_data, GError **error);
+
+/* A file of `count` pages, which are made and freed one at a time. */
+GBytes *esp_tiff_encode_pages(guint count, EspRasterFunc make_page, gpointer user_data,
+                              GError **error);

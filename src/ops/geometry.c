@@ -63,6 +63,9 @@ static EspRect reach_of_rearrange(const EspStep *step, EspRect part) {
 static void rearrange(EspCall *call, SizeFunc func, guint moves, float left, float top) {
   static const EspKernel kernel = {"ops/geometry.cl", "rearrange", .reach = reach_of_rearrange};
   const EspShape *shape = reshape(call, func);
+  const EspResolution given = call->signals[0].resolution;
+  if (moves & TRANSPOSE)
+    call->resolution = (EspResolution){given.y, given.x};
   if (shape != NULL)
     call->results[0] = ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0]}, .shape = shape,
                                 .arguments = {{(float)moves}, {left}, {top}});
@@ -141,6 +144,10 @@ static void lower_resize(EspCall *call) {
   const EspShape *halfway = reshape(call, size_halfway);
   if (halfway == NULL)
     return;
+  const EspResolution given = call->signals[0].resolution;
+  const EspFrame from = call->inputs[0]->shape->frames[0];
+  call->resolution = (EspResolution){given.x * shape->frames[0].width / from.width,
+                                     given.y * shape->frames[0].height / from.height};
   const EspStep *rows = ESP_STEP(call->plan, &across, .inputs = {call->inputs[0]}, .shape = halfway,
                                  .arguments = {call->arguments[3]}, .transient = TRUE);
   call->results[0] = ESP_STEP(call->plan, &down, .inputs = {rows}, .shape = shape,
@@ -198,6 +205,11 @@ static void lower_rotate(EspCall *call) {
     rearrange(call, moves & TRANSPOSE ? swap_sides : keep_size, moves, 0, 0);
     return;
   }
+  /* Oblong pixels have no size across and down once they are turned askew. */
+  const EspResolution given = call->signals[0].resolution;
+  if (given.x != given.y)
+    call->resolution =
+        fmod(angle, 90) == 0 ? (EspResolution){given.y, given.x} : (EspResolution){0};
   const EspShape *shape = reshape(call, fit ? size_to_fit : keep_size);
   if (shape != NULL)
     call->results[0] = ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0]}, .shape = shape,

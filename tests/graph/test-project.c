@@ -46,6 +46,8 @@ static float draw_float(EspRandom *random) {
 static EspParamValue draw_value(const EspParam *param, EspRandom *random) {
   if (param->type == ESP_PARAM_TEXT)
     return (EspParamValue){.text = g_strdup_printf("“草” \"%u\"", esp_random_below(random, 99))};
+  if (param->type == ESP_PARAM_MATRIX)
+    return (EspParamValue){.text = g_strdup_printf("1.5,-2,%u", esp_random_below(random, 99))};
   if (param->type != ESP_PARAM_CURVE)
     return (EspParamValue){param->type == ESP_PARAM_FLOAT ? draw_float(random)
                                                           : (float)esp_random_below(random, 4)};
@@ -70,6 +72,9 @@ static EspGraph *draw_graph(EspRandom *random) {
       esp_node_set(node, i, &value, NULL);
     }
     node->group = n % 3 == 0 ? g_strdup("a\\b\n\"ü\"") : NULL;
+    node->collapsed = node->group != NULL && count % 2 == 0;
+    node->locked = esp_random_chance(random, 0.3);
+    node->bypassed = esp_operator_can_bypass(node->op) && esp_random_chance(random, 0.3);
     node->placed = n % 2 == 0;
     node->x = node->placed ? (float)(esp_random_unit(random) * 4000 - 2000) : 0;
     node->y = node->placed ? (float)n : 0;
@@ -96,6 +101,8 @@ static void assert_same_node(const EspNode *a, const EspNode *b) {
   g_assert_cmpstr(a->id, ==, b->id);
   g_assert_true(a->op == b->op);
   g_assert_cmpstr(a->group, ==, b->group);
+  g_assert_true(a->collapsed == b->collapsed && a->locked == b->locked);
+  g_assert_true(a->bypassed == b->bypassed);
   g_assert_true(a->placed == b->placed && a->x == b->x && a->y == b->y);
   for (guint i = 0; a->op->params[i].id != NULL; i++)
     assert_same_value(&a->values[i], &b->values[i]);
@@ -131,6 +138,39 @@ static void test_paths_move_with_the_file(void) {
   g_autoptr(EspProject) moved = load(esp_test_path("new/work/a.espalier"));
   g_assert_cmpstr(moved->images[0], ==, esp_test_path("new/work/草 1.png"));
   g_assert_cmpstr(moved->masks, ==, esp_test_path("new/masks"));
+}
+
+static void test_any_path(void) {
+  g_autoptr(EspGraph) graph = esp_graph_new();
+  for (guint64 seed = 0; seed < 300; seed++) {
+    static const char *const parts[] = {" ",  "草", "ש",  "😀",    "\\",   "\"",  "%41",  "#2",
+                                        "\n", "\t", "\1", "\x1f", "\x7f", "<b>", "\xe9", "\xff"};
+    EspRandom random = {seed};
+    g_autoptr(GString) path = g_string_new("/work");
+    for (guint i = 0; i < 4; i++)
+      g_string_append_printf(path, "%s%s", i % 2 == 0 ? "/" : "",
+                             parts[esp_random_below(&random, G_N_ELEMENTS(parts))]);
+    const EspProject project = {graph, (char *[]){path->str, NULL}, path->str};
+    g_autofree char *text = esp_project_to_text(&project, "/work/a");
+    g_assert_true(g_utf8_validate(text, -1, NULL));
+    g_autoptr(GError) error = NULL;
+    g_autoptr(EspProject) again =
+        esp_project_from_text(text, -1, "/work/a", esp_operators(), &error);
+    g_assert_no_error(error);
+    g_assert_cmpstr(again->images[0], ==, path->str);
+    g_assert_cmpstr(again->masks, ==, path->str);
+  }
+}
+
+static void test_utf_16(void) {
+  static const char text[] = "\xef\xbb\xbf{\"version\": 1, \"nodes\": [],\r\n\"masks\": \"/草\"}";
+  static const char *const encodings[] = {"UTF-16LE", "UTF-16BE"};
+  for (gsize i = 0; i < G_N_ELEMENTS(encodings); i++) {
+    gsize size = 0;
+    g_autofree char *wide = g_convert(text, -1, encodings[i], "UTF-8", NULL, &size, NULL);
+    g_autoptr(EspProject) project = load(esp_test_write("a.espalier", wide, (gssize)size));
+    g_assert_cmpstr(project->masks, ==, "/草");
+  }
 }
 
 /* Apostrophes stand for quotation marks. */
@@ -183,6 +223,41 @@ static void test_bad_files(void) {
   }
 }
 
+/* Each slip is made in a file that has one thing to a line. */
+static void test_lines(void) {
+  static const char good[] = "{\n'version': 1,\n'nodes': [\n"
+                             "{'id': 'in', 'operator': 'input', 'group': '[{,\\''},\n"
+                             "{\n'id': 'c',\n'operator': 'curve',\n'parameters': {\n"
+                             "'points': [[0, 0],\n[1, 1]]\n},\n"
+                             "'inputs': {\n'image': 'in'\n}\n},\n"
+                             "{\n'id': 'g',\n'operator': 'gaussian',\n"
+                             "'parameters': {\n'sigma': 2\n}\n}\n],\n'masks': 'm'\n}\n";
+  static const char *const slips[][4] = {
+      {"'curve'", "'curv'", "Line 7:", "“curve”"},
+      {"[1, 1]", "[1]", "Line 9:", "points"},
+      {"'image': 'in'", "'image': 'ni'", "Line 13:", "ni"},
+      {"'id': 'g',", "", "Line 16:", "“id” is missing"},
+      {"'id': 'g'", "'id': 'c'", "Line 17:", "“c”"},
+      {"'id': 'g'", "'di': 'g'", "Line 17:", "“di”"},
+      {"'sigma': 2", "'sigma': -2", "Line 20:", "sigma"},
+      {"'sigma': 2", "'sigma': 2,5", "line 20", "JSON"},
+      {"'sigma': 2", "'sigma': 2,\n'sigma': 3", "line 21", "twice"},
+      {"'m'", "7", "Line 24:", "masks"},
+      {"'m'", "'caf\xe9'", "line 24", "UTF-8"},
+  };
+  g_autoptr(EspProject) project = load(write_json(good));
+  for (gsize i = 0; i < 2 * G_N_ELEMENTS(slips); i++) {
+    const char *const *slip = slips[i / 2];
+    g_autoptr(GString) text = g_string_new(good);
+    g_assert_cmpuint(g_string_replace(text, slip[0], slip[1], 0), ==, 1);
+    g_string_replace(text, "\n", i % 2 == 0 ? "\n" : "\r\n", 0);
+    g_autoptr(GError) error = NULL;
+    g_assert_null(esp_project_load(write_json(text->str), esp_operators(), &error));
+    esp_assert_contains(error->message, slip[2]);
+    esp_assert_contains(error->message, slip[3]);
+  }
+}
+
 static void test_truncated(void) {
   gsize size = 0;
   g_autofree char *text =
@@ -200,6 +275,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/project/round-trips", test_round_trips);
   g_test_add_func("/project/paths-move-with-the-file", test_paths_move_with_the_file);
   g_test_add_func("/project/hand-edited", test_hand_edited);
+  g_test_add_func("/project/any-path", test_any_path);
+  g_test_add_func("/project/utf-16", test_utf_16);
+  g_test_add_func("/project/lines", test_lines);
   g_test_add_func("/project/bad-files", test_bad_files);
   g_test_add_func("/project/truncated", test_truncated);
   return g_test_run();

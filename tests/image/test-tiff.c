@@ -139,9 +139,9 @@ static void test_orientations(void) {
 
 static void test_refusals(void) {
   static const Form forms[] = {
-      {"CMYK", 8, 4, PHOTOMETRIC_SEPARATED},
-      {"precision", 64, 1, PHOTOMETRIC_MINISBLACK, SAMPLEFORMAT_IEEEFP},
-      {"below 0", 16, 1, PHOTOMETRIC_MINISBLACK, SAMPLEFORMAT_INT},
+      {"colours", 16, 4, PHOTOMETRIC_SEPARATED},
+      {"samples", 32, 1, PHOTOMETRIC_MINISBLACK, SAMPLEFORMAT_COMPLEXINT},
+      {"below 0", 16, 1, PHOTOMETRIC_MINISWHITE, SAMPLEFORMAT_INT},
       {"channels", 8, 5, PHOTOMETRIC_MINISBLACK},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++) {
@@ -149,6 +149,62 @@ static void test_refusals(void) {
     g_assert_null(esp_image_load(write_form(&forms[i]), &error));
     g_assert_error(error, ESP_ERROR, ESP_ERROR_FORMAT);
     esp_assert_contains(error->message, forms[i].name);
+  }
+}
+
+/* A file of one row. */
+static EspImage *load_row(const void *samples, guint width, const Form *form) {
+  const char *path = esp_test_path("row.tif");
+  TIFF *tiff = TIFFOpen(path, "w");
+  TIFFSetField(tiff, TIFFTAG_IMAGEWIDTH, width);
+  TIFFSetField(tiff, TIFFTAG_IMAGELENGTH, 1);
+  TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, form->bits);
+  TIFFSetField(tiff, TIFFTAG_SAMPLESPERPIXEL, form->samples);
+  TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC, form->photometric);
+  TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, form->format);
+  TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
+  TIFFSetField(tiff, TIFFTAG_ORIENTATION, MAX(form->orientation, 1));
+  if (form->photometric == PHOTOMETRIC_YCBCR)
+    TIFFSetField(tiff, TIFFTAG_YCBCRSUBSAMPLING, 1, 1);
+  g_assert_cmpint(TIFFWriteScanline(tiff, (void *)samples, 0, 0), ==, 1);
+  TIFFClose(tiff);
+  return esp_test_load(path);
+}
+
+static void test_wide_numbers(void) {
+  const struct {
+    guint bits;
+    guint format;
+    const void *samples;
+    float expected[3];
+  } cases[] = {
+      {16, SAMPLEFORMAT_IEEEFP, (guint16[]){0xc100, 0x0001, 0x7c00}, {-2.5f, 0x1p-24f, 0}},
+      {64, SAMPLEFORMAT_IEEEFP, (double[]){0.1, -1e300, NAN}, {0.1f, -G_MAXFLOAT, 0}},
+      {8, SAMPLEFORMAT_INT, (gint8[]){-128, 0, 51}, {-128 / 255.0f, 0, 0.2f}},
+      {16, SAMPLEFORMAT_INT, (gint16[]){7, -1000, 0}, {7 / 65535.0f, -1000 / 65535.0f, 0}},
+      {32, SAMPLEFORMAT_UINT, (guint32[]){1, 131070, 0}, {1 / 65535.0f, 2, 0}},
+      {64, SAMPLEFORMAT_INT, (gint64[]){1, 65535, 0}, {1 / 65535.0f, 1, 0}},
+  };
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
+    const Form form = {NULL, cases[i].bits, 1, PHOTOMETRIC_MINISBLACK, cases[i].format};
+    g_autoptr(EspImage) image = load_row(cases[i].samples, 3, &form);
+    g_assert_cmpmem(image->pixels, 3 * sizeof(float), cases[i].expected, 3 * sizeof(float));
+  }
+}
+
+/* Red and then black, stored from right to left. */
+static void test_other_colours(void) {
+  static const guint8 inks[] = {0, 0, 0, 255, 0, 255, 255, 0};
+  static const guint8 video[] = {0, 128, 128, 76, 85, 255};
+  static const float planes[] = {1, 0, 0, 0, 0, 0};
+  Form form = {NULL, 8, 4, PHOTOMETRIC_SEPARATED, SAMPLEFORMAT_UINT, .orientation = 2};
+  g_autoptr(EspImage) cmyk = load_row(inks, 2, &form);
+  form.samples = 3;
+  form.photometric = PHOTOMETRIC_YCBCR;
+  g_autoptr(EspImage) ycbcr = load_row(video, 2, &form);
+  for (gsize i = 0; i < G_N_ELEMENTS(planes); i++) {
+    g_assert_cmpfloat(cmyk->pixels[i], ==, planes[i]);
+    g_assert_cmpfloat_with_epsilon(ycbcr->pixels[i], planes[i], 1.5 / 255);
   }
 }
 
@@ -184,6 +240,7 @@ int main(int argc, char **argv) {
       {"/tiff/white-is-zero", 1, 1, PHOTOMETRIC_MINISWHITE},
       {"/tiff/palette", 4, 1, PHOTOMETRIC_PALETTE},
       {"/tiff/float", 32, 1, PHOTOMETRIC_MINISBLACK, SAMPLEFORMAT_IEEEFP, .mode = "wb"},
+      {"/tiff/three-greys", 16, 3, PHOTOMETRIC_MINISBLACK},
       {"/tiff/rgb-tiled", 8, 3, PHOTOMETRIC_RGB, .tiled = TRUE},
       {"/tiff/rgba-planar", 8, 4, PHOTOMETRIC_RGB, .planar = TRUE},
       {"/tiff/bigtiff", 16, 3, PHOTOMETRIC_RGB, .planar = TRUE, .tiled = TRUE, .mode = "w8"},
@@ -192,6 +249,8 @@ int main(int argc, char **argv) {
   for (gsize i = 0; i < G_N_ELEMENTS(forms); i++)
     g_test_add_data_func(forms[i].name, &forms[i], test_form);
   g_test_add_func("/tiff/orientations", test_orientations);
+  g_test_add_func("/tiff/wide-numbers", test_wide_numbers);
+  g_test_add_func("/tiff/other-colours", test_other_colours);
   g_test_add_func("/tiff/refusals", test_refusals);
   g_test_add_func("/tiff/real-files", test_real_files);
   return g_test_run();

@@ -46,6 +46,7 @@ static guint changed_signal;
 static EspImage *new_image_like(const EspImage *image, guint width, guint height) {
   EspImage *like = esp_image_new(width, height, image->channels);
   like->depth = image->depth;
+  like->white = image->white;
   like->classes = image->classes;
   like->objects = image->objects;
   return like;
@@ -142,7 +143,8 @@ static GdkTexture *draw(const Easel *easel, const EspGraph *graph, GCancellable 
     return NULL;
   g_autoptr(EspImage) small = shrink(result->image);
   if (small->classes == 0)
-    return esp_render_picture(small, (EspRange){0, 1});
+    return esp_render_picture(
+        small, (EspRange){0, esp_image_white_for(easel->image, esp_render_measure(small).maximum)});
   const EspImage *backdrop = easel->backdrop;
   const gboolean fits = small->width == backdrop->width && small->height == backdrop->height;
   return esp_render_labels(small, fits ? backdrop : NULL);

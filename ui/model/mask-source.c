@@ -92,7 +92,6 @@ void esp_mask_source_free(EspMaskSource *source) {
   g_free(source);
 }
 
-/* NULL if there is no such file. */
 static char *stamp_files(const GPtrArray *paths) {
   GString *stamps = g_string_new(NULL);
   for (guint i = 0; i < paths->len; i++) {
@@ -215,6 +214,8 @@ EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *canc
     g_ptr_array_add(dataset->notes, g_strdup(source->cache->reading));
     if (source->invert)
       g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
+    esp_dataset_note_foreground(
+        dataset, _("If that is wrong, flip Invert Masks, under Pairs, Leftovers and Inversion."));
   }
   return g_steal_pointer(&dataset);
 }

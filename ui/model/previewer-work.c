@@ -96,7 +96,11 @@ static gboolean draw_frame(EspPreviewRequest *request, EspScene *scene, EspScene
   if (!frame->facts.labels && !esp_scene_measure(scene, &frame->histogram, error))
     return FALSE;
   const EspRange found = frame->histogram.range;
-  frame->range = display->stretch && found.maximum > found.minimum ? found : display->range;
+  const EspImage *image = request->bench->image;
+  const EspRange usual = {0, esp_image_white_for(image, found.maximum)};
+  frame->range = display->by_hand ? display->range : usual;
+  if (display->stretch && found.maximum > found.minimum)
+    frame->range = found;
   const gboolean judged = display->errors && !frame->resized && !frame->is_original;
   const EspLook look = {frame->range, display->map, display->overlay,
                         judged ? find_truth(request) : NULL};
@@ -104,7 +108,7 @@ static gboolean draw_frame(EspPreviewRequest *request, EspScene *scene, EspScene
   frame->texture = draw(scene, frame->crop, &look, error);
   if (frame->texture == NULL || !display->compare || frame->resized)
     return frame->texture != NULL;
-  frame->before = draw(original, frame->crop, &(EspLook){{0, 1}}, error);
+  frame->before = draw(original, frame->crop, &(EspLook){{0, image->white}}, error);
   return frame->before != NULL;
 }
 
@@ -128,7 +132,7 @@ static void work_on_host(EspPreviewRequest *request) {
   frame->facts = (EspSceneFacts){image->width, image->height, image->channels};
   frame->crop = choose_crop(&request->sight, frame->facts);
   frame->histogram = (EspHistogram){0};
-  frame->range = request->display.range;
+  frame->range = request->display.by_hand ? request->display.range : (EspRange){0, image->white};
   frame->resized = frame->shows_errors = FALSE;
   frame->is_original = TRUE;
   g_clear_object(&frame->texture);

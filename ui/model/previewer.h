@@ -36,6 +36,7 @@ typedef struct {
 
 typedef struct {
   EspRange range;
+  gboolean by_hand; /* `range` counts; else white is what suits the image's file */
   gboolean stretch; /* show a picture from its least to its greatest value, instead of `range` */
   EspColourMap map;
   gboolean overlay;  /* lay labels over the image, instead of over black */

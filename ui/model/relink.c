@@ -1,5 +1,7 @@
 #include "model/relink.h"
 
+#include "image/pages.h"
+
 #define DEEPEST 6
 #define MOST_ENTRIES 500000 /* someone may choose their whole disk */
 
@@ -12,9 +14,11 @@ typedef struct {
 /* Pointers to the project's members. */
 static GPtrArray *find_missing(const EspProject *project) {
   GPtrArray *missing = g_ptr_array_new();
-  for (char **image = project->images; image != NULL && *image != NULL; image++)
-    if (!g_file_test(*image, G_FILE_TEST_EXISTS))
+  for (char **image = project->images; image != NULL && *image != NULL; image++) {
+    g_autofree char *file = esp_pages_split(*image, NULL);
+    if (!g_file_test(file, G_FILE_TEST_EXISTS))
       g_ptr_array_add(missing, image);
+  }
   if (project->masks != NULL && !g_file_test(project->masks, G_FILE_TEST_IS_DIR))
     g_ptr_array_add(missing, (gpointer)&project->masks);
   return missing;
@@ -68,24 +72,27 @@ guint esp_relink(EspProject *project, const char *folder, GCancellable *cancella
   g_autoptr(GPtrArray) missing = find_missing(project);
   g_autoptr(GHashTable) found =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)g_ptr_array_unref);
-  for (guint i = 0; i < missing->len; i++)
-    g_hash_table_insert(found, g_path_get_basename(*(char **)missing->pdata[i]),
-                        g_ptr_array_new_with_free_func(g_free));
+  for (guint i = 0; i < missing->len; i++) {
+    g_autofree char *file = esp_pages_split(*(char **)missing->pdata[i], NULL);
+    g_hash_table_insert(found, g_path_get_basename(file), g_ptr_array_new_with_free_func(g_free));
+  }
   walk(&(Hunt){found, cancellable}, folder, 0);
 
   guint changed = 0;
   for (guint i = 0; i < missing->len; i++) {
     char **path = missing->pdata[i];
-    g_autofree char *name = g_path_get_basename(*path);
+    guint page = 0;
+    g_autofree char *file = esp_pages_split(*path, &page);
+    g_autofree char *name = g_path_get_basename(file);
     /* Someone who points at the images' new folder has their masks beside it. */
     g_autofree char *parent = g_path_get_dirname(folder);
     g_autofree char *beside = g_build_filename(parent, name, NULL);
-    const char *chosen = choose(g_hash_table_lookup(found, name), *path);
+    const char *chosen = choose(g_hash_table_lookup(found, name), file);
     if (chosen == NULL && path == &project->masks && g_file_test(beside, G_FILE_TEST_IS_DIR))
       chosen = beside;
     if (chosen != NULL) {
       g_free(*path);
-      *path = g_strdup(chosen);
+      *path = esp_pages_join(chosen, page);
       changed++;
     }
   }

@@ -65,7 +65,7 @@ static gboolean is_on_outline(const EspImage *labels, guint x, guint y) {
 }
 
 GdkTexture *esp_render_labels(const EspImage *labels, const EspImage *picture) {
-  guint8 *pixels = picture != NULL ? picture_to_bytes(picture, (EspRange){0, 1})
+  guint8 *pixels = picture != NULL ? picture_to_bytes(picture, (EspRange){0, picture->white})
                                    : g_malloc0_n(esp_image_area(labels), 3);
   for (guint y = 0; y < labels->height; y++) {
     for (guint x = 0; x < labels->width; x++) {
@@ -195,5 +195,5 @@ GdkTexture *esp_render_thumbnail(const EspImage *image, guint size) {
       }
     }
   }
-  return esp_render_picture(small, (EspRange){0, 1});
+  return esp_render_picture(small, (EspRange){0, image->white});
 }

@@ -20,7 +20,8 @@ struct _EspLevels {
   GtkWidget *maps;
   GtkCheckButton *overlay;
   EspHistogram histogram;
-  EspRange range;  /* the user's */
+  EspRange range; /* the user's, if `by_hand` */
+  gboolean by_hand;
   EspRange filled; /* what the fields were last set to */
   EspRange axis;   /* of the plot; it stands still during a drag */
   EspColourMap map;
@@ -116,7 +117,8 @@ static void fill_fields(EspLevels *self, EspRange range) {
   self->filling = FALSE;
 }
 
-static void set_range(EspLevels *self, EspRange range) {
+static void set_range(EspLevels *self, EspRange range, gboolean by_hand) {
+  self->by_hand = by_hand;
   self->range = range;
   gtk_check_button_set_active(self->stretch, FALSE);
   on_toggled(self);
@@ -130,11 +132,11 @@ static void on_value_changed(EspLevels *self) {
   /* A field that loses the focus rounds its value, which is no edit. */
   if (fabsf(range.minimum - self->filled.minimum) > ROUNDING ||
       fabsf(range.maximum - self->filled.maximum) > ROUNDING)
-    set_range(self, range);
+    set_range(self, range, TRUE);
 }
 
 static void on_reset(EspLevels *self) {
-  set_range(self, (EspRange){0, 1});
+  set_range(self, (EspRange){0, 1}, FALSE);
 }
 
 static void on_map_toggled(EspLevels *self) {
@@ -166,7 +168,7 @@ void esp_levels_show_frame(EspLevels *self, const EspFrame *frame) {
   const EspRange found = frame->histogram.range;
   const gboolean stretched =
       gtk_check_button_get_active(self->stretch) && found.maximum > found.minimum;
-  const EspRange range = stretched ? found : self->range;
+  const EspRange range = stretched ? found : self->by_hand ? self->range : frame->range;
   self->histogram = frame->histogram;
   if (self->dragged == NULL) {
     self->axis = (EspRange){MIN(found.minimum, range.minimum), MAX(found.maximum, range.maximum)};
@@ -181,8 +183,8 @@ void esp_levels_show_frame(EspLevels *self, const EspFrame *frame) {
 }
 
 EspDisplay esp_levels_get_display(EspLevels *self) {
-  return (EspDisplay){self->range, gtk_check_button_get_active(self->stretch), self->map,
-                      gtk_check_button_get_active(self->overlay)};
+  return (EspDisplay){self->range, self->by_hand, gtk_check_button_get_active(self->stretch),
+                      self->map, gtk_check_button_get_active(self->overlay)};
 }
 
 void esp_levels_toggle_stretch(EspLevels *self) {
