@@ -1,16 +1,15 @@
 #!/usr/bin/env python3
 """Compares Espalier's reading of image files with that of other decoders.
 
-    pip install numpy pillow pypng tifffile imagecodecs; apt-get install netpbm
+    pip install numpy pypng tifffile imagecodecs; apt-get install imagemagick
     tests/compare-decoders.py _build/src/cli/espalier-cli FOLDER...
 
 Each page of each PNG, BMP and TIFF file directly inside the folders is converted to a float TIFF,
-and compared with what PyPNG, Pillow, Netpbm or tifffile reads. None of these readers is built on
+and compared with what PyPNG, ImageMagick or tifffile reads. None of these readers is built on
 libpng, GdkPixbuf or libtiff. The status is 1 if any page differs.
 """
 
 import argparse
-import io
 import subprocess
 import sys
 import tempfile
@@ -21,7 +20,6 @@ import numpy as np
 import png
 import tifffile
 from numpy.typing import NDArray
-from PIL import Image
 
 Pixels = NDArray[np.float64]  # rows, columns and channels, with 0 to 1 for the file's range
 
@@ -38,13 +36,11 @@ def read_png(path: Path) -> list[Pixels]:
 
 
 def read_bmp(path: Path) -> list[Pixels]:
-    try:
-        image = Image.open(path)
-    except OSError:  # Pillow knows only the usual bit fields.
-        plain = subprocess.run(["bmptopnm", "-quiet", str(path)], capture_output=True, check=True)
-        image = Image.open(io.BytesIO(plain.stdout))
-    with image:
-        return [np.asarray(image.convert("RGB")) / 255]
+    command = ["convert", f"bmp:{path}", "-alpha", "off", "-depth", "8", "ppm:-"]
+    ppm = subprocess.run(command, capture_output=True, check=True).stdout
+    width, height = map(int, ppm.split(maxsplit=3)[1:3])
+    samples = np.frombuffer(ppm[-3 * width * height :], dtype=np.uint8)
+    return [samples.reshape(height, width, 3) / 255]
 
 
 def read_tiff_page(page: tifffile.TiffPage) -> Pixels:

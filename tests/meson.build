@@ -120,6 +120,8 @@ test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support)
 )
 
 subdir('faults')
+subdir('fuzz')
+
 if get_option('gui')
   subdir('ui')
   subdir('bench')

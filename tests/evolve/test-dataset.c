@@ -24,6 +24,11 @@ static void test_names(void) {
       {"i/c.jpg", "m/c.mask.png"},
       {"i/d 1.png", "m/d 1_Ground_Truth.bmp"},
       {"i/e11.png", NULL},
+      {"i/train-volume.tif#2", "m/train-labels.tif#2"},
+      {"i/s.tif#1", "m/s_mask.tif#1"},
+      {"i/s.tif#2", "m/s-p002.png"},
+      {"i/s.tif#3", "m/s.tif#3.png"},
+      {"i/s.tif#4", NULL},
   };
   const char *images[G_N_ELEMENTS(pairs) + 1] = {0};
   const char *masks[G_N_ELEMENTS(pairs) + 2] = {"m/e1_1.png"};
