@@ -24,7 +24,6 @@ from numpy.typing import NDArray
 Pixels = NDArray[np.float64]  # rows, columns and channels, with 0 to 1 for the file's range
 
 EXACT = 1e-7  # the rounding of a 32-bit float
-ONE_LEVEL = 1 / 255 + EXACT
 
 
 def read_png(path: Path) -> list[Pixels]:
@@ -67,13 +66,8 @@ def read_tiff(path: Path) -> list[Pixels]:
 READERS = {".png": read_png, ".bmp": read_bmp, ".tif": read_tiff, ".tiff": read_tiff}
 
 
-def find_tolerance(path: Path) -> float:
-    """BMP does not say how 5 or 6 bits are widened to 8, so decoders round differently."""
-    return ONE_LEVEL if path.suffix.lower() == ".bmp" and path.read_bytes()[28] == 16 else EXACT
-
-
 def compare(cli: Path, path: Path, scratch: Path) -> str:
-    """Returns "exact", "within one level", or what is wrong."""
+    """Returns "exact", or what is wrong."""
     converted = scratch / "converted.tif"
     command = [str(cli), "convert", str(path), str(converted), "--depth", "float"]
     result = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -84,9 +78,7 @@ def compare(cli: Path, path: Path, scratch: Path) -> str:
     if [page.shape[:2] for page in ours] != [page.shape[:2] for page in theirs]:
         return "has other pages or sizes"
     difference = max(float(np.abs(a - b).max()) for a, b in zip(ours, theirs, strict=True))
-    if difference > find_tolerance(path):
-        return f"differs by {difference * 255:.3g} levels of 255"
-    return "exact" if difference <= EXACT else "within one level"
+    return "exact" if difference <= EXACT else f"differs by {difference * 255:.3g} levels of 255"
 
 
 def main() -> int:
@@ -102,7 +94,7 @@ def main() -> int:
                 verdict = compare(arguments.cli, path, Path(scratch))
             if verdict != "exact":
                 print(f"{path}: {verdict}")
-            counts[verdict if verdict in ("exact", "within one level") else "wrong"] += 1
+            counts[verdict if verdict == "exact" else "wrong"] += 1
         summary = ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
         print(f"{folder}: {summary or 'no images'}")
         failed = failed or counts["wrong"] > 0 or not counts

@@ -6,6 +6,7 @@
 #include "errors.h"
 #include "image/class-map.h"
 #include "image/format.h"
+#include "image/paints.h"
 #include "image/shades.h"
 
 /* By custom, the value among class numbers for pixels that are to be left out. */
@@ -14,6 +15,7 @@
 typedef enum {
   READING_NUMBERS, /* a value is its class */
   READING_SHADES,  /* each shade is a class */
+  READING_PAINTS,  /* each shade of the flat areas is a class, and the edges go to the nearest */
   READING_SOFT,    /* two classes, parted at half the peak */
   READING_OBJECTS, /* each object has its own shade, and all are one class */
 } ReadingKind;
@@ -23,7 +25,7 @@ typedef struct {
   gboolean by_index;
   guint classes;
   guint peak;
-  EspShadeSet set; /* for READING_SHADES, in the order of the classes */
+  EspShadeSet set; /* for READING_SHADES and READING_PAINTS, in the order of the classes */
 } Reading;
 
 /* Notes the colour of each index that is used. Fails if one has another colour in another file. */
@@ -132,6 +134,21 @@ static void order_shades(EspShadeSet *set) {
   qsort(set->shades + fixed, set->count - fixed, sizeof set->shades[0], compare_lightness);
 }
 
+/* One paint on black is left to READING_SOFT, which also finds its thin and faint parts. */
+static gboolean find_paints(const GPtrArray *files, EspShadeSet *set) {
+  EspShadeSet paints;
+  if (!esp_paints_find(files, &paints))
+    return FALSE;
+  for (guint i = 0; i < paints.count; i++)
+    if (esp_shade_brightness(paints.shades[i]) < ESP_SHADE_WHITE / 16)
+      paints.shades[i] = 0;
+  order_shades(&paints);
+  if (paints.count == 2 && paints.shades[0] == 0)
+    return FALSE;
+  *set = paints;
+  return TRUE;
+}
+
 static void choose_reading(const GPtrArray *files, Reading *reading) {
   gboolean lossy = FALSE;
   guint64 middling = 0;
@@ -155,6 +172,9 @@ static void choose_reading(const GPtrArray *files, Reading *reading) {
   if (numbered > 0 && (regions || count <= 8)) {
     reading->kind = READING_NUMBERS;
     reading->classes = numbered;
+  } else if ((lossy || count > 8) && find_paints(files, &reading->set)) {
+    reading->kind = READING_PAINTS;
+    reading->classes = reading->set.count;
   } else if (many && !lossy && regions) {
     reading->kind = READING_OBJECTS;
   } else if (many || lossy || (!regions && (count > 8 || 4 * sloping > 3 * middling))) {
@@ -231,8 +251,11 @@ static float classify(const Reading *reading, guint32 shade) {
 static EspImage *make_labels(const EspShades *file, const Reading *reading) {
   EspImage *labels = esp_image_new(file->width, file->height, 1);
   labels->classes = reading->classes;
-  for (gsize i = 0; i < esp_image_area(labels); i++)
-    labels->pixels[i] = classify(reading, file->shades[i]);
+  if (reading->kind == READING_PAINTS)
+    esp_paints_assign(file, &reading->set, labels->pixels);
+  else
+    for (gsize i = 0; i < esp_image_area(labels); i++)
+      labels->pixels[i] = classify(reading, file->shades[i]);
   return labels;
 }
 
@@ -258,6 +281,10 @@ static char *describe_shades(const EspShadeSet *set) {
 static char *describe(const Reading *reading) {
   if (reading->kind == READING_SHADES)
     return describe_shades(&reading->set);
+  if (reading->kind == READING_PAINTS) {
+    g_autofree char *shades = describe_shades(&reading->set);
+    return g_strjoin(" ", shades, _("Soft or noisy edges go to the nearest of these."), NULL);
+  }
   if (reading->kind == READING_SOFT)
     return g_strdup_printf(_("The masks have soft or noisy edges, and were read as two classes: "
                              "values over %u are class 1."),

@@ -10,6 +10,7 @@ engine_sources += files(
   'mask.c',
   'metadata.c',
   'pages.c',
+  'paints.c',
   'pixbuf.c',
   'png.c',
   'pnm.c',

@@ -5,6 +5,7 @@
 
 #include "config.h"
 #include "evolve/lawn.h"
+#include "image/io.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -210,6 +211,129 @@ static void test_score(void) {
   esp_assert_contains(run("score good.espalier images masks", 0).out, "0.8000");
 }
 
+static void test_invert_masks(void) {
+  write_examples();
+  const Output plain = run("score good.espalier images masks --json", 0);
+  esp_assert_contains(plain.err, "class 1 covers 75%");
+  esp_assert_contains(plain.err, "add --invert-masks");
+  esp_test_write("dark/a.pgm", "P2 4 1 255 255 255 0 0", -1);
+  esp_test_write("dark/stray.pgm", MASK, -1);
+  const Output inverted = run("score good.espalier images dark --invert-masks --json", 0);
+  g_assert_null(strstr(inverted.err, "Warning"));
+  JsonObject *score = json_node_get_object(parse(inverted));
+  g_assert_cmpfloat(get_number(score, "dice"), ==, 1);
+  JsonObject *masks = json_object_get_object_member(score, "masks");
+  g_assert_true(json_object_get_boolean_member(masks, "inverted"));
+  g_assert_cmpfloat(get_number(masks, "foreground"), ==, 0.5);
+  esp_assert_contains(json_object_get_string_member(masks, "reading"), "255 is class 1");
+  g_assert_cmpstr(
+      json_array_get_string_element(json_object_get_array_member(masks, "unpaired_masks"), 0), ==,
+      "dark/stray.pgm");
+  esp_test_write("dark/a.pgm", "P2 4 1 255 255 0 0 0", -1);
+  run("evolve images masks -o a.espalier --stages 1 --generations 1", 0);
+  run("evolve images dark -o b.espalier --stages 1 --generations 1 --invert-masks", 0);
+  g_autofree char *first = esp_test_read(esp_test_path("a.espalier"), NULL);
+  g_autofree char *second = esp_test_read(esp_test_path("b.espalier"), NULL);
+  g_assert_cmpstr(first, ==, second);
+}
+
+static EspImage *read_page(guint index, gpointer pages, GError **error) {
+  return esp_test_load(esp_test_write("page", ((const char *const *)pages)[index], -1));
+}
+
+static void write_stack(const char *name, const char *const *pages) {
+  g_assert_true(esp_image_save_stack(g_strv_length((GStrv)pages), read_page, (gpointer)pages,
+                                     esp_test_path(name), NULL, NULL));
+}
+
+static void test_stacks(void) {
+  write_examples();
+  write_stack("cells.tif", (const char *[]){"P2 2 1 255 9 200", "P2 3 1 255 200 9 9", NULL});
+  write_stack("drawn.tif", (const char *[]){"P2 2 1 255 0 1", "P2 3 1 255 1 0 0", NULL});
+  JsonObject *score = run_for_object("score good.espalier cells.tif drawn.tif --json");
+  g_assert_cmpfloat(get_number(score, "dice"), ==, 1);
+  g_assert_cmpuint(json_array_get_length(json_object_get_array_member(score, "images")), ==, 2);
+  run("score good.espalier 'cells.tif#2' 'drawn.tif#2'", 0);
+  esp_assert_contains(run("score good.espalier images/a.pgm drawn.tif", 1).err, "2 pages");
+
+  run("convert cells.tif cells.png", 0);
+  assert_levels("cells-p002.png", "200 9 9");
+  run("convert cells.tif copy.tif --depth 16", 0);
+  assert_levels("copy.tif#2", "200 9 9");
+  run("convert 'cells.tif#2' one.bmp", 0);
+  assert_levels("one.bmp", "200 9 9");
+  esp_assert_contains(run("convert 'cells.tif#2' cells.tif", 1).err, "replace the input");
+}
+
+static void test_convert(void) {
+  g_autoptr(EspImage) image = esp_test_noise(9, 7, 3, 16, 1);
+  image->resolution = (EspResolution){500, 250};
+  esp_test_save("in.png", image);
+  JsonObject *result = run_for_object("OCL_ICD_VENDORS=. convert in.png out.tif --json --device 9");
+  JsonObject *entry =
+      json_array_get_object_element(json_object_get_array_member(result, "images"), 0);
+  g_assert_cmpfloat(get_number(entry, "depth"), ==, 16);
+  g_autoptr(EspImage) again = esp_test_load(esp_test_path("out.tif"));
+  esp_assert_same_pixels(again, image);
+  g_assert_cmpfloat(again->resolution.y, ==, 250);
+  esp_assert_contains(run("convert in.png out.jpg --quality 80", 0).err, "holds 8 bits");
+  esp_assert_contains(run("convert in.png ./in.png", 1).err, "replace the input");
+  esp_assert_contains(run("convert absent.png no.png", 1).err, "absent.png");
+  run("convert in.png no.png --depth float", 2);
+  run("convert in.png no.xyz", 2);
+  run("convert . no.png", 2);
+  g_assert_false(g_file_test(esp_test_path("no.png"), G_FILE_TEST_EXISTS));
+}
+
+/* Makes a pipeline and tables in `folder`, under the locale `name`, and returns them as one text.
+ */
+static char *work_in_locale(const char *name, const char *folder) {
+  g_autofree char *evolve = g_strdup_printf(
+      "LC_ALL=%s evolve images masks -o %s.espalier --stages 2 --generations 1", name, folder);
+  const gboolean comma = strstr(run(evolve, 0).out, "Dice:    0,") != NULL;
+  g_assert_cmpint(comma, ==, g_str_has_prefix(name, "de"));
+  static const char *const lines[] = {
+      "score point.espalier images masks --json",
+      "apply 'gaussian 1.5 | curve 0:0.1,0.7:1 | otsu | components | measure image=input' "
+      "images/0.png",
+      "convert images/0.png a.tif --json"};
+  g_autofree char *pipeline = g_strconcat(folder, ".espalier", NULL);
+  g_autofree char *text = esp_test_read(esp_test_path(pipeline), NULL);
+  GString *all = g_string_new(text);
+  for (gsize i = 0; i < G_N_ELEMENTS(lines); i++) {
+    g_autofree char *line = g_strdup_printf("LC_ALL=%s %s", name, lines[i]);
+    g_string_append(all, run(line, 0).out);
+  }
+  g_autofree char *batch =
+      g_strdup_printf("LC_ALL=%s run mean.espalier images -o %s", name, folder);
+  run(batch, 0);
+  g_autofree char *table = g_strconcat(folder, "/numbers.csv", NULL);
+  g_autofree char *csv = esp_test_read(esp_test_path(table), NULL);
+  return g_string_free(g_string_append(all, csv), FALSE);
+}
+
+static void test_decimal_comma(void) {
+  const char *command[] = {
+      "localedef", "-i", "de_DE", "-f", "UTF-8", esp_test_path("locales/de_DE.UTF-8"), NULL};
+  int status = 0;
+  if (!g_spawn_sync(NULL, (GStrv)command, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL, NULL,
+                    &status, NULL) ||
+      status != 0) {
+    g_test_skip("A German locale cannot be made; install the package “locales”");
+    return;
+  }
+  write_lawns();
+  esp_test_write("mean.espalier", PIPELINE("mean", "in"), -1);
+  g_autoptr(EspImage) image = esp_test_noise(4, 4, 1, 8, 1);
+  esp_test_save("images/=草, \"<b>\" \xe9.png", image);
+  g_autofree char *point = work_in_locale("C.UTF-8", "point");
+  g_setenv("LOCPATH", esp_test_path("locales"), TRUE);
+  g_autofree char *comma = work_in_locale("de_DE.UTF-8", "comma");
+  g_unsetenv("LOCPATH");
+  g_assert_cmpstr(comma, ==, point);
+  esp_assert_contains(comma, "\"'=草, \"\"<b>\"\" \xef\xbf\xbd.png\",0.");
+}
+
 static void test_demo(void) {
   g_assert_cmpstr(json_object_get_string_member(run_for_object("demo lawn --json"), "masks"), ==,
                   "lawn/masks");
@@ -354,6 +478,10 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/apply-table", test_apply_table);
   g_test_add_func("/cli/run", test_run);
   g_test_add_func("/cli/score", test_score);
+  g_test_add_func("/cli/invert-masks", test_invert_masks);
+  g_test_add_func("/cli/stacks", test_stacks);
+  g_test_add_func("/cli/convert", test_convert);
+  g_test_add_func("/cli/decimal-comma", test_decimal_comma);
   g_test_add_func("/cli/demo", test_demo);
   g_test_add_func("/cli/refusals", test_refusals);
   g_test_add_func("/cli/evolve", test_evolve);

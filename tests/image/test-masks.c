@@ -137,6 +137,48 @@ static void test_jpeg_noise(void) {
   esp_assert_same_pixels(masks->pdata[0], mask);
 }
 
+/* Discs of the other paints on the first, in the order of their classes. */
+typedef struct {
+  const char *name;
+  const char *file;
+  float softness; /* the width of an edge, in pixels */
+  guint count;
+  float paints[4][3];
+} Painting;
+
+static const Painting paintings[] = {
+    {"/masks/soft-colours", "a.png", 2, 4, {{0, 0, 0}, {0, 0, 1}, {1, 0, 0}, {0, 1, 0}}},
+    {"/masks/soft-greys", "a.png", 2, 3, {{0, 0, 0}, {0.5f, 0.5f, 0.5f}, {1, 1, 1}}},
+    {"/masks/soft-on-white", "a.png", 1.5f, 2, {{1, 1, 1}, {1, 0, 0}}},
+    {"/masks/jpeg-colours", "a.jpg", 0.01f, 3, {{0, 0, 0}, {1, 0, 0}, {0, 1, 0}}},
+    {"/masks/jpeg-greys", "a.jpg", 0.01f, 3, {{0, 0, 0}, {0.5f, 0.5f, 0.5f}, {1, 1, 1}}},
+    {"/masks/jpeg-on-white", "a.jpg", 0.01f, 3, {{1, 1, 1}, {0, 0, 1}, {1, 0, 0}}},
+};
+
+static void test_painting(gconstpointer data) {
+  const Painting *painting = data;
+  g_autoptr(EspImage) image = esp_image_new(48 * (painting->count - 1), 48, 3);
+  g_autoptr(EspImage) truth = esp_image_new(image->width, 48, 1);
+  for (guint i = 0; i < esp_image_area(image); i++) {
+    const guint label = 1 + i % image->width / 48;
+    const guint row = i / image->width;
+    const float inside = 14.0f - hypotf(i % 48 - 23.3f, row - 22.6f);
+    const float cover = CLAMP(0.5f + inside / painting->softness, 0.0f, 1.0f);
+    for (guint c = 0; c < 3; c++)
+      esp_image_plane(image, c)[i] =
+          cover * painting->paints[label][c] + (1 - cover) * painting->paints[0][c];
+    /* Half-covered pixels may go either way, but to no third class. */
+    truth->pixels[i] = fabsf(cover - 0.5f) < 0.02f ? -(float)label : inside > 0 ? (float)label : 0;
+  }
+  g_autoptr(GPtrArray) masks =
+      load((const char *[]){esp_test_save(painting->file, image), NULL}, "nearest");
+  const EspImage *mask = masks->pdata[0];
+  g_assert_cmpuint(mask->classes, ==, painting->count);
+  for (guint i = 0; i < esp_image_area(mask); i++)
+    if (truth->pixels[i] >= 0 || mask->pixels[i] != 0)
+      g_assert_cmpfloat(mask->pixels[i], ==, fabsf(truth->pixels[i]));
+}
+
 static void test_objects(void) {
   g_autoptr(EspImage) objects = esp_image_new(80, 80, 1);
   g_autoptr(EspImage) expected = esp_image_new(80, 80, 1);
@@ -189,6 +231,8 @@ int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add_data_func(cases[i].name, &cases[i], test_case);
+  for (gsize i = 0; i < G_N_ELEMENTS(paintings); i++)
+    g_test_add_data_func(paintings[i].name, &paintings[i], test_painting);
   g_test_add_func("/masks/palettes", test_palettes);
   g_test_add_func("/masks/transparent-layers", test_transparent_layers);
   g_test_add_func("/masks/soft-edge", test_soft_edge);
