@@ -17,7 +17,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
-import png
+import png  # type: ignore[import-untyped]
 import tifffile
 from numpy.typing import NDArray
 

@@ -64,6 +64,9 @@ static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **
   const char first = *scan->next;
   if (g_ascii_isspace(first) || first == '/' || first == '#')
     return TRUE;
+  /* json-glib would read on, and keep only the last value. */
+  if (scan->depth == 0 && (lines->len > 0 || (first != '{' && first != '[')))
+    return fail_at(scan->line, _("there is text outside the outermost { and }"), error);
   const gboolean closes = first == ']' || first == '}';
   GHashTable *keys = scan->keys[scan->depth];
   if (scan->at_start && !closes) {
@@ -76,7 +79,7 @@ static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **
     }
   }
   scan->at_start = first == ',' || first == '[' || first == '{';
-  if (closes && scan->depth > 0)
+  if (closes)
     g_clear_pointer(&scan->keys[scan->depth--], g_hash_table_unref);
   if (first != '[' && first != '{')
     return TRUE;

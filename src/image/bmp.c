@@ -46,7 +46,9 @@ static gboolean check_header(const guint8 *data, gsize size, GError **error) {
   const guint64 bytes = compression == RUN_LENGTH_8 || compression == RUN_LENGTH_4
                             ? read_32(header + 20)
                             : (width * bits + 31) / 32 * 4 * rows;
-  if (read_32(data + 10) + bytes > size) {
+  /* GdkPixbuf makes room for as many colours as the header states. */
+  const guint64 colours = header_size < INFO_HEADER || bits > 8 ? 0 : read_32(header + 32);
+  if (read_32(data + 10) + bytes > size || 4 * colours > size) {
     esp_format_set_truncated(error);
     return FALSE;
   }

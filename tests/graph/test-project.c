@@ -242,6 +242,7 @@ static void test_lines(void) {
       {"'sigma': 2", "'sigma': -2", "Line 20:", "sigma"},
       {"'sigma': 2", "'sigma': 2,5", "line 20", "JSON"},
       {"'sigma': 2", "'sigma': 2,\n'sigma': 3", "line 21", "twice"},
+      {"'m'\n}", "'m'\n}\n{'version': 1, 'nodes': []}", "line 26", "outside"},
       {"'m'", "7", "Line 24:", "masks"},
       {"'m'", "'caf\xe9'", "line 24", "UTF-8"},
   };

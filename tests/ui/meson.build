@@ -1,6 +1,7 @@
 ui_tests = {
   'labels': files('test-labels.c', 'desktop.c', 'driver.c'),
   'canvas': files('test-canvas.c', 'desktop.c', 'driver.c'),
+  'files': files('test-files.c', 'desktop.c', 'driver.c'),
   'layout': files('test-layout.c'),
   'safety': files('test-safety.c', 'desktop.c', 'driver.c'),
   'steering': files('test-steering.c', 'desktop.c', 'driver.c'),

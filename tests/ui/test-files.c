@@ -1,0 +1,125 @@
+/* A microscope's files in the real window: a stack of 12 bits in 16, with markup and a byte that is
+ * no UTF-8 in its path, and masks that are dark on white. */
+#include <glib/gstdio.h>
+
+#include "application.h"
+#include "desktop.h"
+#include "driver.h"
+#include "evolve/lawn.h"
+#include "graph/chain.h"
+#include "image/io.h"
+#include "model/relink.h"
+#include "ops/catalog.h"
+#include "text.h"
+#include "window/window-private.h"
+
+#define PAGES 3
+#define NAME "<b>草 & co.tif"
+
+static EspImage *draw_page(guint index, gpointer want_mask, GError **error) {
+  g_autoptr(EspImage) image = NULL;
+  g_autoptr(EspImage) mask = NULL;
+  esp_lawn_draw(index, 96, 72, &image, &mask);
+  image->depth = 16;
+  for (gsize i = 0; i < esp_image_area(image) * image->channels; i++)
+    image->pixels[i] *= 4095 / 65535.0f;
+  for (gsize i = 0; i < esp_image_area(mask); i++)
+    mask->pixels[i] = 1 - mask->pixels[i];
+  return esp_image_ref(*(const gboolean *)want_mask ? mask : image);
+}
+
+static char *write_stack(const char *relative, gboolean masks) {
+  char *path = esp_desktop_path(relative);
+  g_autofree char *folder = g_path_get_dirname(path);
+  g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
+  g_assert_true(esp_image_save_stack(PAGES, draw_page, &masks, path, NULL, NULL));
+  return path;
+}
+
+/* The middle byte of a pixel is green or red, as the byte order has it; a lawn has both. */
+static void assert_visible(GdkTexture *texture) {
+  const gsize width = gdk_texture_get_width(texture);
+  const gsize area = width * gdk_texture_get_height(texture);
+  g_autofree guint8 *pixels = g_malloc(4 * area);
+  gdk_texture_download(texture, pixels, 4 * width);
+  gsize sum = 0;
+  for (gsize i = 0; i < area; i++)
+    sum += pixels[4 * i + 1];
+  /* Shown over all 16 bits, no pixel would be above 16. */
+  g_assert_cmpuint(sum / area, >, 50);
+}
+
+static void check_viewer(EspWindow *window, const char *chain, gboolean labels) {
+  g_autoptr(EspGraph) graph = esp_chain_parse(chain, esp_operators(), NULL);
+  esp_document_land(window->document, graph);
+  const EspFrame *frame = NULL;
+  ESP_WAIT_UNTIL((frame = esp_previewer_get_frame(window->previewer)) != NULL &&
+                 !frame->is_original && frame->facts.labels == labels);
+  assert_visible(frame->texture);
+}
+
+static char *join_notes(EspLibrary *library) {
+  g_autoptr(EspMaskSource) source = esp_library_snapshot_masks(library);
+  g_autoptr(EspDataset) dataset = esp_mask_source_load(source, NULL, NULL);
+  g_assert_cmpuint(dataset->examples->len, ==, PAGES);
+  g_ptr_array_add(dataset->notes, NULL);
+  return g_strjoinv(" ", (GStrv)dataset->notes->pdata);
+}
+
+static void check_reopening(EspWindow *window) {
+  g_autofree char *path = esp_desktop_path("saved.espalier");
+  esp_driver_key(window, "ctrl+s");
+  esp_driver_choose(path);
+  ESP_WAIT_UNTIL(!esp_document_is_modified(window->document));
+  g_autoptr(EspProject) project = esp_project_load(path, esp_operators(), NULL);
+  g_autoptr(GPtrArray) missing = esp_relink_list_missing(project);
+  g_assert_cmpuint(missing->len, ==, 0);
+
+  g_autofree char *old = esp_desktop_path("caf\xe9");
+  g_autofree char *moved = esp_desktop_path("moved");
+  g_assert_no_errno(g_rename(old, moved));
+  g_assert_cmpuint(esp_relink(project, moved, NULL), ==, PAGES + 1);
+  g_assert_true(g_str_has_suffix(project->images[1], "/moved/images/" NAME "#2"));
+}
+
+static void test_stack(void) {
+  g_autofree char *path = write_stack("caf\xe9/images/" NAME, FALSE);
+  g_autofree char *masks = write_stack("caf\xe9/masks/" NAME, TRUE);
+  GApplication *application = g_application_get_default();
+  g_application_activate(application);
+  EspWindow *window = gtk_application_get_windows(GTK_APPLICATION(application))->data;
+  EspLibrary *library = esp_document_get_library(window->document);
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  esp_window_open(window, &file, 1);
+  ESP_WAIT_UNTIL(esp_library_count_masks(library) == PAGES);
+  esp_driver_press(NAME "#2");
+  ESP_WAIT_UNTIL(g_str_has_suffix(esp_image_item_get_path(esp_library_get_current(library)), "#2"));
+  ESP_WAIT_UNTIL(esp_image_item_get_thumbnail(esp_library_get_current(library)) != NULL);
+  assert_visible(esp_image_item_get_thumbnail(esp_library_get_current(library)));
+  check_viewer(window, "gaussian 1", FALSE);
+  check_viewer(window, "threshold 0.9 | components", TRUE); /* none, so the image shows */
+
+  g_autofree char *warned = join_notes(library);
+  g_assert_nonnull(strstr(warned, "flip Invert Masks"));
+  esp_labels_set_inverted(esp_library_get_labels(library), esp_library_get_masks(library), TRUE);
+  g_autofree char *content = join_notes(library);
+  g_assert_null(strstr(content, "Warning"));
+
+  check_reopening(window);
+  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
+  gtk_window_destroy(GTK_WINDOW(window));
+  ESP_WAIT_UNTIL(window == NULL);
+}
+
+int main(int argc, char **argv) {
+  esp_desktop_start();
+  g_test_init(&argc, &argv, NULL);
+  esp_text_init();
+  g_autoptr(EspApplication) application = esp_application_new();
+  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
+  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  g_test_add_func("/files/stack", test_stack);
+  const int status = g_test_run();
+  esp_desktop_clean();
+  return status;
+}
