@@ -157,6 +157,7 @@ static gsize find_nearest(guint start, guint at, float step, guint length) {
 static EspImage *sample_image(const EspImage *image, EspCrop crop) {
   EspImage *sample =
       esp_image_new(crop.width, crop.height, MIN(image->channels, ESP_SHOWN_CHANNELS));
+  sample->white = image->white;
   float *pixel = sample->pixels;
   for (guint c = 0; c < sample->channels; c++) {
     for (guint y = 0; y < crop.height; y++) {
