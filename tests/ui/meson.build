@@ -1,19 +1,19 @@
-ui_tests = {
-  'labels': files('test-labels.c', 'desktop.c', 'driver.c'),
-  'canvas': files('test-canvas.c', 'desktop.c', 'driver.c'),
-  'files': files('test-files.c', 'desktop.c', 'driver.c'),
-  'layout': files('test-layout.c'),
-  'safety': files('test-safety.c', 'desktop.c', 'driver.c'),
-  'steering': files('test-steering.c', 'desktop.c', 'driver.c'),
-  'window': files('test-window.c', 'desktop.c', 'driver.c'),
-}
+ui_support = declare_dependency(
+  link_with: static_library('ui-support', 'app.c', 'desktop.c', 'driver.c', 'editing.c',
+    dependencies: user_interface,
+  ),
+  dependencies: user_interface,
+)
 
-foreach name, sources : ui_tests
+foreach name : ['labels', 'canvas', 'faults', 'files', 'layout', 'safety', 'steering', 'window']
+  injects = name == 'faults'
   test(name,
-    executable('test-ui-' + name, sources, dependencies: user_interface),
+    executable('test-ui-' + name, 'test-@0@.c'.format(name),
+      dependencies: injects ? [injector, ui_support] : ui_support,
+    ),
     suite: 'ui',
     protocol: 'tap',
-    env: test_environment,
+    env: injects ? fault_environment : test_environment,
     timeout: test_timeout,
   )
 endforeach

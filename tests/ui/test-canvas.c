@@ -1,54 +1,14 @@
 /* The canvas and the inspector in the real window, driven with the pointer and the keys. */
-#include "application.h"
-#include "canvas/canvas.h"
 #include "canvas/glimpse.h"
 #include "desktop.h"
 #include "driver.h"
+#include "editing.h"
 #include "inspector/inspector.h"
 #include "inspector/matrix-grid.h"
 #include "ops/catalog.h"
-#include "text.h"
-#include "window/window.h"
-
-typedef struct {
-  EspWindow *window;
-  EspDocument *document;
-  EspCanvas *canvas;
-} Fixture;
-
-static void open_demo(Fixture *fixture, gconstpointer data) {
-  GApplication *application = g_application_get_default();
-  g_application_activate(application);
-  fixture->window = g_object_ref(gtk_application_get_windows(GTK_APPLICATION(application))->data);
-  fixture->document = esp_window_get_document(fixture->window);
-  ESP_WAIT_UNTIL(esp_driver_find_text("Computing on") != NULL);
-  esp_driver_press("Try the Demo");
-  ESP_WAIT_UNTIL(esp_driver_find_within(GTK_WIDGET(fixture->window), ESP_TYPE_CANVAS) != NULL);
-  fixture->canvas = esp_driver_find_within(GTK_WIDGET(fixture->window), ESP_TYPE_CANVAS);
-}
-
-static void close_window(Fixture *fixture, gconstpointer data) {
-  gtk_window_destroy(GTK_WINDOW(fixture->window));
-  g_object_add_weak_pointer(G_OBJECT(fixture->window), (gpointer *)&fixture->window);
-  g_object_unref(fixture->window);
-  ESP_WAIT_UNTIL(fixture->window == NULL);
-}
-
-static const EspNode *node(const Fixture *fixture, const char *id) {
-  return esp_document_find(fixture->document, id);
-}
 
 static GtkWidget *tile(const Fixture *fixture, const char *id) {
   return GTK_WIDGET(esp_canvas_find_node(fixture->canvas, id));
-}
-
-static GtkWidget *dot(const Fixture *fixture, const char *id, gboolean is_output, guint index) {
-  return esp_node_widget_get_dot(ESP_NODE_WIDGET(tile(fixture, id)), (EspPin){is_output, index});
-}
-
-static gboolean is_wired(const Fixture *fixture, const char *from, const char *to) {
-  return node(fixture, to) != NULL && node(fixture, from) != NULL &&
-         node(fixture, to)->sources[0].node == node(fixture, from);
 }
 
 static guint count_selected(const Fixture *fixture) {
@@ -60,40 +20,12 @@ static void press(const Fixture *fixture, const char *keys) {
   esp_driver_key(fixture->window, keys);
 }
 
-static void select_node(const Fixture *fixture, const char *id) {
-  esp_driver_click_at(tile(fixture, id), 0.4f, 0.1f);
-  ESP_WAIT_UNTIL(esp_document_get_selection(fixture->document).node == node(fixture, id));
-}
-
-static GtkEditable *await_palette(void) {
-  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_SEARCH_ENTRY, "search") != NULL);
-  return esp_driver_find(GTK_TYPE_SEARCH_ENTRY, "search");
-}
-
-static void pick_operator(const Fixture *fixture, const char *id) {
-  GtkEditable *search = await_palette();
-  esp_driver_type(search, id);
-  ESP_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(search), id));
-  esp_driver_key(search, "Return");
-  ESP_WAIT_UNTIL(node(fixture, id) != NULL);
-}
-
-static void add_node(const Fixture *fixture, const char *id) {
-  esp_driver_click(esp_driver_find(GTK_TYPE_BUTTON, "add_button"));
-  pick_operator(fixture, id);
-}
-
 /* Puts a node into the wire that ends in the output. */
 static void append_by_keys(const Fixture *fixture, const char *id) {
   select_node(fixture, "output");
   press(fixture, "shift+w a");
   pick_operator(fixture, id);
-  ESP_WAIT_UNTIL(is_wired(fixture, id, "output"));
-}
-
-static void wire(const Fixture *fixture, const char *from, const char *to) {
-  esp_driver_drag(dot(fixture, from, TRUE, 0), dot(fixture, to, FALSE, 0), 0.5f, 0.5f);
-  ESP_WAIT_UNTIL(is_wired(fixture, from, to));
+  ESP_WAIT_UNTIL(is_wired(fixture, id, "output", 0));
 }
 
 /* Saves with the keys, and returns the text of the file. */
@@ -149,7 +81,8 @@ static void test_chain(Fixture *fixture, gconstpointer data) {
   esp_driver_click(esp_driver_find(GTK_TYPE_TOGGLE_BUTTON, "enlarge_button"));
   add_node(fixture, "gaussian");
   esp_driver_drag(tile(fixture, "gaussian"), dot(fixture, "input", TRUE, 0), 12, 0.5f);
-  ESP_WAIT_UNTIL(is_wired(fixture, "input", "gaussian") && is_wired(fixture, "gaussian", "output"));
+  ESP_WAIT_UNTIL(is_wired(fixture, "input", "gaussian", 0) &&
+                 is_wired(fixture, "gaussian", "output", 0));
 
   esp_driver_drag(dot(fixture, "gaussian", TRUE, 0), fixture->canvas, 0.3f, 0.7f);
   await_palette();
@@ -161,13 +94,13 @@ static void test_chain(Fixture *fixture, gconstpointer data) {
 
   add_node(fixture, "threshold");
   press(fixture, "r");
-  wire(fixture, "negative", "threshold");
+  wire(fixture, "negative", "threshold", 0);
 
   select_node(fixture, "threshold");
   press(fixture, "w Right");
   ESP_WAIT_UNTIL(esp_driver_find_text("To “Result” of “Output”") != NULL);
   press(fixture, "Return");
-  ESP_WAIT_UNTIL(is_wired(fixture, "threshold", "output"));
+  ESP_WAIT_UNTIL(is_wired(fixture, "threshold", "output", 0));
 
   select_node(fixture, "threshold");
   press(fixture, "shift+w a");
@@ -286,11 +219,7 @@ static void test_inspector(Fixture *fixture, gconstpointer data) {
 
 int main(int argc, char **argv) {
   esp_desktop_start();
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
 
   g_test_add("/canvas/chain", Fixture, NULL, open_demo, test_chain, close_window);
   g_test_add("/canvas/undo", Fixture, NULL, open_demo, test_undo, close_window);
@@ -298,7 +227,5 @@ int main(int argc, char **argv) {
   g_test_add("/canvas/clipboard", Fixture, NULL, open_demo, test_clipboard, close_window);
   g_test_add("/canvas/groups", Fixture, NULL, open_demo, test_groups, close_window);
   g_test_add("/canvas/inspector", Fixture, NULL, open_demo, test_inspector, close_window);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }

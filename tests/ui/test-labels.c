@@ -2,7 +2,7 @@
 #include <glib/gstdio.h>
 #include <math.h>
 
-#include "application.h"
+#include "app.h"
 #include "desktop.h"
 #include "driver.h"
 #include "evolve/lawn.h"
@@ -10,8 +10,6 @@
 #include "image/io.h"
 #include "labels/paint-tools.h"
 #include "ops/catalog.h"
-#include "text.h"
-#include "window/window.h"
 
 #define WIDTH 192
 #define HEIGHT 144
@@ -40,9 +38,7 @@ static void open_lawn(Fixture *fixture, gconstpointer name) {
   esp_lawn_draw(1, WIDTH, HEIGHT, &fixture->image, &fixture->truth);
   g_assert_true(esp_image_save(fixture->image, fixture->path, NULL));
 
-  GApplication *application = g_application_get_default();
-  g_application_activate(application);
-  fixture->window = g_object_ref(gtk_application_get_windows(GTK_APPLICATION(application))->data);
+  fixture->window = esp_test_window_open();
   fixture->document = esp_window_get_document(fixture->window);
   fixture->library = esp_document_get_library(fixture->document);
   g_autoptr(GFile) file = g_file_new_for_path(fixture->path);
@@ -52,10 +48,7 @@ static void open_lawn(Fixture *fixture, gconstpointer name) {
 }
 
 static void close_window(Fixture *fixture, gconstpointer name) {
-  gtk_window_destroy(GTK_WINDOW(fixture->window));
-  g_object_add_weak_pointer(G_OBJECT(fixture->window), (gpointer *)&fixture->window);
-  g_object_unref(fixture->window);
-  ESP_WAIT_UNTIL(fixture->window == NULL);
+  esp_test_window_close(fixture->window);
   esp_image_unref(fixture->image);
   esp_image_unref(fixture->truth);
   g_free(fixture->path);
@@ -322,11 +315,7 @@ static void test_worst_first(Fixture *fixture, gconstpointer name) {
 
 int main(int argc, char **argv) {
   esp_desktop_start();
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
 
   g_test_add("/labels/tools", Fixture, "tools", open_lawn, test_tools, close_window);
   g_test_add("/labels/over-a-mask", Fixture, "over", open_lawn, test_over_a_mask, close_window);
@@ -334,7 +323,5 @@ int main(int argc, char **argv) {
   g_test_add("/labels/worst-first", Fixture, "many", open_lawn, test_worst_first, close_window);
   g_test_add("/labels/paint-and-evolve", Fixture, "evolve", open_lawn, test_paint_and_evolve,
              close_window);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }

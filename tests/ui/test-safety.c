@@ -3,7 +3,7 @@
 #include <signal.h>
 #include <sys/prctl.h>
 
-#include "application.h"
+#include "app.h"
 #include "desktop.h"
 #include "driver.h"
 #include "evolve/lawn.h"
@@ -12,8 +12,6 @@
 #include "labels/paint-tools.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
-#include "text.h"
-#include "window/window.h"
 
 #define PAINTED "synthetic-lawn-08.png"
 
@@ -290,11 +288,7 @@ int main(int argc, char **argv) {
     g_setenv("ESPALIER_DEVICE", "cpu", TRUE);
     g_setenv("POCL_MAX_PTHREAD_COUNT", "2", TRUE);
   }
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
   if (victim)
     be_the_victim();
 
@@ -302,7 +296,5 @@ int main(int argc, char **argv) {
   g_test_add_func("/safety/relink-and-recent", test_relink_and_recent);
   g_test_add_func("/safety/paste", test_paste);
   g_test_add_func("/safety/preferences", test_preferences);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }

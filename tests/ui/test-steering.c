@@ -1,7 +1,7 @@
 /* Running and steering searches in the real window. Each case ends by reading the saved file. */
 #include <math.h>
 
-#include "application.h"
+#include "app.h"
 #include "desktop.h"
 #include "driver.h"
 #include "evolve/candidate-card.h"
@@ -10,7 +10,6 @@
 #include "labels/paint-tools.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
-#include "text.h"
 #include "window/window-private.h"
 
 #define STAGED_BROOD 32   /* programs in a generation */
@@ -23,26 +22,18 @@ typedef struct {
 } Fixture;
 
 static void open_demo(Fixture *fixture, gconstpointer data) {
-  GApplication *application = g_application_get_default();
-  g_application_activate(application);
-  fixture->window = g_object_ref(gtk_application_get_windows(GTK_APPLICATION(application))->data);
+  fixture->window = esp_test_window_open_demo();
   fixture->document = esp_window_get_document(fixture->window);
   g_autofree char *case_name = g_path_get_basename(g_test_get_path());
   g_autofree char *name = g_strconcat(case_name, ".espalier", NULL);
   fixture->path = esp_desktop_path(name);
-  ESP_WAIT_UNTIL(esp_driver_find_text("Computing on") != NULL);
-  esp_driver_press("Try the Demo");
-  ESP_WAIT_UNTIL(esp_driver_find_text("Ready to Evolve") != NULL);
   /* No search may end before it is stopped. */
   esp_driver_pick("Standard", "10 minutes");
 }
 
 static void close_window(Fixture *fixture, gconstpointer data) {
   g_free(fixture->path);
-  gtk_window_destroy(GTK_WINDOW(fixture->window));
-  g_object_add_weak_pointer(G_OBJECT(fixture->window), (gpointer *)&fixture->window);
-  g_object_unref(fixture->window);
-  ESP_WAIT_UNTIL(fixture->window == NULL);
+  esp_test_window_close(fixture->window);
 }
 
 /* Saves the document, and reads its graph back from the file. */
@@ -439,14 +430,8 @@ int main(int argc, char **argv) {
       {"/steering/paint-meanwhile", test_paint_meanwhile},
   };
   esp_desktop_start();
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
   for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
     g_test_add(cases[i].path, Fixture, NULL, open_demo, cases[i].run, close_window);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }

@@ -3,85 +3,14 @@
 #include <glib/gstdio.h>
 #include <string.h>
 
-#include "application.h"
-#include "canvas/canvas.h"
 #include "desktop.h"
 #include "driver.h"
+#include "editing.h"
 #include "image/files.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
-#include "text.h"
-#include "window/window.h"
 
 #define GOOD_DICE 0.6
-
-typedef struct {
-  EspWindow *window;
-  EspDocument *document;
-  EspCanvas *canvas;
-} Fixture;
-
-static void open_demo(Fixture *fixture, gconstpointer data) {
-  GApplication *application = g_application_get_default();
-  g_application_activate(application);
-  fixture->window = g_object_ref(gtk_application_get_windows(GTK_APPLICATION(application))->data);
-  fixture->document = esp_window_get_document(fixture->window);
-  ESP_WAIT_UNTIL(esp_driver_find_text("Computing on") != NULL);
-  esp_driver_press("Try the Demo");
-  ESP_WAIT_UNTIL(esp_driver_find_text("Ready to Evolve") != NULL);
-  g_assert_nonnull(esp_driver_find_text("Demo: these lawns and their masks are synthetic"));
-  fixture->canvas = esp_driver_find(ESP_TYPE_CANVAS, NULL);
-}
-
-static void close_window(Fixture *fixture, gconstpointer data) {
-  gtk_window_destroy(GTK_WINDOW(fixture->window));
-  g_object_add_weak_pointer(G_OBJECT(fixture->window), (gpointer *)&fixture->window);
-  g_object_unref(fixture->window);
-  ESP_WAIT_UNTIL(fixture->window == NULL);
-}
-
-static const EspNode *node(const Fixture *fixture, const char *id) {
-  return esp_document_find(fixture->document, id);
-}
-
-static gboolean is_wired(const Fixture *fixture, const char *from, const char *to, guint socket) {
-  return node(fixture, to)->sources[socket].node == node(fixture, from);
-}
-
-static GtkWidget *dot(const Fixture *fixture, const char *id, gboolean is_output, guint index) {
-  return esp_node_widget_get_dot(esp_canvas_find_node(fixture->canvas, id),
-                                 (EspPin){is_output, index});
-}
-
-static void add_node(const Fixture *fixture, const char *id) {
-  esp_driver_click(esp_driver_find(GTK_TYPE_BUTTON, "add_button"));
-  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_SEARCH_ENTRY, NULL) != NULL);
-  GtkEditable *search = esp_driver_find(GTK_TYPE_SEARCH_ENTRY, NULL);
-  esp_driver_type(search, id);
-  ESP_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(search), id));
-  esp_driver_key(search, "Return");
-  ESP_WAIT_UNTIL(node(fixture, id) != NULL);
-}
-
-static void drag_wire(const Fixture *fixture, const char *from, const char *to, guint socket) {
-  esp_driver_drag(dot(fixture, from, TRUE, 0), dot(fixture, to, FALSE, socket), 0.5f, 0.5f);
-}
-
-static void wire(const Fixture *fixture, const char *from, const char *to, guint socket) {
-  drag_wire(fixture, from, to, socket);
-  ESP_WAIT_UNTIL(is_wired(fixture, from, to, socket));
-}
-
-static void select_node(const Fixture *fixture, const char *id) {
-  esp_driver_click_at(esp_canvas_find_node(fixture->canvas, id), 0.5f, 0.15f);
-  ESP_WAIT_UNTIL(esp_document_get_selection(fixture->document).node == node(fixture, id));
-}
-
-static void wire_negative(const Fixture *fixture) {
-  add_node(fixture, "negative");
-  wire(fixture, "input", "negative", 0);
-  wire(fixture, "negative", "output", 0);
-}
 
 static GdkPixbuf *read_picture(const char *path) {
   g_autoptr(GError) error = NULL;
@@ -293,11 +222,7 @@ static void test_close_while_evolving(Fixture *fixture, gconstpointer data) {
 
 int main(int argc, char **argv) {
   esp_desktop_start();
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
 
   g_test_add("/window/editing", Fixture, NULL, open_demo, test_editing, close_window);
   g_test_add("/window/tune-and-save", Fixture, NULL, open_demo, test_tune_and_save, close_window);
@@ -306,7 +231,5 @@ int main(int argc, char **argv) {
   g_test_add("/window/main-job", Fixture, NULL, open_demo, test_main_job, close_window);
   g_test_add("/window/close-while-evolving", Fixture, NULL, open_demo, test_close_while_evolving,
              NULL);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }
