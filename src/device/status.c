@@ -17,8 +17,8 @@ gboolean esp_cl_check(cl_int status, const char *call, GError **error) {
                 call, status);
     return FALSE;
   default:
-    g_set_error(error, ESP_ERROR, ESP_ERROR_DEVICE, _("The driver reports OpenCL error %d in %s."),
-                status, call);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_DEVICE,
+                _("The driver reports OpenCL error %d in “%s”."), status, call);
     return FALSE;
   }
 }

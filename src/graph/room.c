@@ -179,24 +179,33 @@ void esp_layout_complete(EspGraph *graph) {
   }
 }
 
-/* A group moves as one, so it is judged by its corner. */
-static EspBox measure_unit(const EspGraph *graph, const EspNode *node) {
-  EspBox box = esp_layout_node_box(node);
-  for (guint i = 0; node->group != NULL && i < graph->nodes->len; i++) {
-    const EspNode *other = graph->nodes->pdata[i];
-    if (g_strcmp0(other->group, node->group) == 0)
-      box = esp_box_union(box, esp_layout_node_box(other));
+/* For each node its box, or that of its group: a group moves as one, so it is judged by its corner.
+ */
+static EspBox *measure_units(const EspGraph *graph) {
+  EspBox *units = g_new(EspBox, graph->nodes->len);
+  g_autoptr(GHashTable) box_of_group = g_hash_table_new(g_str_hash, g_str_equal);
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const EspNode *node = graph->nodes->pdata[i];
+    EspBox *whole = node->group != NULL ? g_hash_table_lookup(box_of_group, node->group) : NULL;
+    units[i] = esp_layout_node_box(node);
+    if (whole != NULL)
+      *whole = esp_box_union(*whole, units[i]);
+    else if (node->group != NULL)
+      g_hash_table_insert(box_of_group, node->group, &units[i]);
   }
-  return box;
+  for (guint i = 0; i < graph->nodes->len; i++) {
+    const EspNode *node = graph->nodes->pdata[i];
+    if (node->group != NULL)
+      units[i] = *(const EspBox *)g_hash_table_lookup(box_of_group, node->group);
+  }
+  return units;
 }
 
 /* Moves by `dx` what lies beside `box` on its right, and by `dy` what starts below it. All from the
  * box's top down, `group` too, also moves by `lead`, which leaves room for the frame's title. */
 static void shift_around(EspGraph *graph, const char *group, EspBox box, float dx, float dy,
                          float lead) {
-  g_autofree EspBox *units = g_new(EspBox, graph->nodes->len);
-  for (guint i = 0; i < graph->nodes->len; i++)
-    units[i] = measure_unit(graph, graph->nodes->pdata[i]);
+  g_autofree EspBox *units = measure_units(graph);
   for (guint i = 0; i < graph->nodes->len; i++) {
     EspNode *node = graph->nodes->pdata[i];
     const gboolean member = g_strcmp0(node->group, group) == 0;
@@ -223,17 +232,18 @@ static guint count_overlaps(const EspGraph *graph) {
 }
 
 void esp_layout_fold(EspGraph *graph, const char *group, gboolean collapsed) {
-  const EspNode *member = NULL;
+  guint member = G_MAXUINT;
   for (guint i = 0; i < graph->nodes->len; i++) {
     EspNode *node = graph->nodes->pdata[i];
     if (g_strcmp0(node->group, group) == 0 && node->collapsed != collapsed) {
       node->collapsed = collapsed;
-      member = node;
+      member = i;
     }
   }
-  if (member == NULL)
+  if (member == G_MAXUINT)
     return;
-  const EspBox open = measure_unit(graph, member);
+  g_autofree EspBox *units = measure_units(graph);
+  const EspBox open = units[member];
   const EspBox shut = {open.x, open.y, ESP_NODE_WIDTH, ESP_GROUP_HEIGHT};
   const float dx = open.width - shut.width;
   const float dy = fmaxf(open.height - shut.height, 0);

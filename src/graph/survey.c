@@ -121,10 +121,6 @@ void esp_graph_survey_free(EspGraphSurvey *survey) {
   g_free(survey);
 }
 
-EspDevice *esp_graph_survey_get_device(const EspGraphSurvey *survey) {
-  return esp_runner_get_device(survey->runner);
-}
-
 void esp_graph_survey_begin(EspGraphSurvey *survey, const EspGraph *graph, EspImage *image) {
   g_autoptr(GPtrArray) order =
       esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
@@ -268,7 +264,7 @@ gboolean esp_graph_survey_look(EspGraphSurvey *survey, const EspNode *node, EspG
   *glance = (EspGlance){
       esp_outlet_type(node->op == &esp_operator_output ? node->sources[0] : (EspOutlet){end, 0})};
   g_autoptr(GPtrArray) steps = list_results(&survey->real, node);
-  glance->too_large = esp_tiler_is_needed(esp_graph_survey_get_device(survey),
+  glance->too_large = esp_tiler_is_needed(esp_runner_get_device(survey->runner),
                                           (const EspStep *const *)steps->pdata, steps->len);
   if (glance->too_large)
     return TRUE;

@@ -27,7 +27,6 @@ typedef struct {
 
 EspGraphSurvey *esp_graph_survey_new(EspDevice *device, GError **error);
 void esp_graph_survey_free(EspGraphSurvey *survey);
-EspDevice *esp_graph_survey_get_device(const EspGraphSurvey *survey);
 
 /* Turns to `graph`, with `image` as its input. The calls below take nodes of that graph, which must
  * stay as it is until the last of them. */

@@ -77,6 +77,21 @@ static void test_largest_graphs(void) {
   pthread_attr_destroy(&attributes);
 }
 
+/* As ungrouping everything does. A walk over all nodes for each node would take many minutes. */
+static void test_expanding_many_groups(void) {
+  g_autoptr(EspGraph) graph = parse_long_chain(ESP_MAX_NODES, NULL);
+  for (guint n = 0; n < graph->nodes->len; n++) {
+    EspNode *node = graph->nodes->pdata[n];
+    node->group = g_strdup_printf("Stage %u", n / 40);
+    node->collapsed = TRUE;
+  }
+  esp_layout_graph(graph);
+  for (guint n = 0; n < graph->nodes->len; n += 40)
+    esp_layout_fold(graph, ((const EspNode *)graph->nodes->pdata[n])->group, FALSE);
+  g_autoptr(GArray) tiles = esp_layout_tiles(graph);
+  g_assert_cmpuint(tiles->len, ==, ESP_MAX_NODES);
+}
+
 static void assert_too_large(GError **error, const char *limit) {
   g_assert_error(*error, ESP_ERROR, ESP_ERROR_TOO_LARGE);
   esp_assert_contains((*error)->message, limit);
@@ -159,6 +174,7 @@ static void test_chain_that_reads_itself(void) {
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/limits/largest-graphs", test_largest_graphs);
+  g_test_add_func("/limits/expanding-many-groups", test_expanding_many_groups);
   g_test_add_func("/limits/one-node-too-many", test_one_node_too_many);
   g_test_add_func("/limits/no-room-to-evolve", test_no_room_to_evolve);
   g_test_add_func("/limits/file-size", test_file_size);

@@ -1,4 +1,5 @@
 /* The real window on a GPU that fails, with the injector linked in, and at the limit of nodes. */
+#include "canvas/editor-private.h"
 #include "desktop.h"
 #include "driver.h"
 #include "editing.h"
@@ -80,12 +81,13 @@ static guint count_nodes(const Fixture *fixture) {
 }
 
 static void assert_refused(const Fixture *fixture, const char *keys, const char *op) {
-  select_node(fixture, "negative");
+  esp_editor_show_notice(fixture->window->editor, NULL);
   ESP_WAIT_UNTIL(esp_driver_find_text("A pipeline may have") == NULL);
   esp_driver_key(fixture->window, keys);
   if (op != NULL) {
     GtkEditable *search = await_palette();
     esp_driver_type(search, op);
+    ESP_WAIT_UNTIL(g_str_equal(gtk_editable_get_text(search), op));
     esp_driver_key(search, "Return");
   }
   ESP_WAIT_UNTIL(esp_driver_find_text("A pipeline may have at most 10000 nodes") != NULL);

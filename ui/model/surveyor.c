@@ -13,6 +13,7 @@
 /* What lasts from one round to the next. Only the running round touches it. */
 typedef struct {
   EspGraphSurvey *survey;
+  const EspDevice *device; /* that its times were taken on; the engine keeps it */
   char *path;
   EspImage *image; /* read from `path` */
 } Workbench;
@@ -72,8 +73,9 @@ static void round_free(gpointer data) {
 
 static gboolean prepare_bench(const Round *round, GError **error) {
   Workbench *bench = round->bench;
-  if (bench->survey != NULL && esp_graph_survey_get_device(bench->survey) != round->device)
+  if (bench->device != round->device)
     g_clear_pointer(&bench->survey, esp_graph_survey_free);
+  bench->device = round->device;
   if (bench->survey == NULL)
     bench->survey = esp_graph_survey_new(round->device, error);
   if (bench->survey == NULL)
