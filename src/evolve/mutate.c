@@ -208,25 +208,35 @@ static GPtrArray *find_live(const EspGraph *graph) {
   return esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
 }
 
+/* Each of the nodes to its index. Takes `nodes`. */
+static GHashTable *index_nodes(GPtrArray *nodes) {
+  GHashTable *places = g_hash_table_new(NULL, NULL);
+  for (guint n = 0; n < nodes->len; n++)
+    g_hash_table_insert(places, nodes->pdata[n], GUINT_TO_POINTER(n));
+  g_ptr_array_unref(nodes);
+  return places;
+}
+
 void esp_mutate_sweep(EspGraph *graph, const EspGraph *original) {
-  g_autoptr(GPtrArray) was_live = original != NULL ? find_live(original) : NULL;
+  g_autoptr(GHashTable) was_live = original != NULL ? index_nodes(find_live(original)) : NULL;
   g_autoptr(GPtrArray) roots = esp_graph_get_outputs(graph);
   for (guint n = 0; original != NULL && n < original->nodes->len; n++) {
     const EspNode *node = original->nodes->pdata[n];
-    EspNode *twin = node->locked || !g_ptr_array_find(was_live, node, NULL)
+    EspNode *twin = node->locked || !g_hash_table_contains(was_live, node)
                         ? esp_graph_find(graph, node->id)
                         : NULL;
     if (twin != NULL)
       g_ptr_array_add(roots, twin);
   }
-  g_autoptr(GPtrArray) kept = esp_graph_sort((EspNode **)roots->pdata, roots->len);
+  g_autoptr(GHashTable) kept = index_nodes(esp_graph_sort((EspNode **)roots->pdata, roots->len));
   for (guint n = graph->nodes->len; n-- > 0;)
-    if (!g_ptr_array_find(kept, graph->nodes->pdata[n], NULL))
+    if (!g_hash_table_contains(kept, graph->nodes->pdata[n]))
       esp_graph_remove(graph, graph->nodes->pdata[n]);
 }
 
 guint64 esp_mutate_hash(EspNode *output) {
   g_autoptr(GPtrArray) live = esp_graph_sort(&output, 1);
+  g_autoptr(GHashTable) places = index_nodes(g_ptr_array_ref(live));
   guint64 hash = 0;
   for (guint n = 0; n < live->len; n++) {
     const EspNode *node = live->pdata[n];
@@ -238,8 +248,8 @@ guint64 esp_mutate_hash(EspNode *output) {
         hash = esp_hash_float(hash, curve->values[v]);
     }
     for (guint i = 0; i < ESP_MAX_SOCKETS; i++) {
-      guint place = 0;
-      if (node->sources[i].node != NULL && g_ptr_array_find(live, node->sources[i].node, &place))
+      const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, node->sources[i].node));
+      if (node->sources[i].node != NULL)
         hash = esp_hash_word(hash + i, (guint64)place * ESP_MAX_OUTPUTS + node->sources[i].port);
     }
   }

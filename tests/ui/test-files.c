@@ -2,7 +2,7 @@
  * no UTF-8 in its path, and masks that are dark on white. */
 #include <glib/gstdio.h>
 
-#include "application.h"
+#include "app.h"
 #include "desktop.h"
 #include "driver.h"
 #include "evolve/lawn.h"
@@ -10,7 +10,6 @@
 #include "image/io.h"
 #include "model/relink.h"
 #include "ops/catalog.h"
-#include "text.h"
 #include "window/window-private.h"
 
 #define PAGES 3
@@ -85,9 +84,7 @@ static void check_reopening(EspWindow *window) {
 static void test_stack(void) {
   g_autofree char *path = write_stack("caf\xe9/images/" NAME, FALSE);
   g_autofree char *masks = write_stack("caf\xe9/masks/" NAME, TRUE);
-  GApplication *application = g_application_get_default();
-  g_application_activate(application);
-  EspWindow *window = gtk_application_get_windows(GTK_APPLICATION(application))->data;
+  EspWindow *window = esp_test_window_open();
   EspLibrary *library = esp_document_get_library(window->document);
   g_autoptr(GFile) file = g_file_new_for_path(path);
   esp_window_open(window, &file, 1);
@@ -106,20 +103,12 @@ static void test_stack(void) {
   g_assert_null(strstr(content, "Warning"));
 
   check_reopening(window);
-  g_object_add_weak_pointer(G_OBJECT(window), (gpointer *)&window);
-  gtk_window_destroy(GTK_WINDOW(window));
-  ESP_WAIT_UNTIL(window == NULL);
+  esp_test_window_close(window);
 }
 
 int main(int argc, char **argv) {
   esp_desktop_start();
-  g_test_init(&argc, &argv, NULL);
-  esp_text_init();
-  g_autoptr(EspApplication) application = esp_application_new();
-  g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));
-  g_object_set(gtk_settings_get_default(), "gtk-enable-animations", FALSE, NULL);
+  esp_test_app_init(&argc, &argv);
   g_test_add_func("/files/stack", test_stack);
-  const int status = g_test_run();
-  esp_desktop_clean();
-  return status;
+  return esp_test_app_run();
 }
