@@ -8,7 +8,8 @@ enum {
   SCREEN_HEADER = 13,
   FRAME_HEADER = 10,
   EXTENSION = 0x21,
-  FRAME = 0x2c
+  FRAME = 0x2c,
+  TRAILER = 0x3b
 };
 
 static gsize palette_bytes(guint8 flags) {
@@ -22,7 +23,8 @@ static gsize skip_blocks(const guint8 *data, gsize size, gsize at) {
   return at + 1;
 }
 
-static gboolean has_whole_frame(const guint8 *data, gsize size) {
+/* Returns whether the first frame is whole. */
+static gboolean find_frame(const guint8 *data, gsize size, gsize *start, gsize *end) {
   if (size < SCREEN_HEADER)
     return FALSE;
   gsize at = SCREEN_HEADER + palette_bytes(data[10]);
@@ -30,18 +32,29 @@ static gboolean has_whole_frame(const guint8 *data, gsize size) {
     at = skip_blocks(data, size, at + 2);
   if (at + FRAME_HEADER > size || data[at] != FRAME)
     return FALSE;
+  *start = at;
   at += FRAME_HEADER + palette_bytes(data[at + FRAME_HEADER - 1]);
-  return skip_blocks(data, size, at + 1) <= size;
+  *end = skip_blocks(data, size, at + 1);
+  return *end <= size;
+}
+
+static gboolean check_size(const guint8 *sides, GError **error) {
+  return esp_image_check_size(sides[0] | sides[1] << 8, sides[2] | sides[3] << 8, error);
 }
 
 static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
-  if (!has_whole_frame(data, size)) {
+  gsize start = 0;
+  gsize end = 0;
+  if (!find_frame(data, size, &start, &end)) {
     esp_format_set_truncated(error);
     return NULL;
   }
-  if (!esp_image_check_size(data[6] | data[7] << 8, data[8] | data[9] << 8, error))
+  if (!check_size(data + 6, error) || !check_size(data + start + 5, error))
     return NULL;
-  return esp_pixbuf_decode("gif", data, size, error);
+  /* GdkPixbuf would read the later frames too, which nothing has checked. */
+  g_autoptr(GString) first = g_string_new_len((const char *)data, (gssize)end);
+  g_string_append_c(first, TRAILER);
+  return esp_pixbuf_decode("gif", (const guint8 *)first->str, first->len, error);
 }
 
 static gboolean recognise(const guint8 *data, gsize size) {

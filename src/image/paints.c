@@ -9,9 +9,9 @@
 #define NO_PAINT 0xff
 
 /* Distances in red, green and blue of 8 bits. */
-#define NOISE 12.0f       /* within a JPEG's flat area */
+#define NOISE 24.0f       /* within a JPEG's flat area */
 #define APART 64.0f       /* between two paints */
-#define BLEND_NOISE 16.0f /* from a mixture of two paints; four times that in a JPEG */
+#define BLEND_NOISE 16.0f /* from a mixture of two paints; six times that in a JPEG */
 
 typedef struct {
   float rgb[3];
@@ -109,8 +109,10 @@ static gboolean take_paint(GHashTable *counts, guint32 paint, gboolean lossy, Es
     *(distance <= (lossy ? NOISE : 0) ? &close : &further) += *(const guint64 *)count;
     g_hash_table_iter_remove(&iter);
   }
+  if (close + further < FEWEST_PIXELS)
+    return TRUE;
   esp_shade_set_add(paints, paint, close);
-  return lossy ? 2 * further < close : further == 0;
+  return lossy ? 4 * further < close : further == 0;
 }
 
 /* The least distance from `shade` to a paint of the bit set `chosen`, or to a mixture of two. */
@@ -124,7 +126,7 @@ static float measure_blends(guint32 shade, const EspShadeSet *paints, guint chos
 }
 
 static float find_blend_noise(const EspShades *file) {
-  return file->lossy ? 4 * BLEND_NOISE : BLEND_NOISE;
+  return file->lossy ? 6 * BLEND_NOISE : BLEND_NOISE;
 }
 
 /* Fails for a photograph, and where a class is too thin to have a flat area. */
@@ -135,12 +137,12 @@ static gboolean explains(const EspShadeSet *paints, const EspShades *file) {
   for (gsize i = 0; i < area; i++) {
     gboolean is_pure = FALSE;
     for (guint k = 0; k < paints->count && !is_pure; k++)
-      is_pure = measure(file->shades[i], paints->shades[k]) <= (file->lossy ? 2 * NOISE : 0);
+      is_pure = measure(file->shades[i], paints->shades[k]) <= (file->lossy ? NOISE : 0);
     pure += is_pure;
     strange +=
         !is_pure && measure_blends(file->shades[i], paints, G_MAXUINT) > find_blend_noise(file);
   }
-  return 2 * pure >= area && 10 * strange <= area - pure;
+  return 3 * pure >= 2 * area && 10 * strange <= area - pure;
 }
 
 gboolean esp_paints_find(const GPtrArray *files, EspShadeSet *paints) {
@@ -154,8 +156,8 @@ gboolean esp_paints_find(const GPtrArray *files, EspShadeSet *paints) {
   *paints = (EspShadeSet){0};
   g_autoptr(GHashTable) counts = count_flat_pixels(files);
   guint32 shade = 0;
-  while (find_commonest(counts, &shade) >= FEWEST_PIXELS)
-    if (paints->count == MOST_PAINTS || !take_paint(counts, shade, lossy, paints))
+  while (find_commonest(counts, &shade) > 0)
+    if (!take_paint(counts, shade, lossy, paints) || paints->count > MOST_PAINTS)
       return FALSE;
   for (guint i = 0; i < files->len; i++)
     if (!explains(paints, files->pdata[i]))

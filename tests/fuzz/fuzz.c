@@ -30,8 +30,7 @@ void esp_fuzz_check_graph(EspGraph *graph) {
 }
 
 int LLVMFuzzerTestOneInput(const guint8 *data, size_t size) {
-  g_log_set_fatal_mask(G_LOG_DOMAIN, G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
-  g_log_set_fatal_mask("GLib", G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
+  g_log_set_always_fatal(G_LOG_LEVEL_CRITICAL | G_LOG_LEVEL_WARNING);
   esp_fuzz(data, size);
   return 0;
 }

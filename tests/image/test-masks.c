@@ -3,6 +3,7 @@
 #include "errors.h"
 #include "evolve/lawn.h"
 #include "image/files.h"
+#include "image/io.h"
 #include "image/mask.h"
 #include "png-writer.h"
 #include "support.h"
@@ -179,6 +180,26 @@ static void test_painting(gconstpointer data) {
       g_assert_cmpfloat(mask->pixels[i], ==, fabsf(truth->pixels[i]));
 }
 
+/* JPEG halves the resolution of colour, which leaves little of a narrow shape flat. */
+static void test_narrow_jpeg_colours(void) {
+  g_autoptr(EspImage) image = esp_image_new(120, 90, 3);
+  g_autoptr(EspImage) truth = esp_image_new(120, 90, 1);
+  for (guint i = 0; i < 120 * 90; i++) {
+    const guint along = i % 120 + i / 360;
+    const guint label = along % 40 < 2 + i / 1000 ? 1 + along / 40 % 2 : 0;
+    truth->pixels[i] = (float)label;
+    if (label > 0)
+      esp_image_plane(image, label - 1)[i] = 1;
+  }
+  const char *path = esp_test_path("a.jpg");
+  g_assert_true(esp_image_save_with(image, path, &(EspSaveOptions){.quality = 75}, NULL));
+  g_autoptr(GPtrArray) masks = load((const char *[]){path, NULL}, "is class 2");
+  guint wrong = 0;
+  for (guint i = 0; i < 120 * 90; i++)
+    wrong += ((const EspImage *)masks->pdata[0])->pixels[i] != truth->pixels[i];
+  g_assert_cmpuint(wrong, <, 120 * 90 / 200);
+}
+
 static void test_objects(void) {
   g_autoptr(EspImage) objects = esp_image_new(80, 80, 1);
   g_autoptr(EspImage) expected = esp_image_new(80, 80, 1);
@@ -238,6 +259,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/masks/soft-edge", test_soft_edge);
   g_test_add_func("/masks/wide-blur", test_wide_blur);
   g_test_add_func("/masks/jpeg-noise", test_jpeg_noise);
+  g_test_add_func("/masks/narrow-jpeg-colours", test_narrow_jpeg_colours);
   g_test_add_func("/masks/objects", test_objects);
   g_test_add_func("/masks/photograph", test_photograph);
   g_test_add_func("/masks/real-sets", test_real_sets);
