@@ -10,6 +10,7 @@
 #include "graph/layout.h"
 #include "graph/lower.h"
 #include "graph/project.h"
+#include "graph/tiler.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -42,7 +43,9 @@ static void assert_gives(EspGraph *graph, EspImage *image, const EspImage *expec
   g_autofree char *text = esp_project_to_text(&(EspProject){.graph = graph}, NULL);
   g_autoptr(EspProject) again = esp_project_from_text(text, -1, NULL, esp_operators(), NULL);
   g_autoptr(EspRunner) runner = esp_test_runner();
-  g_autoptr(GPtrArray) results = esp_evaluate_graph(runner, again->graph, image, NULL, NULL);
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GPtrArray) results = esp_evaluate_graph(runner, again->graph, image, NULL, &error);
+  g_assert_no_error(error);
   esp_assert_same_pixels(((const EspResult *)results->pdata[0])->image, expected);
 }
 
@@ -57,6 +60,10 @@ static void *run_largest(void *unused) {
     dark->pixels[i] = image->pixels[i] < 0.5f ? 1 : 0;
   g_autoptr(EspGraph) chain = parse_long_chain(ESP_MAX_NODES, NULL);
   assert_gives(chain, image, dark);
+
+  esp_tiler_force(1 << 20);
+  assert_gives(ladder->graph, image, image);
+  esp_tiler_force(0);
   return NULL;
 }
 
