@@ -19,7 +19,7 @@ test_support = declare_dependency(
     dependencies: engine,
   ),
   include_directories: include_directories('.'),
-  dependencies: engine,
+  dependencies: [engine, dependency('dl')],
 )
 
 engine_tests = [
@@ -35,6 +35,7 @@ engine_tests = [
   'evolve/steering',
   'graph/display',
   'graph/export',
+  'graph/flow',
   'graph/graph',
   'graph/limits',
   'graph/project',

@@ -102,13 +102,18 @@ void esp_assert_same_pixels(const EspImage *actual, const EspImage *expected) {
       g_error("Sample %zu is %.9g, not %.9g", i, actual->pixels[i], expected->pixels[i]);
 }
 
-EspRunner *esp_test_runner(void) {
+EspDevice *esp_test_device(void) {
   static EspDevice *device;
   g_autoptr(GError) error = NULL;
   if (device == NULL)
     device = esp_device_open(NULL, &error);
   g_assert_no_error(error);
-  EspRunner *runner = esp_runner_new(device, &error);
+  return device;
+}
+
+EspRunner *esp_test_runner(void) {
+  g_autoptr(GError) error = NULL;
+  EspRunner *runner = esp_runner_new(esp_test_device(), &error);
   g_assert_no_error(error);
   return runner;
 }
@@ -119,4 +124,27 @@ const char *esp_test_shared_data(const char *relative) {
     return path;
   g_test_skip_printf("../shared/data/%s is absent", relative);
   return NULL;
+}
+
+static void assert_folder_within(const char *part, const char *whole) {
+  g_autoptr(GDir) folder = g_dir_open(part, 0, NULL);
+  g_assert_nonnull(folder);
+  for (const char *name = NULL; (name = g_dir_read_name(folder)) != NULL;) {
+    g_autofree char *one = g_build_filename(part, name, NULL);
+    g_autofree char *other = g_build_filename(whole, name, NULL);
+    if (g_file_test(one, G_FILE_TEST_IS_DIR)) {
+      assert_folder_within(one, other);
+      continue;
+    }
+    gsize sizes[2] = {0};
+    g_autofree char *first = esp_test_read(one, &sizes[0]);
+    g_autofree char *second = esp_test_read(other, &sizes[1]);
+    if (sizes[0] != sizes[1] || memcmp(first, second, sizes[0]) != 0)
+      g_error("“%s” differs from “%s”", one, other);
+  }
+}
+
+void esp_assert_same_folder(const char *actual, const char *expected) {
+  assert_folder_within(actual, expected);
+  assert_folder_within(expected, actual);
 }

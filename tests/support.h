@@ -30,6 +30,9 @@ EspImage *esp_test_labels(const char *rows, guint classes);
 /* Sizes, channels and pixels are equal. */
 void esp_assert_same_pixels(const EspImage *actual, const EspImage *expected);
 
+/* The folders hold the same names and bytes, down to their hidden files and inner folders. */
+void esp_assert_same_folder(const char *actual, const char *expected);
+
 #define esp_assert_contains(text, part)                                                            \
   G_STMT_START {                                                                                   \
     const char *esp_text = (text);                                                                 \
@@ -38,7 +41,8 @@ void esp_assert_same_pixels(const EspImage *actual, const EspImage *expected);
   }                                                                                                \
   G_STMT_END
 
-/* A new runner on the default device, which is opened once. */
+/* The default device, which is opened once and kept; and a new runner on it. */
+EspDevice *esp_test_device(void);
 EspRunner *esp_test_runner(void);
 
 /* A path under ../shared/data, beside the checkout, which lasts as long as the test case; or NULL

@@ -3,20 +3,28 @@
 #include "cli/command.h"
 #include "errors.h"
 #include "graph/chain.h"
-#include "graph/evaluate.h"
+#include "graph/export.h"
 #include "image/files.h"
+#include "image/format.h"
 #include "image/io.h"
+#include "image/overlay.h"
+#include "image/pages.h"
 #include "ops/catalog.h"
 #include "text.h"
 
 static char *output_path;
-static int depth;
+static char *depth;
+static char *quality;
+static gboolean overlay;
+static EspSaveOptions saving;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output_path,
      N_("Write the result here, in the format of its extension"), N_("OUT")},
-    {"depth", 0, 0, G_OPTION_ARG_INT, &depth,
-     N_("Bits a sample, if not the input's; 32 is float, for TIFF"), "8|16|32"},
+    {"depth", 0, 0, G_OPTION_ARG_STRING, &depth,
+     N_("Bits a sample, if not the input's; float is for TIFF"), "8|16|float"},
+    {"quality", 0, 0, G_OPTION_ARG_STRING, &quality, N_("Of a JPEG, from 1 to 100"), "N"},
+    {"overlay", 0, 0, G_OPTION_ARG_NONE, &overlay, N_("Write the mask as drawn over the input")},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -29,8 +37,10 @@ static gboolean check_table_destination(GError **error) {
 
 static gboolean check_output(EspPortType type, const char *input, GError **error) {
   const gboolean gives_number = type == ESP_PORT_NUMBER;
-  if (depth != 0 && depth != 8 && depth != 16 && depth != 32)
-    return esp_cli_wrong_call(error, _("--depth takes 8, 16 or 32, not %d"), depth);
+  if (!esp_save_options_parse(&saving, depth, quality, error))
+    return esp_cli_blame_call(error);
+  if (overlay && (gives_number || type == ESP_PORT_TABLE))
+    return esp_cli_wrong_call(error, _("An overlay shows a mask; end the chain with one"));
   if (gives_number && output_path != NULL)
     g_printerr(_("The chain ends in a number, which is printed; no file is written.\n"));
   if (gives_number || (type == ESP_PORT_TABLE && output_path == NULL))
@@ -45,13 +55,21 @@ static gboolean check_output(EspPortType type, const char *input, GError **error
                 _("The result would replace the input “%s”; choose another name"), name);
     return FALSE;
   }
-  return type == ESP_PORT_TABLE ? check_table_destination(error)
-                                : esp_image_check_destination(output_path, error);
+  if (type == ESP_PORT_TABLE)
+    return check_table_destination(error);
+  return esp_image_check_destination(output_path, error) &&
+         (esp_save_options_check(&saving, output_path, error) || esp_cli_blame_call(error));
 }
 
-static gboolean save(const EspResult *result, GError **error) {
+static gboolean save_image(const EspImage *input, const EspImage *image, GError **error) {
+  g_autoptr(EspImage) drawn = overlay ? esp_overlay_draw(input, image, error) : NULL;
+  return (!overlay || drawn != NULL) &&
+         esp_image_save_with(overlay ? drawn : image, output_path, &saving, error);
+}
+
+static gboolean save(const EspImage *input, const EspResult *result, GError **error) {
   if (result->image != NULL)
-    return esp_image_save(result->image, output_path, error);
+    return save_image(input, result->image, error);
   return result->table == NULL || output_path == NULL ||
          esp_table_save(result->table, output_path, error);
 }
@@ -120,17 +138,22 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   g_autoptr(EspImage) image = esp_image_load(input, error);
   if (image == NULL)
     return FALSE;
-  /* A result has the depth of its input. */
-  if (depth != 0)
-    image->depth = depth;
+  const guint pages = esp_pages_count(input);
+  if (pages > 1)
+    g_printerr(_("The file has %u pages, and this is the first; end its name with #2 for the next, "
+                 "or use “run” for all.\n"),
+               pages);
 
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
   if (runner == NULL)
     return FALSE;
   g_autoptr(EspResult) result =
       esp_evaluate_outlet(runner, (EspOutlet){output, 0}, image, NULL, error);
-  if (result == NULL || !save(result, error))
+  if (result == NULL || !save(image, result, error))
     return FALSE;
+  if (!overlay && esp_outlet_gives_mask(output->sources[0]) &&
+      esp_format_for_name(output_path)->lossy)
+    g_printerr(_("JPEG blurs a mask's edges; PNG would keep them.\n"));
   report(invocation, runner, result);
   return TRUE;
 }

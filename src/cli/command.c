@@ -92,7 +92,7 @@ int esp_command_main(const EspCommand *command, int argc, char **argv) {
   return 2;
 }
 
-EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error) {
+EspDevice *esp_cli_open_device(const EspInvocation *invocation, GError **error) {
   g_autoptr(GError) failure = NULL;
   g_autoptr(EspDevice) device = esp_device_open(invocation->device, &failure);
   if (device == NULL) {
@@ -103,14 +103,23 @@ EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error) 
   }
   g_autofree char *description = esp_device_describe(device);
   esp_progress_say(_("Device: %s"), description);
-  return esp_runner_new(device, error);
+  return g_steal_pointer(&device);
+}
+
+EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error) {
+  g_autoptr(EspDevice) device = esp_cli_open_device(invocation, error);
+  return device != NULL ? esp_runner_new(device, error) : NULL;
 }
 
 void esp_cli_add_device(EspJson *json, const EspRunner *runner) {
-  const EspDevice *device = esp_runner_get_device(runner);
-  esp_json_add_text(json, "device", esp_device_get_info(device)->name);
-  if (esp_device_get_notice(device) != NULL)
-    esp_json_add_text(json, "hand_over", esp_device_get_notice(device));
+  esp_cli_name_device(json, esp_runner_get_device(runner));
+}
+
+void esp_cli_name_device(EspJson *json, EspDevice *device) {
+  const EspDevice *current = esp_device_get_current(device);
+  esp_json_add_text(json, "device", esp_device_get_info(current)->name);
+  if (esp_device_get_notice(current) != NULL)
+    esp_json_add_text(json, "hand_over", esp_device_get_notice(current));
 }
 
 EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error) {

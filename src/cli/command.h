@@ -42,11 +42,13 @@ gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minim
                              guint64 *value, GError **error);
 
 /* Opens the device that the invocation asks for, and says which it is. */
+EspDevice *esp_cli_open_device(const EspInvocation *invocation, GError **error);
 EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
 
 /* Adds the member "device", with the name of the runner's device, and "hand_over" with the notice
  * if that took over from another. Call it when the work is done. */
 void esp_cli_add_device(EspJson *json, const EspRunner *runner);
+void esp_cli_name_device(EspJson *json, EspDevice *device);
 
 /* Loads the NULL-terminated IMAGES… MASKS, and shows the dataset's notes. */
 EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error);

@@ -6,6 +6,8 @@
 
 #include "text.h"
 
+#define SPILL_BYTES 65536
+
 struct EspJson {
   GString *text;
   GString *closers; /* the bracket for each open object and list, outermost first */
@@ -89,6 +91,13 @@ void esp_json_add_count(EspJson *json, const char *key, guint64 count) {
 
 void esp_json_add_flag(EspJson *json, const char *key, gboolean flag) {
   add_value(json, key, flag ? "true" : "false");
+}
+
+void esp_json_spill(EspJson *json) {
+  if (json->text->len < SPILL_BYTES)
+    return;
+  fputs(json->text->str, stdout);
+  g_string_truncate(json->text, 0);
 }
 
 void esp_json_print(EspJson *json) {

@@ -21,6 +21,10 @@ void esp_json_add_number(EspJson *json, const char *key, double number);
 void esp_json_add_count(EspJson *json, const char *key, guint64 count);
 void esp_json_add_flag(EspJson *json, const char *key, gboolean flag);
 
+/* Writes the document so far to stdout if it has grown long, so that a list need not fit into
+ * memory. The document must then be printed. */
+void esp_json_spill(EspJson *json);
+
 /* Ends what is still open, and writes the document to stdout. */
 void esp_json_print(EspJson *json);
 

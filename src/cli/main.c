@@ -1,6 +1,7 @@
 /* espalier-cli: finds the command, and hands it the other arguments. */
 #include <errno.h>
 #include <glib/gi18n.h>
+#include <signal.h>
 #include <stdio.h>
 
 #include "cli/command.h"
@@ -86,6 +87,8 @@ static int dispatch(int argc, char **argv) {
 
 int main(int argc, char **argv) {
   esp_text_init();
+  /* A limit on the size of files then gives an error, as a full disk does. */
+  signal(SIGXFSZ, SIG_IGN);
   const int status = dispatch(argc, argv);
   if (fflush(stdout) != 0 || ferror(stdout)) {
     g_printerr(_("espalier-cli: Cannot write to the standard output: %s\n"), g_strerror(errno));

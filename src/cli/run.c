@@ -2,23 +2,105 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "errors.h"
 #include "graph/export.h"
 #include "graph/project.h"
 #include "image/files.h"
 #include "ops/catalog.h"
 #include "text.h"
 
+#define MAX_SHARDS 1000000
+#define MAX_MEBIBYTES ((guint64)1 << 30)
+
 static char *folder;
+static char *depth;
+static char *quality;
+static char *shard;
+static char *memory;
+static gboolean no_write;
+static EspExportOptions wanted;
 
 static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, N_("Write the results into this folder"),
      N_("DIR")},
+    {"format", 0, 0, G_OPTION_ARG_STRING, &wanted.format, N_("Of the images, if not PNG"),
+     "png|tiff|jpeg|bmp"},
+    {"depth", 0, 0, G_OPTION_ARG_STRING, &depth,
+     N_("Bits a sample, if not the input's; float is for TIFF"), "8|16|float"},
+    {"quality", 0, 0, G_OPTION_ARG_STRING, &quality, N_("Of a JPEG, from 1 to 100"), "N"},
+    {"overlay", 0, 0, G_OPTION_ARG_NONE, &wanted.overlay,
+     N_("Write masks as drawn over the input")},
+    {"objects", 0, 0, G_OPTION_ARG_NONE, &wanted.objects,
+     N_("Also write objects.csv, with a row for each object")},
+    {"all-nodes", 0, 0, G_OPTION_ARG_NONE, &wanted.all_nodes,
+     N_("Also write every stage of the pipeline")},
+    {"resume", 0, 0, G_OPTION_ARG_NONE, &wanted.resume,
+     N_("Skip the inputs that an earlier run finished")},
+    {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, N_("Do only part I of N, counted from 1"), "I/N"},
+    {"no-write", 0, 0, G_OPTION_ARG_NONE, &no_write, N_("Only read, compute and tell the time")},
+    {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
+     N_("Keep the images under way within this many MiB"), "MIB"},
     G_OPTION_ENTRY_NULL,
 };
 
+static gboolean parse_shard(GError **error) {
+  if (shard == NULL)
+    return TRUE;
+  g_auto(GStrv) parts = g_strsplit(shard, "/", 2);
+  guint64 index = 0;
+  guint64 count = 0;
+  if (g_strv_length(parts) != 2 ||
+      !g_ascii_string_to_unsigned(parts[1], 10, 1, MAX_SHARDS, &count, NULL) ||
+      !g_ascii_string_to_unsigned(parts[0], 10, 1, count, &index, NULL))
+    return esp_cli_wrong_call(
+        error, _("--shard takes I/N with I from 1 to N, such as 1/4, not “%s”"), shard);
+  wanted.shard = (guint)index;
+  wanted.shards = (guint)count;
+  return TRUE;
+}
+
+static gboolean parse_options(GError **error) {
+  if (folder == NULL && !no_write)
+    return esp_cli_wrong_call(error, _("Name a folder for the results with -o"));
+  if (no_write && wanted.resume)
+    return esp_cli_wrong_call(error, _("With --no-write there is nothing to resume"));
+  if (!esp_save_options_parse(&wanted.save, depth, quality, error))
+    return esp_cli_blame_call(error);
+  if (!esp_cli_parse_whole("--memory", memory, 1, MAX_MEBIBYTES, &wanted.memory, error))
+    return FALSE;
+  wanted.memory <<= 20;
+  return parse_shard(error);
+}
+
+static EspExport *plan(const char *const *arguments, GError **error) {
+  g_autoptr(EspProject) project = esp_project_load(arguments[0], esp_operators(), error);
+  g_auto(GStrv) inputs = project != NULL ? esp_files_expand(arguments + 1, error) : NULL;
+  if (inputs == NULL)
+    return NULL;
+  EspExport *export = esp_export_new(project->graph, esp_operators(), (const char *const *)inputs,
+                                     no_write ? NULL : folder, &wanted, error);
+  if (g_error_matches(*error, ESP_ERROR, ESP_ERROR_VALUE))
+    esp_cli_blame_call(error);
+  return export;
+}
+
+static GPtrArray *open_devices(const EspInvocation *invocation, GError **error) {
+  g_autoptr(EspDevice) first = esp_cli_open_device(invocation, error);
+  if (first == NULL)
+    return NULL;
+  GPtrArray *devices = esp_export_open_devices(first, invocation->device == NULL);
+  for (guint i = 1; i < devices->len; i++) {
+    g_autofree char *description = esp_device_describe(devices->pdata[i]);
+    esp_progress_say(_("Further device: %s"), description);
+  }
+  return devices;
+}
+
 typedef struct {
-  EspJson *json; /* with the list of files open */
-  guint succeeded;
+  EspJson *json;   /* with the list of files open; NULL without --json */
+  guint *computed; /* by each device */
+  guint processed;
+  guint resumed;
   guint skipped;
 } Tally;
 
@@ -27,77 +109,100 @@ static void add_file(EspJson *json, const EspExportProgress *progress) {
   esp_json_add_text(json, "file", progress->input);
   if (progress->error != NULL)
     esp_json_add_text(json, "error", progress->error->message);
+  if (progress->resumed)
+    esp_json_add_flag(json, "resumed", TRUE);
   esp_json_begin_list(json, "written");
-  for (guint i = 0; i < progress->written->len; i++)
-    esp_json_add_text(json, NULL, progress->written->pdata[i]);
+  for (guint i = 0; progress->written[i] != NULL; i++)
+    esp_json_add_text(json, NULL, progress->written[i]);
   esp_json_end(json);
   esp_json_begin_object(json, "numbers");
-  for (guint i = 0; progress->results != NULL && i < progress->results->len; i++) {
-    const EspResult *result = progress->results->pdata[i];
-    if (result->type == ESP_PORT_NUMBER)
-      esp_json_add_number(json, result->name, result->number);
-  }
+  for (guint i = 0; progress->number_names[i] != NULL; i++)
+    esp_json_add_number(json, progress->number_names[i], progress->numbers[i]);
   esp_json_end(json);
   esp_json_end(json);
+  esp_json_spill(json);
 }
 
 static void on_progress(const EspExportProgress *progress, gpointer user_data) {
   Tally *tally = user_data;
-  add_file(tally->json, progress);
+  if (tally->json != NULL)
+    add_file(tally->json, progress);
   if (progress->error != NULL) {
     esp_progress_say("espalier-cli: %s", progress->error->message);
     tally->skipped++;
+  } else if (progress->resumed) {
+    tally->resumed++;
   } else {
-    tally->succeeded++;
+    tally->processed++;
+    tally->computed[progress->device]++;
   }
   if (progress->done < progress->total)
     esp_progress_show((double)progress->done / progress->total, progress->seconds_left,
                       _("Image %u of %u"), progress->done, progress->total);
 }
 
-static void report(const EspInvocation *invocation, const EspRunner *runner, const Tally *tally,
-                   double seconds) {
-  esp_progress_end();
-  if (invocation->json) {
-    esp_json_end(tally->json);
-    esp_json_add_count(tally->json, "processed", tally->succeeded);
-    esp_json_add_count(tally->json, "skipped", tally->skipped);
-    esp_json_add_number(tally->json, "seconds", seconds);
-    esp_cli_add_device(tally->json, runner);
-    esp_json_print(tally->json);
-  } else if (tally->succeeded > 0) {
+static void print_json(const Tally *tally, const GPtrArray *devices, double seconds) {
+  EspJson *json = tally->json;
+  esp_json_end(json);
+  esp_json_add_count(json, "processed", tally->processed);
+  esp_json_add_count(json, "resumed", tally->resumed);
+  esp_json_add_count(json, "skipped", tally->skipped);
+  esp_json_add_number(json, "seconds", seconds);
+  esp_cli_name_device(json, devices->pdata[0]);
+  esp_json_begin_list(json, "devices");
+  for (guint i = 0; i < devices->len; i++) {
+    esp_json_begin_object(json, NULL);
+    esp_json_add_text(json, "name", esp_device_get_info(devices->pdata[i])->name);
+    esp_json_add_count(json, "processed", tally->computed[i]);
+    esp_json_end(json);
+  }
+  esp_json_print(json);
+}
+
+static void print_summary(const Tally *tally, double seconds) {
+  g_autofree char *duration = esp_text_from_seconds(seconds);
+  if (tally->resumed > 0)
+    esp_progress_say(ngettext("%u image was finished already.", "%u images were finished already.",
+                              tally->resumed),
+                     tally->resumed);
+  if (tally->processed > 0 && no_write) {
+    esp_progress_say(ngettext("Computed %u image in %s, %.1f a second, and wrote nothing.",
+                              "Computed %u images in %s, %.1f a second, and wrote nothing.",
+                              tally->processed),
+                     tally->processed, duration, tally->processed / seconds);
+  } else if (tally->processed > 0) {
     g_autofree char *name = g_filename_display_name(folder);
-    g_autofree char *duration = esp_text_from_seconds(seconds);
     esp_progress_say(ngettext("Wrote the results of %u image to “%s” in %s.",
-                              "Wrote the results of %u images to “%s” in %s.", tally->succeeded),
-                     tally->succeeded, name, duration);
+                              "Wrote the results of %u images to “%s” in %s.", tally->processed),
+                     tally->processed, name, duration);
   }
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
-  if (folder == NULL)
-    return esp_cli_wrong_call(error, _("Name a folder for the results with -o"));
-  g_autoptr(EspProject) project =
-      esp_project_load(invocation->arguments[0], esp_operators(), error);
-  if (project == NULL)
-    return FALSE;
-  g_auto(GStrv) files = esp_files_expand(invocation->arguments + 1, error);
-  const char *const *inputs = (const char *const *)files;
-  if (inputs == NULL || !esp_export_check(project->graph, inputs, folder, error))
-    return FALSE;
-  g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
-  if (runner == NULL)
+  g_autoptr(EspExport) export = parse_options(error) ? plan(invocation->arguments, error) : NULL;
+  g_autoptr(GPtrArray) devices = export != NULL ? open_devices(invocation, error) : NULL;
+  if (devices == NULL)
     return FALSE;
 
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_json_begin_list(json, "files");
-  Tally tally = {json};
+  g_autofree guint *computed = g_new0(guint, devices->len);
+  Tally tally = {invocation->json ? json : NULL, computed};
   g_autoptr(GTimer) timer = g_timer_new();
-  const gboolean succeeded = esp_export(runner, project->graph, inputs, folder, on_progress, &tally,
-                                        esp_cli_catch_interrupt(), error);
-  if (tally.succeeded + tally.skipped > 0)
-    report(invocation, runner, &tally, g_timer_elapsed(timer, NULL));
+  const gboolean succeeded =
+      esp_export_run(export, devices, on_progress, &tally, esp_cli_catch_interrupt(), error);
+  esp_progress_end();
+  if (invocation->json)
+    print_json(&tally, devices, g_timer_elapsed(timer, NULL));
+  else
+    print_summary(&tally, g_timer_elapsed(timer, NULL));
+
+  if (tally.processed + tally.resumed + tally.skipped == 0 && succeeded)
+    esp_progress_say(_("There are fewer images than shards, and this one has none."));
+  else if (!succeeded && !g_error_matches(*error, ESP_ERROR, ESP_ERROR_FORMAT) && !no_write &&
+           tally.processed + tally.resumed > 0)
+    esp_progress_say(_("To go on from here, run the command again with --resume."));
   return succeeded;
 }
 
@@ -105,12 +210,14 @@ const EspCommand esp_command_run = {
     .name = "run",
     .usage = N_("PIPELINE INPUT… -o DIR"),
     .summary = N_("Run a pipeline file over images or folders"),
-    .details =
-        N_("Each result is DIR/<stem>.png, or DIR/<stem>/<output>.png if several outputs are\n"
-           "images. Numbers go to DIR/numbers.csv, and a table to DIR/<output>.csv. A file that\n"
-           "cannot be read is named and skipped, and the status is then 1.\n\n"
-           "Example:\n"
-           "  espalier-cli run weeds.espalier lawn/images -o results\n"),
+    .details = N_(
+        "Each result is DIR/<stem>.png, or DIR/<stem>/<output>.png if several outputs are\n"
+        "images. Numbers go to DIR/numbers.csv, and a table to DIR/<output>.csv. A file that\n"
+        "cannot be read is named and skipped, and the status is then 1. All devices are used\n"
+        "unless --device names one. After shards, --resume without --shard joins their tables.\n\n"
+        "Examples:\n"
+        "  espalier-cli run weeds.espalier lawn/images -o results --objects\n"
+        "  espalier-cli run weeds.espalier lawn/images -o review --overlay --format jpeg\n"),
     .fewest_arguments = 2,
     .most_arguments = G_MAXUINT,
     .options = options,

@@ -5,12 +5,11 @@
 #include "graph/evaluate.h"
 #include "graph/lower.h"
 #include "graph/tiler.h"
-#include "image/class-map.h"
+#include "image/overlay.h"
 #include "random.h"
 
 #define LEVELS 256
 #define STOPS 5
-#define OBJECT_COLOURS 61
 #define HISTOGRAM_SAMPLES 30000.0f
 #define RANGE_SAMPLES 1e6f /* of a result on the host */
 
@@ -60,16 +59,6 @@ const guint8 *esp_verdict_rgb(EspVerdict verdict) {
 
 static guint32 pack(const guint8 *rgb) {
   return 0xff000000U | rgb[0] | (guint32)rgb[1] << 8 | (guint32)rgb[2] << 16;
-}
-
-/* Hues a golden angle apart, so that objects with close numbers differ most. */
-static guint32 object_colour(guint index) {
-  const double angle = 2.39996 * index;
-  const double middle = index % 2 == 0 ? 165 : 135;
-  guint8 rgb[3];
-  for (guint c = 0; c < 3; c++)
-    rgb[c] = (guint8)(middle + 90 * cos(angle + c * 2 * G_PI / 3));
-  return pack(rgb);
 }
 
 void esp_scene_memory_clear(EspSceneMemory *memory) {
@@ -298,14 +287,17 @@ static const EspStep *plan_ground(EspScene *scene, EspCrop crop) {
 }
 
 static const EspStep *plan_labels(EspScene *scene, EspCrop crop, gboolean overlay) {
-  guint32 colours[OBJECT_COLOURS];
-  for (guint i = 0; i < OBJECT_COLOURS; i++)
-    colours[i] = scene->result.classes > 0 ? pack(esp_class_rgb(i + 1)) : object_colour(i);
+  guint32 colours[ESP_OBJECT_COLOURS];
+  for (guint i = 0; i < ESP_OBJECT_COLOURS; i++) {
+    guint8 rgb[3];
+    esp_overlay_get_colour(scene->result.classes == 0, i, rgb);
+    colours[i] = pack(rgb);
+  }
   EspStep step = crop_step(scene, &labels_kernel, crop);
   step.inputs[0] = scene->result.steps[0];
   step.inputs[1] = overlay ? plan_ground(scene, crop) : NULL;
   step.table = colours;
-  step.table_length = OBJECT_COLOURS;
+  step.table_length = ESP_OBJECT_COLOURS;
   return esp_plan_add(scene->plan, &step);
 }
 

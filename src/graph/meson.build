@@ -1,5 +1,8 @@
 engine_sources += files('display.c')
-engine_sources += files('export.c')
+engine_sources += files(
+  'export/check.c', 'export/export.c', 'export/flow.c', 'export/item.c', 'export/ledger.c',
+  'export/outputs.c', 'export/pace.c', 'export/sheets.c',
+)
 engine_sources += files(
   'batch.c', 'cache.c', 'chain.c', 'evaluate.c', 'graph.c', 'lower.c', 'operator.c', 'param.c',
   'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',

@@ -9,6 +9,7 @@
 #include "errors.h"
 #include "image/format.h"
 #include "image/pages.h"
+#include "image/replace.h"
 
 static gboolean is_image(const char *path) {
   if (g_file_test(path, G_FILE_TEST_IS_DIR))
@@ -110,7 +111,7 @@ void esp_files_prefix_write_error(GError **error, const char *path) {
   g_prefix_error(error, _("Cannot write “%s”: "), name);
 }
 
-static gboolean fail_to_write(const char *path, int code, GError **error) {
+gboolean esp_files_fail_to_write(const char *path, int code, GError **error) {
   g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
   esp_files_prefix_write_error(error, path);
   return FALSE;
@@ -136,15 +137,15 @@ gboolean esp_files_check_writable(const char *path, GError **error) {
     return FALSE;
   }
   if (absence != 0 && (absence != ENOENT || path[0] == '\0'))
-    return fail_to_write(path, absence, error);
+    return esp_files_fail_to_write(path, absence, error);
   g_autofree char *folder = g_path_get_dirname(path);
   const int code = find_obstacle(folder);
-  return code == 0 || fail_to_write(path, code, error);
+  return code == 0 || esp_files_fail_to_write(path, code, error);
 }
 
 gboolean esp_files_check_folder(const char *folder, GError **error) {
   if (folder[0] == '\0')
-    return fail_to_write(folder, ENOENT, error);
+    return esp_files_fail_to_write(folder, ENOENT, error);
   g_autofree char *nearest = g_canonicalize_filename(folder, NULL);
   int code = find_obstacle(nearest);
   while (code == ENOENT) {
@@ -153,18 +154,16 @@ gboolean esp_files_check_folder(const char *folder, GError **error) {
     nearest = parent;
     code = find_obstacle(nearest);
   }
-  return code == 0 || fail_to_write(folder, code, error);
+  return code == 0 || esp_files_fail_to_write(folder, code, error);
 }
 
 gboolean esp_files_make_folder(const char *folder, GError **error) {
-  return g_mkdir_with_parents(folder, 0777) == 0 || fail_to_write(folder, errno, error);
+  return g_mkdir_with_parents(folder, 0777) == 0 || esp_files_fail_to_write(folder, errno, error);
 }
 
 gboolean esp_files_write(const char *path, const void *data, gsize size, GError **error) {
   if (!esp_files_check_writable(path, error))
     return FALSE;
-  if (g_file_set_contents(path, data, (gssize)size, error))
-    return TRUE;
-  esp_files_prefix_write_error(error, path);
-  return FALSE;
+  const int code = esp_replace_file(path, data, size, NULL);
+  return code == 0 || esp_files_fail_to_write(path, code, error);
 }

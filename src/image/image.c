@@ -31,6 +31,12 @@ void esp_image_unref(EspImage *image) {
   g_atomic_rc_box_release_full(image, clear_image);
 }
 
+static _Thread_local guint64 *asked_pixels;
+
+void esp_image_intercept_size(guint64 *pixels) {
+  asked_pixels = pixels;
+}
+
 gboolean esp_image_check_size(guint64 width, guint64 height, GError **error) {
   if (width == 0 || height == 0) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT, _("The image has no pixels"));
@@ -41,6 +47,11 @@ gboolean esp_image_check_size(guint64 width, guint64 height, GError **error) {
                 _("The image is %llu×%llu, over the limit of %llu megapixels"),
                 (unsigned long long)width, (unsigned long long)height,
                 (unsigned long long)(ESP_MAX_PIXELS / 1000000));
+    return FALSE;
+  }
+  if (asked_pixels != NULL) {
+    *asked_pixels = MAX(*asked_pixels, width * height);
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_TOO_LARGE, "Only the size was asked for");
     return FALSE;
   }
   return TRUE;

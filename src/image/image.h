@@ -50,6 +50,10 @@ gboolean esp_image_check_size(guint64 width, guint64 height, GError **error);
  * the source's own, unless the picture is plainly on another scale. */
 float esp_image_white_for(const EspImage *source, float peak);
 
+/* Until this is called with NULL, esp_image_check_size() refuses every size on this thread, and
+ * notes its area in `pixels`. That stops any decoder at the end of the file's header. */
+void esp_image_intercept_size(guint64 *pixels);
+
 static inline gsize esp_image_area(const EspImage *image) {
   return (gsize)image->width * image->height;
 }

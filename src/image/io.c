@@ -14,6 +14,14 @@ EspImage *esp_image_load(const char *path, GError **error) {
   return raster != NULL ? esp_raster_to_image(raster) : NULL;
 }
 
+guint64 esp_image_count_pixels(const char *path) {
+  guint64 pixels = 0;
+  esp_image_intercept_size(&pixels);
+  g_autoptr(EspRaster) none G_GNUC_UNUSED = esp_format_read(path, NULL);
+  esp_image_intercept_size(NULL);
+  return pixels;
+}
+
 static const EspFormat *find_encoder(const char *path, GError **error) {
   const EspFormat *format = esp_format_for_name(path);
   if (format != NULL && format->encode != NULL)

@@ -18,6 +18,9 @@ typedef struct {
  * several, the first is read. esp_files_expand() lists them, and esp_files_stem() names them. */
 EspImage *esp_image_load(const char *path, GError **error);
 
+/* The pixels that esp_image_load() would give, from the header alone; 0 if that is damaged. */
+guint64 esp_image_count_pixels(const char *path);
+
 /* Writes the format that the extension names, and replaces an existing file atomically.
  *
  * A picture is clamped to 0..1 and rounded, to 8 bits if its depth is 8 and else to 16 where the

@@ -200,6 +200,41 @@ static void test_run(void) {
   assert_levels("out/a.png", "0 0 255 255");
 }
 
+static void test_run_without_writing(void) {
+  write_examples();
+  JsonObject *report = run_for_object(
+      "POCL_DEVICES='pthread pthread' run good.espalier images -o out --no-write --json");
+  g_assert_cmpfloat(get_number(report, "processed"), ==, 1);
+  g_assert_false(g_file_test(esp_test_path("out"), G_FILE_TEST_EXISTS));
+  if (g_getenv("ESPALIER_DEVICE") == NULL)
+    g_assert_cmpuint(json_array_get_length(json_object_get_array_member(report, "devices")), >, 1);
+  report = run_for_object(
+      "POCL_DEVICES='pthread pthread' run good.espalier images --device cpu --no-write --json");
+  g_assert_cmpuint(json_array_get_length(json_object_get_array_member(report, "devices")), ==, 1);
+}
+
+/* The report is long enough to be printed in parts. */
+static void test_run_reports_many(void) {
+  write_examples();
+  for (guint i = 0; i < 999; i++) {
+    g_autofree char *name = g_strdup_printf("images/%u.pgm", i);
+    esp_test_write(name, PICTURE, -1);
+  }
+  JsonObject *report = run_for_object("run good.espalier images -o out --json");
+  g_assert_cmpuint(json_array_get_length(json_object_get_array_member(report, "files")), ==, 1000);
+}
+
+static void test_apply_exports_as_run_does(void) {
+  write_examples();
+  run("run good.espalier images -o out --overlay --format jpeg --quality 70", 0);
+  run("apply threshold images/a.pgm -o a.jpg --overlay --quality 70", 0);
+  gsize sizes[2] = {0};
+  g_autofree char *one = esp_test_read(esp_test_path("a.jpg"), &sizes[0]);
+  g_autofree char *other = esp_test_read(esp_test_path("out/a.jpg"), &sizes[1]);
+  g_assert_cmpmem(one, sizes[0], other, sizes[1]);
+  esp_assert_contains(run("apply threshold images/a.pgm -o a.jpg", 0).err, "blurs");
+}
+
 static void test_score(void) {
   write_examples();
   JsonObject *score = run_for_object("score good.espalier images masks --json");
@@ -432,7 +467,17 @@ static void test_refusals(void) {
       {"apply sobel absent.png -o out.png --json", 1, "absent.png"},
       {"apply sobel images/a.pgm -o out.xyz", 1, "out.xyz"},
       {"apply sobel images/a.pgm -o ./images/a.pgm", 1, "replace"},
+      {"apply sobel images/a.pgm -o out.png --depth float", 2, "TIFF"},
+      {"apply mean images/a.pgm --overlay", 2, "mask"},
       {"run good.espalier images", 2, "-o"},
+      {"run good.espalier images -o out --shard 0/4", 2, "0/4"},
+      {"run good.espalier images -o out --shard 5/4", 2, "5/4"},
+      {"run good.espalier images -o out --shard 2", 2, "I/N"},
+      {"run good.espalier images -o out --format gif", 2, "tiff"},
+      {"run good.espalier images -o out --format jpeg", 2, "overlay"},
+      {"run good.espalier images -o out --format bmp --depth 16", 2, "16 bits"},
+      {"run good.espalier images -o out --quality 80", 2, "JPEG"},
+      {"run good.espalier images --no-write --resume", 2, "resume"},
       {"run absent.espalier images -o out", 1, "absent.espalier"},
       {"run good.espalier images absent.png -o out", 1, "absent.png"},
       {"run good.espalier images masks -o out", 1, "same name"},
@@ -477,6 +522,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/apply", test_apply);
   g_test_add_func("/cli/apply-table", test_apply_table);
   g_test_add_func("/cli/run", test_run);
+  g_test_add_func("/cli/run-without-writing", test_run_without_writing);
+  g_test_add_func("/cli/run-reports-many", test_run_reports_many);
+  g_test_add_func("/cli/apply-exports-as-run-does", test_apply_exports_as_run_does);
   g_test_add_func("/cli/score", test_score);
   g_test_add_func("/cli/invert-masks", test_invert_masks);
   g_test_add_func("/cli/stacks", test_stacks);

@@ -27,3 +27,17 @@ foreach name, dependencies : {'hand-over': [injector, test_support], 'commands':
     timeout: test_timeout,
   )
 endforeach
+
+bad_disk = shared_library('bad-disk', 'bad-disk.c', dependencies: dependency('dl'))
+test('disk', executable('test-faults-disk', 'test-disk.c', dependencies: test_support),
+  depends: [cli, bad_disk],
+  suite: 'faults',
+  protocol: 'tap',
+  env: test_environment + {
+    'ESPALIER_CLI': cli.full_path(),
+    'ESPALIER_BAD_DISK': bad_disk.full_path(),
+    # Otherwise each of its many processes would fill the CPU device's whole pool.
+    'MALLOC_PERTURB_': '0',
+  },
+  timeout: test_timeout,
+)

@@ -191,7 +191,10 @@ static void test_export_table(void) {
   const char *inputs[] = {esp_test_write("=a.pgm", "P2 4 2 1 1 1 0 1 0 0 0 1", -1),
                           esp_test_write("empty.pgm", "P2 1 1 1 0", -1),
                           esp_test_write("b.pgm", "P2 2 1 1 0 1", -1), NULL};
-  g_assert_true(esp_export(runner, graph, inputs, esp_test_path("out"), NULL, NULL, NULL, NULL));
+  g_autoptr(EspExport) export = esp_export_new(graph, esp_operators(), inputs, esp_test_path("out"),
+                                               &(EspExportOptions){0}, NULL);
+  g_autoptr(GPtrArray) devices = esp_export_open_devices(esp_runner_get_device(runner), FALSE);
+  g_assert_true(esp_export_run(export, devices, NULL, NULL, NULL, NULL));
   g_autofree char *csv = esp_test_read(esp_test_path("out/result.csv"), NULL);
   g_assert_cmpstr(csv, ==,
                   "file,object,area,x,y,left,top,width,height\n"

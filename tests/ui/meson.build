@@ -5,15 +5,16 @@ ui_support = declare_dependency(
   dependencies: user_interface,
 )
 
-foreach name : ['labels', 'canvas', 'faults', 'files', 'layout', 'safety', 'steering', 'window']
+foreach name : ['labels', 'canvas', 'export', 'faults', 'files', 'layout', 'safety', 'steering', 'window']
   injects = name == 'faults'
   test(name,
     executable('test-ui-' + name, 'test-@0@.c'.format(name),
-      dependencies: injects ? [injector, ui_support] : ui_support,
+      dependencies: injects ? [injector, ui_support] : [ui_support, test_support],
     ),
+    depends: cli,
     suite: 'ui',
     protocol: 'tap',
-    env: injects ? fault_environment : test_environment,
+    env: injects ? fault_environment : test_environment + {'ESPALIER_CLI': cli.full_path()},
     timeout: test_timeout,
   )
 endforeach

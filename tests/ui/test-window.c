@@ -99,7 +99,9 @@ static void evolve_and_stop(const Fixture *fixture) {
 static void export_all(const char *folder) {
   esp_driver_press("Export");
   esp_driver_press("Export All Images…");
+  esp_driver_press("Choose…");
   esp_driver_choose(folder);
+  esp_driver_press("Export");
 }
 
 static void test_main_job(Fixture *fixture, gconstpointer data) {

@@ -15,6 +15,7 @@ struct _EspEngine {
   GError *error;
   GStrv names;
   guint requests;
+  gboolean automatic;
 };
 
 G_DEFINE_FINAL_TYPE(EspEngine, esp_engine, G_TYPE_OBJECT)
@@ -101,6 +102,7 @@ static void on_opened(GObject *source, GAsyncResult *result, gpointer user_data)
   self->device = device != NULL ? keep_device(self, device) : NULL;
   g_strfreev(self->names);
   self->names = g_steal_pointer(&request->names);
+  self->automatic = request->choice == NULL;
   g_signal_emit(self, changed_signal, 0);
 }
 
@@ -150,6 +152,10 @@ char *esp_engine_get_trouble(EspEngine *self) {
   const EspDevice *device = esp_engine_get_device(self);
   const char *notice = device != NULL ? esp_device_get_notice(device) : NULL;
   return notice != NULL ? g_strndup(notice, strcspn(notice, "\n")) : NULL;
+}
+
+gboolean esp_engine_is_automatic(EspEngine *self) {
+  return self->automatic;
 }
 
 char *esp_engine_describe(EspEngine *self) {

@@ -21,6 +21,9 @@ EspDevice *esp_engine_get_device(EspEngine *self);
 /* Why there is no device, or why it is not the chosen one; or NULL. */
 char *esp_engine_get_trouble(EspEngine *self);
 
+/* Whether nobody has named the device, so that an export may use the others too. */
+gboolean esp_engine_is_automatic(EspEngine *self);
+
 /* What the setting may hold: a name for each device that can be used. NULL before they are known.
  */
 const char *const *esp_engine_get_names(EspEngine *self);

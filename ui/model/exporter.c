@@ -3,11 +3,10 @@
 #include <glib/gi18n.h>
 
 #include "errors.h"
-#include "graph/export.h"
-#include "image/files.h"
-#include "image/io.h"
+#include "image/format.h"
 #include "model/shared-image.h"
 #include "model/task.h"
+#include "ops/catalog.h"
 
 #define POLL_MILLISECONDS 100
 
@@ -17,9 +16,15 @@ typedef struct {
   EspOutlet outlet; /* in `graph`, for one image; without a node for a folder */
   GStrv inputs;
   char *target;
+  EspExportOptions options;
+  char *format; /* that of `options` */
+  gboolean all_devices;
   gboolean replace;
+
   guint conflicts;
-  char *first_failure; /* the reason why an input was skipped */
+  guint resumed;
+  GStrvBuilder *skipped;
+  gboolean blurred;
 
   GMutex lock; /* guards the two below */
   guint done;
@@ -46,49 +51,44 @@ static void job_free(gpointer data) {
   esp_graph_free(job->graph);
   g_strfreev(job->inputs);
   g_free(job->target);
-  g_free(job->first_failure);
+  g_free(job->format);
+  g_strv_builder_unref(job->skipped);
   g_mutex_clear(&job->lock);
   g_free(job);
 }
 
-/* The files that exist of those that esp_export() would write. */
-static guint count_conflicts(const Job *job) {
-  g_auto(GStrv) paths =
-      esp_export_list_paths(job->graph, (const char *const *)job->inputs, job->target);
-  guint count = 0;
-  for (char **path = paths; *path != NULL; path++)
-    count += g_file_test(*path, G_FILE_TEST_EXISTS);
-  return count;
-}
-
 static void note_progress(const EspExportProgress *progress, gpointer user_data) {
   Job *job = user_data;
-  if (progress->error != NULL && job->first_failure == NULL)
-    job->first_failure = g_strdup(progress->error->message);
+  if (progress->error != NULL)
+    g_strv_builder_add(job->skipped, progress->error->message);
+  job->resumed += progress->resumed;
   g_mutex_lock(&job->lock);
   job->done = progress->done;
   job->seconds_left = progress->seconds_left;
   g_mutex_unlock(&job->lock);
 }
 
-static gboolean write_folder(Job *job, EspRunner *runner, GCancellable *cancellable,
-                             GError **error) {
-  job->conflicts = job->replace ? 0 : count_conflicts(job);
-  if (job->conflicts > 0) {
+static gboolean write_folder(Job *job, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspExport) export =
+      esp_export_new(job->graph, esp_operators(), (const char *const *)job->inputs, job->target,
+                     &job->options, error);
+  if (export == NULL)
+    return FALSE;
+  const guint conflicts = job->replace ? 0 : esp_export_count_replaced(export, cancellable);
+  if (g_cancellable_set_error_if_cancelled(cancellable, error))
+    return FALSE;
+  job->conflicts = conflicts;
+  if (conflicts > 0) {
     g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_EXISTS, _("Files would be replaced"));
     return FALSE;
   }
-  if (esp_export(runner, job->graph, (const char *const *)job->inputs, job->target, note_progress,
-                 job, cancellable, error))
-    return TRUE;
-  if (job->first_failure != NULL)
-    g_prefix_error(error, "%s\n\n", job->first_failure);
-  return FALSE;
+  g_autoptr(GPtrArray) devices = esp_export_open_devices(job->device, job->all_devices);
+  return esp_export_run(export, devices, note_progress, job, cancellable, error);
 }
 
-static gboolean write_one(const Job *job, EspRunner *runner, GCancellable *cancellable,
-                          GError **error) {
-  g_autoptr(EspImage) image = esp_shared_image_load(job->inputs[0], error);
+static gboolean write_one(Job *job, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspRunner) runner = esp_runner_new(job->device, error);
+  g_autoptr(EspImage) image = runner != NULL ? esp_shared_image_load(job->inputs[0], error) : NULL;
   if (image == NULL)
     return FALSE;
   g_autoptr(EspResult) result = esp_evaluate_outlet(runner, job->outlet, image, cancellable, error);
@@ -102,20 +102,19 @@ static gboolean write_one(const Job *job, EspRunner *runner, GCancellable *cance
         _("The selected node gives a number. Select one that gives an image or a table."));
     return FALSE;
   }
-  return esp_image_save(result->image, job->target, error);
+  if (!esp_image_save(result->image, job->target, error))
+    return FALSE;
+  job->blurred = esp_outlet_gives_mask(job->outlet) && esp_format_for_name(job->target)->lossy;
+  return TRUE;
 }
 
 static void work(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   Job *job = data;
   GError *error = NULL;
-  EspRunner *runner = esp_runner_new(job->device, &error);
-  if (runner != NULL) {
-    if (job->outlet.node != NULL)
-      write_one(job, runner, cancellable, &error);
-    else
-      write_folder(job, runner, cancellable, &error);
-    esp_runner_free(runner);
-  }
+  if (job->outlet.node != NULL)
+    write_one(job, cancellable, &error);
+  else
+    write_folder(job, cancellable, &error);
   esp_task_return(task, error);
 }
 
@@ -133,6 +132,9 @@ static void on_done(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspExporter *self = ESP_EXPORTER(source);
   self->status.done = self->job->done;
   self->status.conflicts = self->job->conflicts;
+  self->status.resumed = self->job->resumed;
+  self->status.skipped = g_strv_builder_end(self->job->skipped);
+  self->status.blurred = self->job->blurred;
   self->job = NULL;
   g_clear_handle_id(&self->poll_source, g_source_remove);
   g_clear_object(&self->cancellable);
@@ -147,6 +149,7 @@ static Job *job_new(EspExporter *self, EspDevice *device, const char *target) {
   job->device = esp_device_ref(device);
   job->graph = esp_graph_copy(esp_document_get_graph(self->document));
   job->target = g_strdup(target);
+  job->skipped = g_strv_builder_new();
   job->seconds_left = -1;
   g_mutex_init(&job->lock);
   return job;
@@ -154,6 +157,7 @@ static Job *job_new(EspExporter *self, EspDevice *device, const char *target) {
 
 static void start(EspExporter *self, Job *job) {
   g_free(self->status.target);
+  g_strfreev(self->status.skipped);
   self->status = (EspExportStatus){
       .target = g_strdup(job->target), .total = g_strv_length(job->inputs), .seconds_left = -1};
   self->job = job;
@@ -180,10 +184,13 @@ void esp_exporter_write_shown(EspExporter *self, EspDevice *device, const char *
   start(self, job);
 }
 
-void esp_exporter_write_all(EspExporter *self, EspDevice *device, const char *folder,
-                            gboolean replace) {
+void esp_exporter_write_all(EspExporter *self, EspEngine *engine, const char *folder,
+                            const EspExportOptions *options, gboolean replace) {
   g_return_if_fail(self->job == NULL);
-  Job *job = job_new(self, device, folder);
+  Job *job = job_new(self, esp_engine_get_device(engine), folder);
+  job->all_devices = esp_engine_is_automatic(engine);
+  job->options = *options;
+  job->options.format = job->format = g_strdup(options->format);
   job->inputs = esp_library_dup_paths(esp_document_get_library(self->document));
   job->replace = replace;
   start(self, job);
@@ -205,6 +212,7 @@ static void esp_exporter_finalize(GObject *object) {
   EspExporter *self = ESP_EXPORTER(object);
   g_object_unref(self->document);
   g_free(self->status.target);
+  g_strfreev(self->status.skipped);
   G_OBJECT_CLASS(esp_exporter_parent_class)->finalize(object);
 }
 

@@ -4,14 +4,18 @@
  * export that would replace files without leave writes nothing and fails with G_IO_ERROR_EXISTS. */
 #pragma once
 
-#include "device/device.h"
+#include "graph/export.h"
 #include "model/document.h"
+#include "model/engine.h"
 
 typedef struct {
   char *target; /* the file or the folder */
   guint done;   /* images */
   guint total;
   double seconds_left; /* negative while unknown */
+  guint resumed;       /* of those done, the ones that were finished already */
+  GStrv skipped;       /* and the reason for each that failed; NULL until the end */
+  gboolean blurred;    /* labels went into a lossy format */
   guint conflicts;     /* files that are in the way */
 } EspExportStatus;
 
@@ -23,9 +27,9 @@ EspExporter *esp_exporter_new(EspDocument *document);
 /* Writes what the document shows, for its current image, to `path`, replacing any file there. */
 void esp_exporter_write_shown(EspExporter *self, EspDevice *device, const char *path);
 
-/* Writes the outputs for every image into `folder`, as esp_export() does. */
-void esp_exporter_write_all(EspExporter *self, EspDevice *device, const char *folder,
-                            gboolean replace);
+/* Writes the outputs for every image into `folder`; see esp_export_new(). */
+void esp_exporter_write_all(EspExporter *self, EspEngine *engine, const char *folder,
+                            const EspExportOptions *options, gboolean replace);
 
 void esp_exporter_cancel(EspExporter *self);
 gboolean esp_exporter_is_running(EspExporter *self);

@@ -2,25 +2,31 @@
 
 #include <glib/gi18n.h>
 
+#include "errors.h"
 #include "image/files.h"
 #include "model/task.h"
 #include "text.h"
 #include "widgets.h"
 #include "window/dialogs.h"
+#include "window/skipped-dialog.h"
 
 static void write_shown(GtkWindow *window, const char *const *paths) {
   EspWindow *self = ESP_WINDOW(window);
   esp_exporter_write_shown(self->exporter, esp_engine_get_device(self->engine), paths[0]);
 }
 
-static void write_all(GtkWindow *window, const char *const *paths) {
-  EspWindow *self = ESP_WINDOW(window);
-  esp_exporter_write_all(self->exporter, esp_engine_get_device(self->engine), paths[0], FALSE);
+static void write_all(EspWindow *self, gboolean replace) {
+  const EspExportOptions options = esp_export_dialog_get_options(self->export_dialog);
+  esp_exporter_write_all(self->exporter, self->engine,
+                         esp_export_dialog_get_folder(self->export_dialog), &options, replace);
+}
+
+static void on_accepted(EspWindow *self) {
+  write_all(self, FALSE);
 }
 
 static void replace_all(GtkWindow *window, const char *const *paths) {
-  EspWindow *self = ESP_WINDOW(window);
-  esp_exporter_write_all(self->exporter, esp_engine_get_device(self->engine), paths[0], TRUE);
+  write_all(ESP_WINDOW(window), TRUE);
 }
 
 static void export_shown(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -50,9 +56,11 @@ static void export_all(GtkWidget *widget, const char *action, GVariant *paramete
     esp_show_error(GTK_WINDOW(self), _("The Pipeline Is Not Complete"), error->message);
     return;
   }
-  const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
-                              _("Export All Images to a Folder"), _("_Export")};
-  esp_choose_files(GTK_WINDOW(self), &chooser, write_all);
+  if (self->export_dialog == NULL) {
+    self->export_dialog = esp_export_dialog_new(GTK_WINDOW(self), self->document);
+    esp_window_watch(self, self->export_dialog, "accepted", G_CALLBACK(on_accepted));
+  }
+  esp_export_dialog_present(self->export_dialog);
 }
 
 static void cancel_export(GtkWidget *widget, const char *action, GVariant *parameter) {
@@ -60,8 +68,10 @@ static void cancel_export(GtkWidget *widget, const char *action, GVariant *param
 }
 
 static char *describe_progress(const EspExportStatus *status) {
-  if (status->done == 0 || status->seconds_left < 0)
+  if (status->done == 0)
     return g_strdup(_("Exporting…"));
+  if (status->seconds_left < 0)
+    return g_strdup_printf(_("Exported %u of %u"), status->done, status->total);
   g_autofree char *time = esp_text_from_seconds(status->seconds_left);
   return g_strdup_printf(_("Exported %u of %u, about %s left"), status->done, status->total, time);
 }
@@ -86,30 +96,42 @@ static void ask_to_replace(EspWindow *self, const EspExportStatus *status, const
 }
 
 static char *describe_outcome(const EspExportStatus *status, const char *name, gboolean cancelled) {
-  const guint done = status->done;
+  const guint done = status->done - g_strv_length(status->skipped);
   if (cancelled)
     return g_strdup_printf(
         ngettext("Export cancelled after %u image", "Export cancelled after %u images", done),
         done);
-  if (done == 0)
+  if (status->blurred)
+    return g_strdup_printf(_("Exported “%s”, but JPEG blurs a mask's edges"), name);
+  if (status->done == 0)
     return g_strdup_printf(_("Exported “%s”"), name);
+  const guint fresh = done - status->resumed;
+  if (status->resumed > 0)
+    return g_strdup_printf(ngettext("Exported %u image to “%s”; finished already: %u",
+                                    "Exported %u images to “%s”; finished already: %u", fresh),
+                           fresh, name, status->resumed);
   return g_strdup_printf(ngettext("Exported %u image to “%s”", "Exported %u images to “%s”", done),
                          done, name);
 }
 
 static void on_finished(EspWindow *self, const GError *error) {
   const EspExportStatus *status = esp_exporter_get_status(self->exporter);
-  g_autofree char *name = g_filename_display_basename(status->target);
   if (self->closed)
     return;
-  if (status->conflicts > 0) {
+  g_autofree char *name = g_filename_display_basename(status->target);
+  const gboolean cancelled = esp_error_is_cancelled(error);
+  const gboolean skipped = status->skipped[0] != NULL;
+  const gboolean failed = error != NULL && !cancelled &&
+                          !(skipped && g_error_matches(error, ESP_ERROR, ESP_ERROR_FORMAT));
+  g_autofree char *outcome = describe_outcome(status, name, cancelled);
+  if (status->conflicts > 0)
     ask_to_replace(self, status, name);
-  } else if (error != NULL && !esp_error_is_cancelled(error)) {
+  else if (failed)
     esp_show_error(GTK_WINDOW(self), _("Could Not Export"), error->message);
-  } else {
-    g_autofree char *text = describe_outcome(status, name, error != NULL);
-    esp_window_notify(self, text, FALSE);
-  }
+  else if (skipped)
+    esp_skipped_dialog_show(GTK_WINDOW(self), outcome, (const char *const *)status->skipped);
+  else
+    esp_window_notify(self, outcome, FALSE);
 }
 
 void esp_window_watch_exporter(EspWindow *self) {

@@ -12,6 +12,7 @@
 #include "model/opening.h"
 #include "model/recovery.h"
 #include "preview/preview.h"
+#include "window/export-dialog.h"
 #include "window/window.h"
 
 typedef void (*EspWindowFunc)(EspWindow *self);
@@ -53,6 +54,8 @@ struct _EspWindow {
   EspLineage *lineage;
   EspExporter *exporter;
   EspRecovery *recovery;
+
+  EspExportDialog *export_dialog; /* made when first needed; it goes with the window */
 
   AdwToast *toast;      /* the one on show; the overlay owns it */
   gboolean has_content; /* the start page has been left */
