@@ -152,7 +152,7 @@ EspPreviewer *esp_previewer_new(EspDocument *document, EspEngine *engine) {
   EspPreviewer *self = g_object_new(ESP_TYPE_PREVIEWER, NULL);
   self->document = g_object_ref(document);
   self->engine = g_object_ref(engine);
-  self->sheet = esp_sheet_new_for_document(document);
+  self->sheet = esp_sheet_new(document);
   g_signal_connect_object(self->sheet, "changed", G_CALLBACK(on_sheet_changed), self,
                           G_CONNECT_SWAPPED);
   g_signal_connect_object(document, "changed", G_CALLBACK(on_document_changed), self,

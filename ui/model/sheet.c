@@ -103,7 +103,7 @@ static void follow(EspSheet *self) {
   esp_task_run(self, read_files, reading, NULL, NULL, on_read, reading);
 }
 
-EspSheet *esp_sheet_new_for_document(EspDocument *document) {
+EspSheet *esp_sheet_new(EspDocument *document) {
   EspSheet *self = g_object_new(ESP_TYPE_SHEET, NULL);
   self->document = g_object_ref(document);
   EspLibrary *library = esp_sheet_get_library(self);

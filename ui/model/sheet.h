@@ -7,7 +7,7 @@
 #define ESP_TYPE_SHEET (esp_sheet_get_type())
 G_DECLARE_FINAL_TYPE(EspSheet, esp_sheet, ESP, SHEET, GObject)
 
-EspSheet *esp_sheet_new_for_document(EspDocument *document);
+EspSheet *esp_sheet_new(EspDocument *document);
 EspLibrary *esp_sheet_get_library(EspSheet *self);
 void esp_sheet_set_wanted(EspSheet *self, gboolean wanted);
 
