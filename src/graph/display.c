@@ -1,8 +1,8 @@
 #include "graph/display.h"
 
+#include <glib/gi18n-lib.h>
 #include <math.h>
 
-#include "graph/evaluate.h"
 #include "graph/lower.h"
 #include "graph/tiler.h"
 #include "image/overlay.h"
@@ -62,7 +62,7 @@ static guint32 pack(const guint8 *rgb) {
 }
 
 void esp_scene_memory_clear(EspSceneMemory *memory) {
-  g_clear_pointer(&memory->image, esp_image_unref);
+  g_clear_pointer(&memory->result, esp_result_free);
 }
 
 static EspScene *begin_scene(EspRunner *runner, EspImage *image, GCancellable *cancellable) {
@@ -84,25 +84,35 @@ static gboolean is_too_large(const EspScene *scene) {
   return esp_tiler_is_needed(esp_runner_get_device(scene->runner), steps, count);
 }
 
+/* Makes the result of `memory` that of the scene. */
+static gboolean recall(const EspScene *scene, EspOutlet outlet, EspSceneMemory *memory,
+                       GError **error) {
+  guint64 hash = (guintptr)scene->result.table;
+  for (guint c = 0; c < ESP_MAX_CHANNELS && scene->result.steps[c] != NULL; c++)
+    hash = esp_hash_word(hash, scene->result.steps[c]->hash);
+  if (memory->result != NULL && memory->hash == hash)
+    return TRUE;
+  if (memory->hurried) {
+    g_set_error_literal(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK,
+                        _("Computing in tiles, as the image is too large for the device. This may "
+                          "take minutes."));
+    return FALSE;
+  }
+  esp_scene_memory_clear(memory);
+  memory->hash = hash;
+  memory->result = esp_evaluate_outlet(scene->runner, outlet, scene->stack->images->pdata[0],
+                                       scene->cancellable, error);
+  return memory->result != NULL;
+}
+
 static gboolean compute_whole(EspScene *scene, EspOutlet outlet, EspSceneMemory *memory,
                               GError **error) {
-  guint64 hash = 0;
-  for (guint c = 0; c < scene->result.channels; c++)
-    hash = esp_hash_word(hash, scene->result.steps[c]->hash);
-  if (memory != NULL && memory->image != NULL && memory->hash == hash) {
-    scene->whole = esp_image_ref(memory->image);
-    return TRUE;
-  }
-  if (memory != NULL)
-    esp_scene_memory_clear(memory);
-  g_autoptr(EspResult) result = esp_evaluate_outlet(
-      scene->runner, outlet, scene->stack->images->pdata[0], scene->cancellable, error);
-  if (result == NULL)
-    return FALSE;
-  scene->whole = g_steal_pointer(&result->image);
-  if (memory != NULL)
-    *memory = (EspSceneMemory){hash, esp_image_ref(scene->whole)};
-  return TRUE;
+  EspSceneMemory own = {0};
+  memory = memory != NULL ? memory : &own;
+  if (recall(scene, outlet, memory, error))
+    scene->whole = esp_image_ref(memory->result->image);
+  esp_scene_memory_clear(&own);
+  return scene->whole != NULL;
 }
 
 EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
@@ -126,6 +136,21 @@ void esp_scene_free(EspScene *scene) {
   g_clear_pointer(&scene->sample, esp_stack_free);
   g_clear_pointer(&scene->whole, esp_image_unref);
   g_free(scene);
+}
+
+EspResult *esp_scene_evaluate(EspRunner *runner, EspOutlet outlet, EspImage *image,
+                              EspSceneMemory *memory, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspScene) scene = begin_scene(runner, image, cancellable);
+  if (!esp_lower_outlets(scene->plan, scene->stack, &outlet, 1, &scene->result, error))
+    return NULL;
+  if (!is_too_large(scene))
+    return esp_evaluate_outlet(runner, outlet, image, cancellable, error);
+  if (!recall(scene, outlet, memory, error))
+    return NULL;
+  const EspResult *kept = memory->result;
+  const EspResult copy = {g_strdup(kept->name), kept->type, .number = kept->number,
+                          .table = kept->table != NULL ? esp_table_ref(kept->table) : NULL};
+  return g_memdup2(&copy, sizeof copy);
 }
 
 EspSceneFacts esp_scene_get_facts(const EspScene *scene) {

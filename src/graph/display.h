@@ -2,9 +2,7 @@
  * single values. These calls block, like those of evaluate.h. */
 #pragma once
 
-#include "graph/graph.h"
-#include "graph/runner.h"
-#include "image/image.h"
+#include "graph/evaluate.h"
 
 #define ESP_SHOWN_CHANNELS 3 /* of a picture that has more, the first are shown */
 #define ESP_HISTOGRAM_BINS 64
@@ -61,7 +59,9 @@ typedef struct EspScene EspScene;
  * it again. Starts as zeros. */
 typedef struct {
   guint64 hash;
-  EspImage *image;
+  EspResult *result;
+  gboolean
+      hurried; /* set by its owner: fail with G_IO_ERROR_WOULD_BLOCK instead of computing one */
 } EspSceneMemory;
 
 void esp_scene_memory_clear(EspSceneMemory *memory);
@@ -73,6 +73,10 @@ void esp_scene_memory_clear(EspSceneMemory *memory);
 EspScene *esp_scene_new(EspRunner *runner, EspOutlet outlet, EspImage *image,
                         EspSceneMemory *memory, GCancellable *cancellable, GError **error);
 void esp_scene_free(EspScene *scene);
+
+/* As esp_evaluate_outlet() for a number or a table, but through `memory` if it needs tiles. */
+EspResult *esp_scene_evaluate(EspRunner *runner, EspOutlet outlet, EspImage *image,
+                              EspSceneMemory *memory, GCancellable *cancellable, GError **error);
 
 EspSceneFacts esp_scene_get_facts(const EspScene *scene);
 gboolean esp_scene_measure(EspScene *scene, EspHistogram *histogram, GError **error);

@@ -105,7 +105,7 @@ typedef struct {
   EspParam params[ESP_MAX_PARAMS + 1];
   guint search_weight; /* how often the staged search tries it, against the others; 0 for never */
 
-  /* How far from a pixel the operator reads, or ESP_HALO_GLOBAL. NULL is 0. */
+  /* How far from a pixel the operator reads, or ESP_HALO_GLOBAL. NULL is 0. Tiles rely on it. */
   guint (*halo)(const EspParamValue *values);
 
   /* What it computes: one kernel, which gets the inputs and parameters in order, or else a

@@ -12,6 +12,7 @@
 #define BANDS_IN_ROOM 96              /* of the largest result */
 #define ROW_MULTIPLE 8                /* the filters of ops/window.cl fold so many at once */
 #define SPARE_ROOMS 8                 /* of the host's memory, to save computing anew */
+#define MAX_SPARE ((guint64)2 << 30)  /* bytes, likewise */
 #define WORTH_SPARING 4.0             /* the least `cost` for that */
 #define WORDS_BETWEEN_WAITS ((guint64)16 << 20) /* so that a cancellation is seen soon */
 
@@ -359,7 +360,8 @@ static void choose_spared(const EspTiler *tiler) {
 /* Gives up on the results that save least for their size, as soon as it shows that not all of them
  * will fit. `progress` is the share of the sweep that is done. */
 static void limit_spared(EspTiler *tiler, double progress) {
-  const double allowed = (double)(tiler->room * WORD) * SPARE_ROOMS * MIN(progress + 0.1, 1);
+  const double share = MIN(progress + 0.1, 1);
+  const double allowed = (double)MIN(tiler->room * WORD * SPARE_ROOMS, MAX_SPARE) * share;
   for (;;) {
     Task *worst = NULL;
     double worst_price = 0;
@@ -367,7 +369,7 @@ static void limit_spared(EspTiler *tiler, double progress) {
     for (guint i = 0; i < tiler->tasks->len; i++) {
       Task *task = tiler->tasks->pdata[i];
       const double bytes = (double)esp_shelf_get_bytes(task->piece.banded->shelf);
-      total += task->spared ? bytes : task->done ? bytes * MIN(progress + 0.1, 1) : 0;
+      total += task->spared ? bytes : task->done ? bytes * share : 0;
       if (task->spared && bytes / task->cost > worst_price) {
         worst = task;
         worst_price = bytes / task->cost;

@@ -133,7 +133,7 @@ static void test_too_large(void) {
 static void test_memory(void) {
   g_autoptr(EspRunner) runner = esp_test_runner();
   g_autoptr(EspImage) image = esp_test_noise(37, 21, 1, 8, 1);
-  g_autoptr(EspGraph) graph = esp_chain_parse("negative | sobel", esp_operators(), NULL);
+  g_autoptr(EspGraph) graph = esp_chain_parse("negative | sobel | maximum", esp_operators(), NULL);
   static const char *const shown[] = {"sobel", "sobel", "negative"};
   guint64 serials[G_N_ELEMENTS(shown)];
   EspSceneMemory memory = {0};
@@ -141,9 +141,20 @@ static void test_memory(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(shown); i++) {
     const EspOutlet outlet = {esp_graph_find(graph, shown[i])};
     esp_scene_free(esp_scene_new(runner, outlet, image, &memory, NULL, NULL));
-    serials[i] = memory.image != NULL ? memory.image->serial : 0;
+    serials[i] = memory.result != NULL ? memory.result->image->serial : 0;
   }
+  const EspOutlet number = {esp_graph_find(graph, "maximum")};
+  g_autoptr(GError) error = NULL;
+  memory.hurried = TRUE;
+  g_assert_null(esp_scene_evaluate(runner, number, image, &memory, NULL, &error));
+  g_assert_error(error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
+  memory.hurried = FALSE;
+  esp_result_free(esp_scene_evaluate(runner, number, image, &memory, NULL, NULL));
+  memory.hurried = TRUE;
+  g_autoptr(EspResult) recalled = esp_scene_evaluate(runner, number, image, &memory, NULL, NULL);
   esp_tiler_force(0);
+  g_autoptr(EspResult) whole = esp_evaluate_outlet(runner, number, image, NULL, NULL);
+  g_assert_cmpfloat(recalled->number, ==, whole->number);
   esp_scene_memory_clear(&memory);
   g_assert_cmpuint(serials[1], ==, serials[0]);
   g_assert_cmpuint(serials[2], !=, serials[0]);

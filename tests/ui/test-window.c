@@ -6,6 +6,7 @@
 #include "desktop.h"
 #include "driver.h"
 #include "editing.h"
+#include "graph/tiler.h"
 #include "image/files.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
@@ -222,6 +223,19 @@ static void test_close_while_evolving(Fixture *fixture, gconstpointer data) {
   ESP_WAIT_UNTIL(fixture->window == NULL);
 }
 
+/* The number appears only if the preview, having said that it will take long, asks again. */
+static void test_tiled_preview(Fixture *fixture, gconstpointer data) {
+  esp_tiler_force(1 << 20);
+  add_node(fixture, "otsu");
+  wire(fixture, "input", "otsu", 0);
+  esp_document_select(fixture->document, "otsu", 1);
+  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_LABEL, "number") != NULL);
+  GtkLabel *number = esp_driver_find(GTK_TYPE_LABEL, "number");
+  esp_tiler_force(0);
+  g_assert_cmpfloat_with_epsilon(g_strtod(gtk_label_get_text(number), NULL), 0.5, 0.45);
+  g_assert_null(esp_driver_find_text("Computing in tiles"));
+}
+
 int main(int argc, char **argv) {
   esp_desktop_start();
   esp_test_app_init(&argc, &argv);
@@ -230,6 +244,7 @@ int main(int argc, char **argv) {
   g_test_add("/window/tune-and-save", Fixture, NULL, open_demo, test_tune_and_save, close_window);
   g_test_add("/window/export-asks-first", Fixture, NULL, open_demo, test_export_asks_first,
              close_window);
+  g_test_add("/window/tiled-preview", Fixture, NULL, open_demo, test_tiled_preview, close_window);
   g_test_add("/window/main-job", Fixture, NULL, open_demo, test_main_job, close_window);
   g_test_add("/window/close-while-evolving", Fixture, NULL, open_demo, test_close_while_evolving,
              NULL);

@@ -165,7 +165,7 @@ static EspScene *plan_result(EspPreviewRequest *request, GCancellable *cancellab
       return g_steal_pointer(&scene);
   } else if (request->frame != NULL && !request->display.painting) {
     g_autoptr(EspResult) result =
-        esp_evaluate_outlet(bench->runner, outlet, bench->image, cancellable, error);
+        esp_scene_evaluate(bench->runner, outlet, bench->image, &bench->memory, cancellable, error);
     if (result != NULL) {
       request->frame->is_number = result->type == ESP_PORT_NUMBER;
       request->frame->number = result->number;
@@ -187,7 +187,9 @@ static gboolean work_on_device(EspPreviewRequest *request, GCancellable *cancell
   EspWorkbench *bench = request->bench;
   if (!esp_runner_ensure(&bench->runner, request->device, error))
     return FALSE;
+  bench->memory.hurried = !request->patient;
   g_autoptr(EspScene) result = plan_result(request, cancellable, error);
+  request->deferred = g_error_matches(*error, G_IO_ERROR, G_IO_ERROR_WOULD_BLOCK);
   g_autoptr(EspScene) original =
       esp_scene_new(bench->runner, (EspOutlet){0}, bench->image, NULL, cancellable, NULL);
   EspScene *shown = result != NULL ? result : original;

@@ -24,6 +24,9 @@ typedef struct {
   EspClassMap *mask; /* these two are for the errors, and may be NULL */
   EspClassMap *strokes;
   gboolean inverted;
+  gboolean patient; /* a result that needs tiles may be computed */
+  gboolean
+      deferred; /* set if one was not, and the frame says so: a patient request should follow */
 
   EspFrame *frame; /* to fill in; NULL if only the probe is wanted */
   EspProbe probe;  /* has its place, and gets its values */

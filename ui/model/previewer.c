@@ -23,6 +23,7 @@ struct _EspPreviewer {
   GCancellable *running; /* NULL when idle */
   gboolean drawing;      /* the running request makes a frame, and not only a probe */
   gboolean outdated;     /* something has changed since the running request began */
+  gboolean deferred;     /* the frame says that the next one will take long */
   gboolean probe_moved;  /* likewise, though the frame may still hold */
 };
 
@@ -74,6 +75,7 @@ static EspPreviewRequest *request_new(EspPreviewer *self, const char *path, gboo
   g_autofree char *title = choose_outlet(self, request);
   if (!with_frame)
     return request;
+  request->patient = self->deferred;
   request->frame = g_new(EspFrame, 1);
   *request->frame = (EspFrame){g_strdup(path), g_steal_pointer(&title)};
   if (self->display.errors && g_strcmp0(esp_sheet_get_path(self->sheet), path) == 0) {
@@ -97,6 +99,8 @@ static void on_computed(GObject *source, GAsyncResult *result, gpointer user_dat
       self->frame = g_steal_pointer(&request->frame);
     }
   }
+  self->deferred = had_frame && request->deferred && !g_cancellable_is_cancelled(self->running);
+  self->outdated |= self->deferred;
   g_clear_object(&self->running);
   proceed(self);
   g_signal_emit(self, had_frame ? changed_signal : probed_signal, 0);
