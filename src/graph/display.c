@@ -66,11 +66,11 @@ void esp_scene_memory_clear(EspSceneMemory *memory) {
 }
 
 static EspScene *begin_scene(EspRunner *runner, EspImage *image, GCancellable *cancellable) {
-  EspScene *scene = g_new(EspScene, 1);
-  *scene = (EspScene){runner, cancellable, esp_stack_new(), esp_plan_new()};
-  esp_stack_append(scene->stack, image);
-  scene->input = scene->result = esp_lower_input(scene->plan, scene->stack);
-  return scene;
+  EspStack *stack = esp_stack_new();
+  EspPlan *plan = esp_plan_new();
+  esp_stack_append(stack, image);
+  const EspSignal input = esp_lower_input(plan, stack);
+  return g_memdup2(&(EspScene){runner, cancellable, stack, plan, input, input}, sizeof(EspScene));
 }
 
 /* Labels are laid over the input, so that must fit as well. */

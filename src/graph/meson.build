@@ -8,4 +8,4 @@ engine_sources += files(
   'plan.c', 'project-read.c', 'project-write.c', 'runner.c', 'stack.c', 'table.c',
 )
 engine_sources += files('json-text.c', 'layout.c', 'room.c', 'survey.c')
-engine_sources += files('piece.c', 'shelf.c', 'store.c', 'tiler.c')
+engine_sources += files('order.c', 'piece.c', 'shelf.c', 'store.c', 'tiler.c')

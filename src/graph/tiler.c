@@ -4,6 +4,7 @@
 #include <stdatomic.h>
 
 #include "errors.h"
+#include "graph/order.h"
 #include "graph/piece.h"
 
 #define WORD sizeof(guint32)
@@ -53,61 +54,14 @@ static guint64 get_forced_bytes(void) {
   return MIN(g_ascii_strtoull(mebibytes, NULL, 10), G_MAXUINT32) << 20;
 }
 
-static const EspStep *resolve(const EspStep *step, gboolean stand_ins) {
-  return stand_ins && step != NULL && step->stand_in != NULL ? step->stand_in : step;
-}
-
-/* The steps and all that they read, once each, in the runner's order: depth first. */
-static GPtrArray *order_steps(const EspStep *const *steps, guint count, gboolean stand_ins) {
-  GPtrArray *order = g_ptr_array_new();
-  g_autoptr(GHashTable) seen = g_hash_table_new(g_int64_hash, g_int64_equal);
-  g_autoptr(GPtrArray) path = g_ptr_array_new();
-  for (guint i = 0; i < count; i++) {
-    const EspStep *next = resolve(steps[i], stand_ins);
-    if (g_hash_table_add(seen, (gpointer)&next->hash))
-      g_ptr_array_add(path, (gpointer)next);
-    while (path->len > 0) {
-      const guint length = path->len;
-      for (guint s = 0; s < ESP_STEP_SOURCES && path->len == length; s++) {
-        next = resolve(esp_step_source(path->pdata[length - 1], s), stand_ins);
-        if (next != NULL && g_hash_table_add(seen, (gpointer)&next->hash))
-          g_ptr_array_add(path, (gpointer)next);
-      }
-      if (path->len == length)
-        g_ptr_array_add(order, g_ptr_array_steal_index(path, length - 1));
-    }
-  }
-  return order;
-}
-
-/* The most words that a runner holds at once. Going backwards, a result lives from its last reader
- * to its own step. */
-static guint64 measure_peak(const EspStep *const *steps, guint count) {
-  g_autoptr(GPtrArray) order = order_steps(steps, count, FALSE);
-  g_autoptr(GHashTable) alive = g_hash_table_new(g_int64_hash, g_int64_equal);
-  guint64 words = 0;
-  guint64 peak = 0;
-  for (guint i = 0; i < count; i++)
-    words += g_hash_table_add(alive, (gpointer)&steps[i]->hash) ? esp_step_words(steps[i]) : 0;
-  for (guint i = order->len; i-- > 0;) {
-    for (guint s = 0; s < ESP_STEP_SOURCES; s++) {
-      const EspStep *source = esp_step_source(order->pdata[i], s);
-      if (source != NULL && g_hash_table_add(alive, (gpointer)&source->hash))
-        words += esp_step_words(source);
-    }
-    peak = MAX(peak, words);
-    words -= esp_step_words(order->pdata[i]);
-  }
-  return peak;
-}
-
 /* A runner's pool has gaps, and is copied as it grows, so it cannot use all of a buffer. */
 gboolean esp_tiler_is_needed(const EspDevice *device, const EspStep *const *steps, guint count) {
   const EspDeviceInfo *info = esp_device_get_info(device);
   const guint64 most = info->shares_memory ? MAX_SHARED : G_MAXUINT32 * WORD;
   const guint64 usual = MIN(MIN(info->largest_buffer, info->memory / 2) / 4 * 3, most);
   const guint64 forced = get_forced_bytes();
-  return forced_bytes > 0 || measure_peak(steps, count) * WORD > (forced > 0 ? forced : usual);
+  return forced_bytes > 0 ||
+         esp_steps_measure_peak(steps, count) * WORD > (forced > 0 ? forced : usual);
 }
 
 static void task_free(gpointer data) {
@@ -138,7 +92,9 @@ void esp_tiler_free(EspTiler *tiler) {
 }
 
 static Task *find_task(const EspTiler *tiler, const EspStep *step) {
-  return step != NULL ? g_hash_table_lookup(tiler->known, &resolve(step, TRUE)->hash) : NULL;
+  return step != NULL ? g_hash_table_lookup(tiler->known,
+                                            &(step->stand_in != NULL ? step->stand_in : step)->hash)
+                      : NULL;
 }
 
 static Task *get_source(const Task *task, guint index) {
@@ -213,7 +169,7 @@ static gboolean add_task(EspTiler *tiler, const EspStep *step, GError **error) {
 
 static gboolean add_tasks(EspTiler *tiler, const EspStep *const *steps, guint count,
                           GError **error) {
-  g_autoptr(GPtrArray) order = order_steps(steps, count, TRUE);
+  g_autoptr(GPtrArray) order = esp_steps_order(steps, count, TRUE);
   for (guint i = 0; i < order->len; i++) {
     const EspShape *shape = ((const EspStep *)order->pdata[i])->shape;
     tiler->bands = (guint)MAX(tiler->bands, shape->words * BANDS_IN_ROOM / tiler->room);
