@@ -18,6 +18,7 @@
     <file>ops/gather.cl</file>
     <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>
+    <file>ops/lines.cl</file>
     <file>ops/measure.cl</file>
     <file>ops/measure.h</file>
     <file>ops/median.cl</file>

@@ -27,6 +27,7 @@ engine_tests = [
   'device/pool',
   'evolve/checkpoint',
   'evolve/dataset',
+  'evolve/fit',
   'evolve/lawn',
   'evolve/programs',
   'evolve/refine',

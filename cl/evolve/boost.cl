@@ -7,13 +7,16 @@
 POINT_KERNEL(take_for_class, b == q ? a : c)
 
 /* Odds are against the background, whose own are 1. With p the probability of a pixel's true class,
- * 1 - p² is |g| + h for two classes, and for more it bounds each class's |g| and h. */
-INLINE Vector weigh(const Vector true_odds, const Vector label, const Vector all_odds) {
+ * 1 - p² is |g| + h for two classes, and for more it bounds each class's |g| and h. That is
+ * scaled by p to the power of `doubt`, so that a label counts less the less it can be believed. */
+INLINE Vector weigh(const Vector true_odds, const Vector label, const Vector all_odds,
+                    const Vector doubt) {
   const Vector p = (label == 0.0f ? (Vector)1.0f : true_odds) / all_odds;
-  return label < 0.0f ? (Vector)0.0f : greater(1.0f - p * p, 1e-4f);
+  const Vector belief = exact_power(greater(p, 1e-20f), doubt);
+  return label < 0.0f ? (Vector)0.0f : greater(1.0f - p * p, 1e-4f) * belief;
 }
 
-POINT_KERNEL(weigh_errors, weigh(a, b, c))
+POINT_KERNEL(weigh_errors, weigh(a, b, c, q))
 
 ROW_KERNEL(sum_weights) {
   const Work work = FIND_ROWS();
@@ -69,9 +72,9 @@ INLINE Integers to_fixed_point(const Vector v) {
   return convert_integers(scaled + (ESP_GRADIENT_UNIT + 0.5f)) - ESP_GRADIENT_UNIT;
 }
 
-/* From a class's probability, the label and the weight of each sample: the loss's gradient in the
- * high half of a word and its curvature in the low, both over the weight, which undoes the bias of
- * the sampling. As integers they can be summed in any order. */
+/* From a class's probability, the label and the weight without doubt of each sample: the loss's
+ * gradient in the high half of a word and its curvature in the low, both over the weight, which
+ * undoes the bias of the sampling. As integers they can be summed in any order. */
 TILE_KERNEL(pack_gradients) {
   const Work work = FIND_TILE();
   const float this_class = argument(&work, 0);

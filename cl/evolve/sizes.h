@@ -4,9 +4,9 @@
 #define ESP_MOST_CLASSES 32 /* ESP_MAX_CLASSES, for the kernels */
 
 /* The staged search. A fold's samples are an image whose rows need no padding. */
-#define ESP_FOLDS 4
+#define ESP_FOLDS 8
 #define ESP_FOLD_WIDTH 160
-#define ESP_FOLD_HEIGHT 64
+#define ESP_FOLD_HEIGHT 32
 #define ESP_FOLD_SAMPLES (ESP_FOLD_WIDTH * ESP_FOLD_HEIGHT)
 #define ESP_STAGE_BINS 16
 #define ESP_QUANTILES (2 * ESP_STAGE_BINS + 1) /* the bins' edges and their medians, in turn */

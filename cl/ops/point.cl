@@ -34,7 +34,8 @@ POINT_KERNEL(tensor_coherence,
              lesser(protected_quotient(sqrt((a - b) * (a - b) + 4.0f * c * c), a + b), 1.0f))
 
 /* The table has an x, a y and the slope that follows, for each point. A pixel compares itself with
- * every point, which needs no gather and, for the usual 16 points, beats a search. */
+ * every point, which needs no gather and, for the usual 16 points, beats a search. A second input
+ * is added to the result. */
 TILE_KERNEL(curve) {
   const Work work = FIND_TILE();
   global const float *source = input_plane(&work, 0);
@@ -53,6 +54,8 @@ TILE_KERNEL(curve) {
       start_y = beyond ? (Vector)points[i + 1] : start_y;
       slope = beyond ? (Vector)points[i + 2] : slope;
     }
-    store(result + at, start_y + slope * (value - start_x));
+    const Vector level = start_y + slope * (value - start_x);
+    store(result + at,
+          has_input(&work, 1) ? load(input_plane(&work, 1) + at) + saturate(level) : level);
   }
 }

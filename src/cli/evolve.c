@@ -13,6 +13,7 @@
 #include "text.h"
 
 #define MOST_STAGES 500
+#define MOST_OPERATORS 2500
 #define MOST_GENERATIONS 1000000
 
 static struct {
@@ -20,6 +21,7 @@ static struct {
   char *preset;
   char *seed;
   char *stages;
+  char *max_operators;
   char *generations;
   char *time;
   char *from;
@@ -39,6 +41,8 @@ static const GOptionEntry options[] = {
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed,
      N_("Start the random numbers from N; 0 by default"), "N"},
     {"stages", 0, 0, G_OPTION_ARG_STRING, &given.stages, N_("Stages of the staged search"), "N"},
+    {"max-operators", 0, 0, G_OPTION_ARG_STRING, &given.max_operators,
+     N_("Keep the pipeline to N operators; 150 by default"), "N"},
     {"generations", 0, 0, G_OPTION_ARG_STRING, &given.generations,
      N_("Generations in each stage or learning node"), "N"},
     {"time", 0, 0, G_OPTION_ARG_STRING, &given.time, N_("Search for about this long"),
@@ -78,11 +82,17 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
   if (given.tune)
     search->preset = ESP_PRESET_TUNE;
 
+  if (search->preset != ESP_PRESET_STAGED && given.max_operators != NULL)
+    return esp_cli_wrong_call(error, _("Only the staged search has --max-operators"));
+
   guint64 stages = 0;
+  guint64 operators = 0;
   guint64 generations = 0;
   float seconds = 0.0f;
   if (!esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &search->seed, error) ||
       !esp_cli_parse_whole("--stages", given.stages, 1, MOST_STAGES, &stages, error) ||
+      !esp_cli_parse_whole("--max-operators", given.max_operators, ESP_FEWEST_OPERATORS,
+                           MOST_OPERATORS, &operators, error) ||
       !esp_cli_parse_whole("--generations", given.generations, 1, MOST_GENERATIONS, &generations,
                            error))
     return FALSE;
@@ -90,6 +100,7 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
     return esp_cli_wrong_call(error, _("--time takes a number of seconds above 0, not “%s”"),
                               given.time);
   search->stages = (guint)stages;
+  search->max_operators = (guint)operators;
   search->generations = (guint)generations;
   search->seconds = seconds;
   return TRUE;

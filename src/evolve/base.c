@@ -29,10 +29,11 @@ static void find_features(EspBase *base, EspOutlet end, const EspSet *set) {
   for (guint n = live->len; n-- > 0 && base->features->len < MOST_FEATURES;) {
     EspNode *node = live->pdata[n];
     EspOutlet outlet = node == end.node ? end : (EspOutlet){node};
-    if (base->classify != NULL && node->op != esp_operator("curve"))
+    const gboolean votes = node->op == esp_operator("vote");
+    if (base->classify != NULL && !votes && node->op != esp_operator("curve"))
       continue;
     if (base->classify != NULL)
-      outlet = node->sources[0];
+      outlet = node->sources[votes];
     if (count_channels(outlet, set) == 1)
       g_array_prepend_val(base->features, outlet);
   }

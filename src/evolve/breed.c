@@ -40,12 +40,18 @@ static guint draw_port(const EspBreeder *breeder, const EspOperator *op) {
   return port;
 }
 
+/* The last channel is the standardised luma, which is held to the rules of its operator. */
+static guint count_allowed_channels(const EspBreeder *breeder) {
+  return breeder->channels -
+         (breeder->channels > 1 && weigh(breeder, esp_operator("standardise"), 1) == 0);
+}
+
 static EspOperand draw_source(const EspBreeder *breeder) {
   const guint features = breeder->features;
   if (breeder->scores > 0 && esp_random_chance(breeder->random, SCORE_CHANCE))
     return ESP_SOURCE(breeder->channels + features + draw(breeder, breeder->scores));
   if (features == 0 || esp_random_chance(breeder->random, CHANNEL_CHANCE))
-    return ESP_SOURCE(draw(breeder, breeder->channels));
+    return ESP_SOURCE(draw(breeder, count_allowed_channels(breeder)));
   return ESP_SOURCE(breeder->channels + draw(breeder, features));
 }
 
@@ -82,15 +88,26 @@ static EspOperand wrap(const EspBreeder *breeder, EspProgram *program, EspOperan
   return esp_program_append(program, esp_breed_instruction(breeder, 1, operand, other));
 }
 
-gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program) {
-  const EspOperand limit = ESP_SOURCE(breeder->channels + breeder->features + breeder->scores);
-  gboolean allowed = program->result < limit;
+static gboolean is_readable(const EspBreeder *breeder, EspOperand operand) {
+  if (operand == ESP_SOURCE(breeder->channels - 1))
+    return count_allowed_channels(breeder) == breeder->channels;
+  return operand < ESP_SOURCE(breeder->channels + breeder->features + breeder->scores);
+}
+
+static gboolean has_allowed_parts(const EspBreeder *breeder, const EspProgram *program) {
+  gboolean allowed = is_readable(breeder, program->result);
   for (guint n = 0; allowed && n < program->length; n++) {
     const EspInstruction *instruction = &program->code[n];
     allowed = instruction->op != NULL && weigh(breeder, instruction->op, 1) > 0 &&
-              instruction->operands[0] < limit && instruction->operands[1] < limit;
+              is_readable(breeder, instruction->operands[0]) &&
+              is_readable(breeder, instruction->operands[1]);
   }
   return allowed;
+}
+
+gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program) {
+  return program->length + breeder->spared <= ESP_STAGE_LENGTH &&
+         has_allowed_parts(breeder, program);
 }
 
 EspProgram esp_breed_random(const EspBreeder *breeder) {
@@ -179,8 +196,8 @@ EspProgram esp_breed_child(const EspBreeder *breeder, const EspProgram *parent,
   } else {
     change_instruction(breeder, &child, change);
   }
-  if (!esp_breed_allows(breeder, &child))
+  if (!has_allowed_parts(breeder, &child))
     return *parent;
   child = esp_program_prune(&child);
-  return child.length <= ESP_STAGE_LENGTH ? child : *parent;
+  return child.length + breeder->spared <= ESP_STAGE_LENGTH ? child : *parent;
 }

@@ -10,11 +10,12 @@
 
 typedef struct {
   EspRandom *random;
-  guint channels; /* the sources, in their order */
+  guint channels; /* the sources, in their order; see model.h */
   guint features;
   guint scores;
   gboolean local_only;   /* no operators that depend on the whole image */
   const GArray *favours; /* of EspFavour; may be NULL */
+  guint spared;          /* instructions that a program must have fewer than ESP_STAGE_LENGTH */
 } EspBreeder;
 
 /* A random instruction on `first`, and on `second` if it has two inputs, of which it has at least
@@ -22,7 +23,8 @@ typedef struct {
 EspInstruction esp_breed_instruction(const EspBreeder *breeder, guint fewest_inputs,
                                      EspOperand first, EspOperand second);
 
-/* Whether the program has no banned operator, and reads only sources that there are. */
+/* Whether the program is short enough, has no banned operator, and reads only sources that there
+ * are. */
 gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program);
 
 /* Both give a pruned program of at most ESP_STAGE_LENGTH instructions. Parents must be allowed. */

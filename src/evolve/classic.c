@@ -60,6 +60,7 @@ static void open_node(Classic *classic, guint index) {
   const EspSet *all = classic->search->all;
   const guint count = all->images->shape.images;
   const guint leaves = LEAVES / classic->node_count;
+  g_assert(count > 0);
   Node *node = &classic->nodes[index];
   node->set = esp_set_new(all->classes);
   for (guint leaf = index * leaves; leaf < (index + 1) * leaves; leaf++)

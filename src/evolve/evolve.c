@@ -22,7 +22,20 @@ gboolean esp_preset_uses(EspPreset preset, const EspOperator *op) {
   return preset == ESP_PRESET_STAGED && op->search_weight > 0;
 }
 
+static gboolean check_size(const EspEvolveOptions *options, GError **error) {
+  const guint least = MAX(options->start != NULL ? esp_graph_count_operators(options->start) : 0,
+                          ESP_FEWEST_OPERATORS);
+  if (options->max_operators == 0 || options->max_operators >= least)
+    return TRUE;
+  g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+              _("A limit of %u operators is too low; this search needs at least %u"),
+              options->max_operators, least);
+  return FALSE;
+}
+
 static gboolean check_options(const EspEvolveOptions *options, GError **error) {
+  if (!check_size(options, error))
+    return FALSE;
   if (options->preset == ESP_PRESET_TUNE && options->start == NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE, _("Tuning needs a pipeline to tune"));
     return FALSE;

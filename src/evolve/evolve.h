@@ -15,14 +15,18 @@ typedef enum {
   ESP_PRESET_TUNE, /* changes only the parameters of the unlocked nodes of `start` */
 } EspPreset;
 
+#define ESP_FEWEST_OPERATORS 5
+#define ESP_DEFAULT_OPERATORS 150 /* the limit, where neither `stages` nor `start` is given */
+
 /* All zero is the default. Without `seconds`, equal options and data give an equal graph on every
  * exact device. */
 typedef struct {
   EspPreset preset;
   guint64 seed;
-  guint stages;      /* of the staged search */
-  guint generations; /* for each stage, or each learning node */
-  double seconds;    /* a time budget, which replaces the default number of generations */
+  guint stages;        /* of the staged search */
+  guint generations;   /* for each stage, or each learning node */
+  double seconds;      /* a time budget, which replaces the default number of generations */
+  guint max_operators; /* of the staged search's pipeline; 0, or ESP_FEWEST_OPERATORS or more */
 
   /* A pipeline to go on from, which must be ready to run; not for the classic search. The staged
    * search first changes its unlocked nodes, as its stage 1, and then adds stages to it. Nodes that

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'augment.c',
   'base.c',
   'bayes.c',
   'breed.c',
@@ -8,6 +9,7 @@ engine_sources += files(
   'classic.c',
   'dataset.c',
   'evolve.c',
+  'fit.c',
   'genome.c',
   'journal.c',
   'judge.c',

@@ -7,6 +7,8 @@
 #include "ops/catalog.h"
 #include "ops/steps.h"
 
+#define READABLE_SCORES 3 /* the channel operator can pick from three */
+
 static void clear_stage(gpointer data) {
   const EspStage *stage = data;
   esp_curve_unref(stage->curve);
@@ -17,6 +19,7 @@ EspModel *esp_model_new(const EspSet *set, const EspBase *base) {
   model->colour = set->images->channels > 1;
   model->classes = set->classes;
   model->base = base;
+  model->round = 1;
   model->stages = g_array_new(FALSE, FALSE, sizeof(EspStage));
   g_array_set_clear_func(model->stages, clear_stage);
   return model;
@@ -37,14 +40,14 @@ void esp_model_remove_last_stage(EspModel *model) {
 }
 
 guint esp_model_count_channels(const EspModel *model) {
-  return model->colour ? 4 : 1;
+  return model->colour ? 5 : 2;
 }
 
 static guint count_base_features(const EspModel *model) {
   return model->base != NULL ? model->base->features->len : 0;
 }
 
-static gboolean has_base_scores(const EspModel *model) {
+gboolean esp_model_has_base_scores(const EspModel *model) {
   return model->base != NULL && model->base->classify != NULL;
 }
 
@@ -52,9 +55,18 @@ guint esp_model_count_features(const EspModel *model) {
   return count_base_features(model) + model->stages->len;
 }
 
+gboolean esp_model_has_scores(const EspModel *model) {
+  return model->stages->len > 0 || esp_model_has_base_scores(model);
+}
+
 guint esp_model_count_scores(const EspModel *model) {
-  /* The channel operator can pick from three. */
-  return model->stages->len > 0 || has_base_scores(model) ? MIN(model->classes - 1, 3) : 0;
+  return model->stages->len >= model->round || esp_model_has_base_scores(model)
+             ? MIN(model->classes - 1, READABLE_SCORES)
+             : 0;
+}
+
+static gboolean ends_a_round(const EspModel *model, guint stage) {
+  return (stage + 1) % model->round == 0;
 }
 
 /* Where a stage's feature goes among the sources. The scores that it has read lie there until then.
@@ -63,26 +75,34 @@ static guint feature_index(const EspModel *model, guint stage) {
   return esp_model_count_channels(model) + count_base_features(model) + stage;
 }
 
+EspProgram esp_model_read_feature(const EspModel *model, guint stage) {
+  return (EspProgram){.result = ESP_SOURCE(feature_index(model, stage))};
+}
+
+/* One operator on the first source. */
+static EspProgram make_program(const char *op, float value) {
+  EspInstruction instruction = esp_instruction_new(esp_operator(op));
+  instruction.values[0] = value;
+  instruction.operands[0] = ESP_SOURCE(0);
+  return (EspProgram){1, {instruction}, 0};
+}
+
 static void add_to_scores(EspPlan *plan, const EspStep *feature, const EspCurve *curve,
                           EspSignal *scores) {
   scores->channels = curve->channels;
-  for (guint c = 0; c < curve->channels; c++) {
-    const EspStep *part = esp_step_curve(plan, feature, curve, c);
-    scores->steps[c] = scores->steps[c] == NULL
-                           ? part
-                           : ESP_STEP(plan, &esp_kernel_add, .inputs = {scores->steps[c], part});
-  }
+  for (guint c = 0; c < curve->channels; c++)
+    scores->steps[c] = esp_step_curve(plan, feature, curve, c, scores->steps[c]);
 }
 
-static void add_score_steps(const EspModel *model, const EspSignal *scores, GPtrArray *sources) {
-  for (guint c = 0; c < MIN(scores->channels, esp_model_count_scores(model)); c++)
+static void add_score_steps(const EspSignal *scores, GPtrArray *sources) {
+  for (guint c = 0; c < MIN(scores->channels, READABLE_SCORES); c++)
     g_ptr_array_add(sources, (gpointer)scores->steps[c]);
 }
 
 static gboolean lower_base(const EspModel *model, EspPlan *plan, const EspStack *stack,
                            GPtrArray *sources, EspSignal *scores, GError **error) {
   g_autoptr(GArray) outlets = g_array_copy(model->base->features);
-  if (has_base_scores(model))
+  if (esp_model_has_base_scores(model))
     g_array_append_val(outlets, model->base->classify->sources[0]);
   g_autofree EspSignal *signals = g_new(EspSignal, outlets->len);
   if (!esp_lower_outlets(plan, stack, (EspOutlet *)outlets->data, outlets->len, signals, error))
@@ -101,7 +121,7 @@ static gboolean lower_base(const EspModel *model, EspPlan *plan, const EspStack 
     else
       *scores = signals[i];
   }
-  add_score_steps(model, scores, sources);
+  add_score_steps(scores, sources);
   return TRUE;
 }
 
@@ -111,10 +131,14 @@ GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack 
   const EspSignal image = esp_lower_input(plan, stack);
   for (guint c = 0; model->colour && c < 3; c++)
     g_ptr_array_add(sources, (gpointer)image.steps[image.channels > 1 ? c : 0]);
-  g_ptr_array_add(sources, (gpointer)esp_lower_luma(plan, &image, NULL));
+  const EspStep *luma = esp_lower_luma(plan, &image, NULL);
+  const EspProgram standardise = make_program("standardise", 0);
+  g_ptr_array_add(sources, (gpointer)luma);
+  g_ptr_array_add(sources, (gpointer)esp_program_lower(&standardise, plan, &luma));
   *scores = (EspSignal){0};
   if (model->base != NULL && !lower_base(model, plan, stack, sources, scores, error))
     return NULL;
+  EspSignal readable = *scores;
   for (guint s = 0; s < model->stages->len; s++) {
     const EspStage *stage = &g_array_index(model->stages, EspStage, s);
     const EspStep *feature =
@@ -122,7 +146,9 @@ GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack 
     add_to_scores(plan, feature, stage->curve, scores);
     g_ptr_array_set_size(sources, (int)feature_index(model, s));
     g_ptr_array_add(sources, (gpointer)feature);
-    add_score_steps(model, scores, sources);
+    if (ends_a_round(model, s))
+      readable = *scores;
+    add_score_steps(&readable, sources);
   }
   return g_steal_pointer(&sources);
 }
@@ -137,10 +163,8 @@ static EspNode *add_node(EspGraph *graph, const char *op, EspOutlet source, cons
 /* A node for the operator with one parameter, unless the graph has it already. */
 static EspOutlet add_shared(EspGraph *graph, const char *op, float value, EspOutlet source,
                             const char *group) {
-  EspInstruction instruction = esp_instruction_new(esp_operator(op));
-  instruction.values[0] = value;
-  instruction.operands[0] = ESP_SOURCE(0);
-  return esp_program_add_to_graph(&(EspProgram){1, {instruction}, 0}, graph, &source, group);
+  const EspProgram program = make_program(op, value);
+  return esp_program_add_to_graph(&program, graph, &source, group);
 }
 
 static EspOutlet find_input(EspGraph *graph) {
@@ -165,12 +189,14 @@ static GArray *add_channels(const EspModel *model, EspGraph *graph) {
     g_array_append_val(sources, outlet);
   }
   const EspOutlet luma = add_shared(graph, "luma", 0, input, NULL);
-  return g_array_append_val(sources, luma);
+  const EspOutlet standardised = add_shared(graph, "standardise", 0, luma, NULL);
+  g_array_append_val(sources, luma);
+  return g_array_append_val(sources, standardised);
 }
 
 static void add_score_outlets(const EspModel *model, EspGraph *graph, EspOutlet scores,
                               GArray *sources) {
-  for (guint c = 0; c < esp_model_count_scores(model); c++) {
+  for (guint c = 0; scores.node != NULL && c < MIN(model->classes - 1, READABLE_SCORES); c++) {
     const EspOutlet score = model->classes > 2
                                 ? add_shared(graph, "channel", (float)c, scores, scores.node->group)
                                 : scores;
@@ -190,16 +216,13 @@ static EspOutlet add_stage(const EspModel *model, guint index, EspGraph *graph, 
   g_array_set_size(sources, feature_index(model, index));
   g_array_append_val(sources, feature);
 
-  EspOutlet sum = {add_node(graph, "curve", feature, group)};
-  esp_param_value_clear(&sum.node->values[0]);
-  sum.node->values[0].curve = esp_curve_ref(stage->curve);
-  if (scores.node != NULL) {
-    const EspOutlet part = sum;
-    sum.node = add_node(graph, "add", scores, group);
-    sum.node->sources[1] = part;
-  }
-  add_score_outlets(model, graph, sum, sources);
-  return sum;
+  EspNode *sum = scores.node != NULL ? add_node(graph, "vote", scores, group)
+                                     : add_node(graph, "curve", feature, group);
+  if (scores.node != NULL)
+    sum->sources[1] = feature;
+  esp_param_value_clear(&sum->values[0]);
+  sum->values[0].curve = esp_curve_ref(stage->curve);
+  return (EspOutlet){sum};
 }
 
 static EspOutlet find_twin(const EspGraph *graph, EspOutlet outlet) {
@@ -214,12 +237,16 @@ EspGraph *esp_model_to_graph(const EspModel *model) {
     const EspOutlet feature = find_twin(graph, g_array_index(base->features, EspOutlet, i));
     g_array_append_val(sources, feature);
   }
-  EspNode *classify = has_base_scores(model) ? esp_graph_find(graph, base->classify->id) : NULL;
+  EspNode *classify =
+      esp_model_has_base_scores(model) ? esp_graph_find(graph, base->classify->id) : NULL;
   EspOutlet scores = classify != NULL ? classify->sources[0] : (EspOutlet){0};
-  if (classify != NULL)
-    add_score_outlets(model, graph, scores, sources);
-  for (guint s = 0; s < model->stages->len; s++)
+  EspOutlet readable = scores;
+  for (guint s = 0; s < model->stages->len; s++) {
+    add_score_outlets(model, graph, readable, sources);
     scores = add_stage(model, s, graph, scores, sources);
+    if (ends_a_round(model, s))
+      readable = scores;
+  }
 
   if (classify == NULL)
     classify = esp_graph_add(graph, esp_operator("classify"));

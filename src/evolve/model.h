@@ -1,9 +1,11 @@
 /* What a search builds: features, each with a curve from its value to a score for each class. The
  * scores add up, and a pixel gets the class whose sum is highest and above the threshold.
  *
- * The sources of a stage's program are the channels, the features before it, and the scores so far,
- * which let it judge a pixel by what its neighbours seem to be. The channels are red, green, blue
- * and luma for colour, and the luma alone for grey. */
+ * The sources of a stage's program are the channels, the features before it, and the scores of the
+ * last whole round of stages, which let it judge a pixel by what its neighbours seem to be. Since
+ * no stage reads the scores of its own round, the curves of a round can be fitted together.
+ *
+ * The channels are red, green and blue for colour; then the luma, and the standardised luma. */
 #pragma once
 
 #include "evolve/base.h"
@@ -19,6 +21,7 @@ typedef struct {
   guint classes;
   const EspBase *base; /* borrowed; its features and scores come before the stages'. May be NULL. */
   GArray *stages;      /* of EspStage */
+  guint round;         /* its length in stages; at first 1 */
   float threshold;
 } EspModel;
 
@@ -30,10 +33,16 @@ void esp_model_free(EspModel *model);
 void esp_model_add_stage(EspModel *model, const EspProgram *program, EspCurve *curve);
 void esp_model_remove_last_stage(EspModel *model);
 
+gboolean esp_model_has_base_scores(const EspModel *model);
+gboolean esp_model_has_scores(const EspModel *model);
+
 /* The sources of the next stage, by kind. */
 guint esp_model_count_channels(const EspModel *model);
 guint esp_model_count_features(const EspModel *model);
 guint esp_model_count_scores(const EspModel *model);
+
+/* The program that reads the feature of a stage, as it is, once the model has that stage. */
+EspProgram esp_model_read_feature(const EspModel *model, guint stage);
 
 /* Returns a step for each source of the next stage, on `stack`, and sets the summed scores, which
  * have no channels if there are none yet. Only a base can make it fail. */

@@ -5,6 +5,7 @@
 #define TOURNAMENT 6
 #define NEWCOMER_CHANCE 0.1 /* that a program is drawn at random rather than bred */
 #define SIZE_PENALTY 0.01   /* of the gain, for each operator */
+#define MOST_ALIKE 2 /* programs with the same operators, so that one idea cannot crowd out all */
 
 typedef struct {
   EspProgram program;
@@ -37,6 +38,20 @@ void esp_population_restart(EspPopulation *population, guint first, guint kept) 
   population->count = 0;
 }
 
+/* A new feature comes before the scores, which moves them on by `shift`. */
+static void move_scores(EspProgram *program, guint first_score, int shift) {
+  const EspOperand moved = ESP_SOURCE(first_score);
+  program->result += program->result >= moved ? shift : 0;
+  for (guint n = 0; n < program->length; n++)
+    for (guint i = 0; i < ESP_MAX_INPUTS; i++)
+      program->code[n].operands[i] += program->code[n].operands[i] >= moved ? shift : 0;
+}
+
+void esp_population_add_feature(EspPopulation *population, const EspBreeder *before) {
+  for (guint i = 0; i < population->count; i++)
+    move_scores(&population->programs[i], before->channels + before->features, 1);
+}
+
 void esp_population_purge(EspPopulation *population, const EspBreeder *breeder) {
   guint count = 0;
   for (guint i = 0; i < population->count; i++) {
@@ -65,13 +80,8 @@ static gboolean revive(const EspCandidate *candidate, const EspBreeder *breeder,
   const guint first_score = breeder->channels + breeder->features;
   if (genes == NULL || genes->first_score > first_score)
     return FALSE;
-  const EspOperand moved = ESP_SOURCE(genes->first_score);
-  const int shift = (int)(first_score - genes->first_score);
   *program = genes->program;
-  program->result += program->result >= moved ? shift : 0;
-  for (guint n = 0; n < program->length; n++)
-    for (guint i = 0; i < ESP_MAX_INPUTS; i++)
-      program->code[n].operands[i] += program->code[n].operands[i] >= moved ? shift : 0;
+  move_scores(program, genes->first_score, (int)(first_score - genes->first_score));
   return esp_breed_allows(breeder, program);
 }
 
@@ -103,7 +113,28 @@ void esp_population_breed(EspPopulation *population, const EspBreeder *breeder, 
   population->waiting = 0;
 }
 
+/* Where there are too many like `program`, removes the least fit of them; or returns FALSE, if that
+ * would be the program itself. */
+static gboolean make_room(EspPopulation *population, const EspProgram *program, double fitness) {
+  guint alike = 0;
+  guint last = 0;
+  for (guint i = 0; i < population->count; i++) {
+    if (esp_program_same_operators(program, &population->programs[i])) {
+      alike++;
+      last = i;
+    }
+  }
+  if (alike < MOST_ALIKE || population->fitness[last] >= fitness)
+    return alike < MOST_ALIKE;
+  const gsize after = --population->count - last;
+  memmove(population->programs + last, population->programs + last + 1, after * sizeof *program);
+  memmove(population->fitness + last, population->fitness + last + 1, after * sizeof fitness);
+  return TRUE;
+}
+
 static void admit(EspPopulation *population, const EspProgram *program, double fitness) {
+  if (!make_room(population, program, fitness))
+    return;
   guint place = population->count;
   population->count = MIN(population->count + 1, ESP_POPULATION);
   for (; place > 0 && population->fitness[place - 1] < fitness; place--) {

@@ -22,6 +22,9 @@ void esp_population_free(EspPopulation *population);
  * from `first` on, will be tried again. */
 void esp_population_restart(EspPopulation *population, guint first, guint kept);
 
+/* Renumbers the programs' sources, once the model has one feature more than `before` knew. */
+void esp_population_add_feature(EspPopulation *population, const EspBreeder *before);
+
 /* Drops the programs that the breeder does not allow. */
 void esp_population_purge(EspPopulation *population, const EspBreeder *breeder);
 

@@ -99,7 +99,8 @@ static gboolean admit(Refiner *refiner, const GPtrArray *brood, GError **error) 
 static void end_in_threshold(EspGraph *graph) {
   EspNode *output = esp_score_find_output(graph, NULL);
   const EspOutlet last = output->sources[0];
-  if (esp_outlet_type(last) == ESP_PORT_IMAGE && last.node->op->category != ESP_CATEGORY_DECIDE)
+  if (esp_outlet_type(last) == ESP_PORT_IMAGE &&
+      (last.node->op->category != ESP_CATEGORY_DECIDE || last.node->op == esp_operator("vote")))
     esp_mutate_insert(graph, output, 0, esp_operator("threshold"));
 }
 
@@ -124,6 +125,9 @@ static EspGraph *breed_child(Refiner *refiner) {
       return NULL;
   } while (esp_random_chance(&search->random, 0.3));
   esp_mutate_sweep(child, search->options.start);
+  const guint limit = search->options.max_operators;
+  if (limit > 0 && esp_graph_count_operators(child) > limit)
+    return NULL;
   return is_new(refiner, child) ? g_steal_pointer(&child) : NULL;
 }
 
@@ -138,8 +142,9 @@ static gboolean move_level(const Refiner *refiner, EspGraph *graph, GError **err
     return TRUE;
   double answers[2]; /* the level, and whether it is of the negative */
   if (!esp_search_recall(search, answers, 2)) {
-    const gboolean may_invert =
-        refiner->structure && esp_favour_weigh(search->favours, esp_operator("negative"), 1) > 0;
+    const gboolean may_invert = refiner->structure &&
+                                esp_graph_count_operators(graph) != search->options.max_operators &&
+                                esp_favour_weigh(search->favours, esp_operator("negative"), 1) > 0;
     EspLevel found;
     if (!esp_judge_level(search->runner, threshold, refiner->searched, may_invert, &found,
                          search->cancellable, error))

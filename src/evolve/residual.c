@@ -6,9 +6,14 @@
 #include "ops/steps.h"
 #include "text.h"
 
-#define LEARNING_RATE 0.8
+#define LEARNING_RATE 0.7
 #define LARGEST_CHANGE 1.5 /* in a bin; Newton's step overshoots where a class is rare */
 #define DAMPING 0.2        /* λ, as a share of the mean bin's curvature */
+#define STIFFNESS 3.0      /* likewise: what ties the change in a bin to its neighbours' */
+#define CAUTION 0.8        /* deviations among the groups that are taken off a gain */
+#define DOUBT 0.3f         /* the q of the generalised cross-entropy, which spares wrong labels */
+#define TRUSTING_STAGES 4  /* until the scores are good enough to doubt a label */
+#define STRIPED_GROUPS 4   /* of fewer images than this */
 
 #define KEPT_SOURCES 40
 
@@ -32,6 +37,7 @@ struct EspResidual {
   EspShape samples; /* an image for each fold */
   const EspStep *positions;
   double units[ESP_FOLDS]; /* what 1 in a fold's sums stands for */
+  guint groups;            /* that are left out in turn. Fold f belongs to the group f % groups. */
 
   /* The classes that are fitted. Of two, the background only mirrors the other. */
   guint first_class;
@@ -72,7 +78,8 @@ static EspSignal lower_priors(EspResidual *residual) {
   for (guint k = 1; k < set->classes; k++) {
     residual->priors[k] = rough_log(((double)set->pixels[k] + 1) / ((double)set->pixels[0] + 1));
     level->values[1] = residual->priors[k];
-    scores.steps[k - 1] = esp_step_curve(residual->plan, residual->sources->pdata[0], level, 0);
+    scores.steps[k - 1] =
+        esp_step_curve(residual->plan, residual->sources->pdata[0], level, 0, NULL);
   }
   return scores;
 }
@@ -88,22 +95,29 @@ static Odds lower_odds(EspPlan *plan, const EspSignal *scores) {
 }
 
 static const EspStep *lower_weights(EspPlan *plan, const Odds *odds, const EspStep *labels,
-                                    guint classes) {
+                                    guint classes, float doubt) {
   const EspStep *true_odds = odds->of[1];
   for (guint k = 2; k < classes; k++)
     true_odds = ESP_STEP(plan, &take_kernel, .inputs = {odds->of[k], labels, true_odds},
                          .arguments = {{0}, {(float)k}}, .transient = TRUE);
-  return ESP_STEP(plan, &weigh_kernel, .inputs = {true_odds, labels, odds->total});
+  return ESP_STEP(plan, &weigh_kernel, .inputs = {true_odds, labels, odds->total},
+                  .arguments = {{0}, {doubt}});
+}
+
+/* A group with several folds deals its rows out among them. */
+static guint find_fold(const EspShape *shape, guint groups, guint image, guint row) {
+  const guint group = esp_shape_part(shape, image, row, groups);
+  return group + row % ((ESP_FOLDS - 1 - group) / groups + 1) * groups;
 }
 
 /* Lays the fold's rows end to end, each as long as its weight, cuts that into equal stretches and
  * draws a point in each. Returns the stretch, which is what a sample stands for. */
-static double draw_fold(const EspShape *shape, const float *row_weights, guint fold,
+static double draw_fold(const EspShape *shape, guint groups, const float *row_weights, guint fold,
                         EspRandom *random, EspDraw *draws) {
   double total = 0;
   for (guint i = 0; i < shape->images; i++)
     for (guint y = 0; y < shape->frames[i].height; y++)
-      if (esp_shape_part(shape, i, y, ESP_FOLDS) == fold)
+      if (find_fold(shape, groups, i, y) == fold)
         total += row_weights[shape->frames[i].first_row + y];
   const double stretch = total / ESP_FOLD_SAMPLES;
 
@@ -113,7 +127,7 @@ static double draw_fold(const EspShape *shape, const float *row_weights, guint f
   for (guint i = 0; i < shape->images; i++) {
     const EspFrame frame = shape->frames[i];
     for (guint y = 0; y < frame.height; y++) {
-      if (esp_shape_part(shape, i, y, ESP_FOLDS) != fold)
+      if (find_fold(shape, groups, i, y) != fold)
         continue;
       const double end = start + row_weights[frame.first_row + y];
       while (drawn < ESP_FOLD_SAMPLES && next < end) {
@@ -136,9 +150,9 @@ static gboolean draw_samples(EspResidual *residual, const EspStep *weights, EspR
   /* A fold without labels keeps these zeros, which point at the first pixel and count for 0. */
   g_autofree EspDraw *draws = g_new0(EspDraw, ESP_FOLDS * ESP_FOLD_SAMPLES);
   for (guint fold = 0; fold < ESP_FOLDS; fold++)
-    residual->units[fold] =
-        draw_fold(weights->shape, row_weights, fold, random, draws + fold * ESP_FOLD_SAMPLES) /
-        ESP_GRADIENT_UNIT;
+    residual->units[fold] = draw_fold(weights->shape, residual->groups, row_weights, fold, random,
+                                      draws + fold * ESP_FOLD_SAMPLES) /
+                            ESP_GRADIENT_UNIT;
   residual->positions =
       ESP_STEP(residual->plan, &locate_kernel, .inputs = {weights}, .shape = &residual->samples,
                .table = draws,
@@ -177,6 +191,7 @@ EspResidual *esp_residual_new(EspRunner *runner, const EspModel *model, const Es
   residual->sources = esp_model_lower(model, plan, set->images, &scores, error);
   if (residual->sources == NULL)
     return NULL;
+  residual->groups = CLAMP(set->images->shape.images, STRIPED_GROUPS, ESP_FOLDS);
   residual->first_class = set->classes == 2;
   residual->fitted = set->classes - residual->first_class;
   for (guint fold = 0; fold < ESP_FOLDS; fold++)
@@ -186,8 +201,10 @@ EspResidual *esp_residual_new(EspRunner *runner, const EspModel *model, const Es
     scores = lower_priors(residual);
   const Odds odds = lower_odds(plan, &scores);
   const EspStep *labels = esp_plan_upload(plan, set->masks, 0);
-  const EspStep *weights = lower_weights(plan, &odds, labels, set->classes);
-  if (!draw_samples(residual, weights, random, cancellable, error))
+  const EspStep *weights = lower_weights(plan, &odds, labels, set->classes, 0);
+  const gboolean doubts = model->stages->len >= TRUSTING_STAGES || esp_model_has_base_scores(model);
+  if (!draw_samples(residual, lower_weights(plan, &odds, labels, set->classes, doubts ? DOUBT : 0),
+                    random, cancellable, error))
     return NULL;
   lower_gradients(residual, &odds, labels, weights);
   return g_steal_pointer(&residual);
@@ -207,39 +224,82 @@ static const EspStep *lower_sums(const EspResidual *residual, EspPlan *plan,
   return quantiles;
 }
 
-/* The change of a class's score in each bin, fitted on all folds but `left_out`. */
+/* Minimises the sum of G x + (H + λ) x² / 2 over the bins, and of a spring between each two
+ * neighbours. That is a tridiagonal system. */
+static void solve_bins(const double *gradient, const double *curvature, double *steps) {
+  double mean = 1e-12;
+  for (guint b = 0; b < ESP_STAGE_BINS; b++)
+    mean += curvature[b] / ESP_STAGE_BINS;
+  const double spring = STIFFNESS * mean;
+  double pulls[ESP_STAGE_BINS]; /* of the next bin on each */
+  for (guint b = 0; b < ESP_STAGE_BINS; b++) {
+    const double pivot = curvature[b] + DAMPING * mean + (b > 0 ? spring * (1 - pulls[b - 1]) : 0) +
+                         (b + 1 < ESP_STAGE_BINS ? spring : 0);
+    pulls[b] = spring / pivot;
+    steps[b] = ((b > 0 ? spring * steps[b - 1] : 0) - gradient[b]) / pivot;
+  }
+  for (guint b = ESP_STAGE_BINS - 1; b-- > 0;)
+    steps[b] += pulls[b] * steps[b + 1];
+}
+
+/* The change of a class's score in each bin, fitted on all groups but `left_out`. */
 static void fit_bins(const EspResidual *residual, const ClassSums *sums, guint left_out,
                      double *changes) {
   double gradient[ESP_STAGE_BINS] = {0};
   double curvature[ESP_STAGE_BINS] = {0};
-  double damping = 1e-12;
   for (guint fold = 0; fold < ESP_FOLDS; fold++) {
-    const double unit = fold != left_out ? residual->units[fold] : 0;
+    const double unit = fold % residual->groups != left_out ? residual->units[fold] : 0;
     for (guint b = 0; b < ESP_STAGE_BINS; b++) {
       gradient[b] += unit * sums->folds[fold].gradient[b];
       curvature[b] += unit * sums->folds[fold].curvature[b];
-      damping += unit * sums->folds[fold].curvature[b] * (DAMPING / ESP_STAGE_BINS);
     }
   }
+  solve_bins(gradient, curvature, changes);
   /* Each class is fitted as if the others stayed, so together they would go too far. */
   const double share = residual->fitted > 1 ? 1 - 1.0 / residual->fitted : 1;
-  for (guint b = 0; b < ESP_STAGE_BINS; b++) {
-    const double newton = -gradient[b] / (curvature[b] + damping);
-    changes[b] = LEARNING_RATE * share * CLAMP(newton, -LARGEST_CHANGE, LARGEST_CHANGE);
-  }
+  for (guint b = 0; b < ESP_STAGE_BINS; b++)
+    changes[b] = LEARNING_RATE * share * CLAMP(changes[b], -LARGEST_CHANGE, LARGEST_CHANGE);
 }
 
-static double measure_gain(const EspResidual *residual, const ClassSums *sums) {
+/* The fall in the group's loss, from the sums of each fitted class. */
+static double measure_group(const EspResidual *residual, const ClassSums *sums, guint group) {
   double gain = 0;
-  for (guint fold = 0; fold < ESP_FOLDS; fold++) {
+  for (guint i = 0; i < residual->fitted; i++) {
     double changes[ESP_STAGE_BINS];
-    fit_bins(residual, sums, fold, changes);
-    const EspBinSums *own = &sums->folds[fold];
-    for (guint b = 0; b < ESP_STAGE_BINS; b++)
-      gain -= residual->units[fold] * changes[b] *
-              (own->gradient[b] + 0.5 * changes[b] * own->curvature[b]);
+    fit_bins(residual, &sums[i], group, changes);
+    for (guint fold = group; fold < ESP_FOLDS; fold += residual->groups) {
+      const EspBinSums *own = &sums[i].folds[fold];
+      for (guint b = 0; b < ESP_STAGE_BINS; b++)
+        gain -= residual->units[fold] * changes[b] *
+                (own->gradient[b] + 0.5 * changes[b] * own->curvature[b]);
+    }
   }
   return gain;
+}
+
+/* A feature that helps some images and harms others is unlikely to help the next. */
+static double measure_gain(const EspResidual *residual, const ClassSums *sums) {
+  double weights[ESP_FOLDS] = {0};
+  for (guint fold = 0; fold < ESP_FOLDS; fold++)
+    weights[fold % residual->groups] += residual->units[fold];
+  double total = 1e-30;
+  double sum = 0;
+  double squares = 0;
+  guint labelled = 0;
+  for (guint group = 0; group < residual->groups; group++) {
+    if (weights[group] <= 0)
+      continue;
+    const double gain = measure_group(residual, sums, group);
+    total += weights[group];
+    sum += gain;
+    squares += gain * gain / weights[group];
+    labelled++;
+  }
+  const double mean = sum / total;
+  const double variance = MAX(squares / total - mean * mean, 0);
+  /* The more groups there are, the surer their mean is. */
+  return mean -
+         CAUTION * sqrt(variance * (STRIPED_GROUPS - 1) / (MAX(labelled, STRIPED_GROUPS) - 1));
 }
 
 /* Any program may read any source, so the latest are kept from ageing out of the cache. */
@@ -266,9 +326,8 @@ gboolean esp_residual_score(EspResidual *residual, const EspProgram *programs, g
   if (!keep_sources(residual, cancellable, error) ||
       !esp_runner_fetch(residual->runner, steps, total, destinations, cancellable, error))
     return FALSE;
-  memset(gains, 0, count * sizeof *gains);
-  for (guint i = 0; i < total; i++)
-    gains[i / residual->fitted] += measure_gain(residual, &sums[i]);
+  for (guint p = 0; p < count; p++)
+    gains[p] = measure_gain(residual, sums + (gsize)p * residual->fitted);
   return TRUE;
 }
 

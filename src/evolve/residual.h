@@ -16,8 +16,8 @@ EspResidual *esp_residual_new(EspRunner *runner, const EspModel *model, const Es
                               EspRandom *random, GCancellable *cancellable, GError **error);
 void esp_residual_free(EspResidual *residual);
 
-/* Sets, for each program, the fall in the loss when each fold of the set is scored with what the
- * other folds have fitted. */
+/* Sets, for each program, the fall in the loss when each group of the set's images is scored with
+ * what the others have fitted, less a margin for how much the groups differ. */
 gboolean esp_residual_score(EspResidual *residual, const EspProgram *programs, guint count,
                             double *gains, GCancellable *cancellable, GError **error);
 

@@ -170,13 +170,13 @@ EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random) {
       esp_set_add(set, image, mask);
       continue;
     }
-    g_assert(image->width > 0);
     /* Half of the crops are around an object, which may be rare. */
     const gsize centre = draw_pixel(mask, esp_random_chance(random, 0.5), random);
+    const guint columns = MAX(image->width, 1);
     const guint width = MIN(image->width, side);
     const guint height = MIN(image->height, side);
-    const guint left = place_crop(centre % image->width, width, image->width);
-    const guint top = place_crop(centre / image->width, height, image->height);
+    const guint left = place_crop(centre % columns, width, image->width);
+    const guint top = place_crop(centre / columns, height, image->height);
     g_autoptr(EspImage) image_part = crop(image, left, top, width, height);
     g_autoptr(EspImage) mask_part = crop(mask, left, top, width, height);
     esp_set_add(set, image_part, mask_part);

@@ -1,4 +1,6 @@
 /* The staged search: gradient boosting in which each stage evolves the feature that it adds. */
+#include "evolve/augment.h"
+#include "evolve/fit.h"
 #include "evolve/population.h"
 #include "evolve/residual.h"
 #include "evolve/showcase.h"
@@ -6,15 +8,20 @@
 #include "evolve/tally.h"
 #include "ops/catalog.h"
 
-#define DEFAULT_STAGES 20
 #define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
-#define DEFAULT_GENERATIONS 12
+#define DEFAULT_GENERATIONS 8
 #define CARRIED_OVER 6      /* from a stage's population into the next one's */
 #define SEARCH_PORTION 0.95 /* of a time budget; the rest is for the last fit */
+#define ROUND 4             /* stages; half as many in a search of fewer than three rounds */
+#define LEISURELY 16        /* generations in a stage, from which it can afford twice the pixels */
 
 typedef struct {
   EspSearch *search;
+  guint max_operators;
+  guint64 pixels; /* to search on */
   EspDivision division;
+  double exposure; /* by which images are varied */
+  EspSet *varied;  /* the training images, as the present round sees them */
   EspGraph *start; /* what the base is made from, or NULL */
   EspBase *base;
   EspModel *model;
@@ -36,6 +43,7 @@ static void close_residual(Staged *staged) {
 static void clear_staged(Staged *staged) {
   close_residual(staged);
   esp_division_clear(&staged->division);
+  g_clear_pointer(&staged->varied, esp_set_free);
   g_clear_pointer(&staged->model, esp_model_free);
   g_clear_pointer(&staged->base, esp_base_free);
   g_clear_pointer(&staged->start, esp_graph_free);
@@ -44,6 +52,17 @@ static void clear_staged(Staged *staged) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staged, clear_staged)
 
+/* The operators that are left are shared among the stages that are left. */
+static guint count_spared(const Staged *staged) {
+  const EspEvolveState *state = staged->search->state;
+  const guint used = esp_model_has_scores(staged->model) && state->best != NULL
+                         ? esp_graph_count_operators(state->best)
+                         : 2; /* a channel and the Classify */
+  const guint left = staged->max_operators - MIN(used, staged->max_operators - 1);
+  const guint longest = (left - 1) / (state->stages - state->stage + 1); /* beside its Vote */
+  return ESP_STAGE_LENGTH - MIN(longest, ESP_STAGE_LENGTH);
+}
+
 static EspBreeder make_breeder(const Staged *staged) {
   const EspModel *model = staged->model;
   return (EspBreeder){&staged->search->random,
@@ -51,29 +70,44 @@ static EspBreeder make_breeder(const Staged *staged) {
                       esp_model_count_features(model),
                       esp_model_count_scores(model),
                       staged->division.training->cropped,
-                      staged->search->favours};
+                      staged->search->favours,
+                      count_spared(staged)};
 }
 
-/* Adds `program` to `model` as a stage that is fitted on `set`. */
-static gboolean add_stage(EspSearch *search, EspModel *model, const EspSet *set,
-                          const EspProgram *program, GCancellable *cancellable, GError **error) {
-  g_autoptr(EspResidual) residual =
-      esp_residual_new(search->runner, model, set, &search->random, cancellable, error);
-  EspCurve *curve =
-      residual != NULL ? esp_residual_fit(residual, program, cancellable, error) : NULL;
-  if (curve != NULL)
-    esp_model_add_stage(model, program, curve);
-  return curve != NULL;
+static void divide(Staged *staged) {
+  esp_search_divide(staged->search, &staged->division);
+  staged->exposure = esp_augment_measure_exposure(staged->division.training);
+  g_clear_pointer(&staged->varied, esp_set_free);
 }
 
-/* The model's programs with curves that are fitted on `set`. */
+static const EspSet *get_varied(Staged *staged) {
+  if (staged->varied == NULL)
+    staged->varied =
+        esp_augment(staged->division.training, staged->exposure, &staged->search->random);
+  return staged->varied;
+}
+
+static EspModel *new_model(const Staged *staged) {
+  EspModel *model = esp_model_new(staged->search->all, staged->base);
+  model->round = staged->search->state->stages >= 3 * ROUND ? ROUND : ROUND / 2;
+  return model;
+}
+
+/* The model's programs with curves that are fitted on variations of `set`. */
 static EspModel *refit(const Staged *staged, const EspSet *set, GError **error) {
   EspSearch *search = staged->search;
-  g_autoptr(EspModel) model = esp_model_new(search->all, staged->base);
-  for (guint s = 0; s < staged->model->stages->len; s++)
-    if (!add_stage(search, model, set, &g_array_index(staged->model->stages, EspStage, s).program,
-                   search->cancellable, error))
+  g_autoptr(EspModel) model = new_model(staged);
+  g_autoptr(EspSet) varied = NULL;
+  for (guint s = 0; s < staged->model->stages->len; s++) {
+    if (s % model->round == 0) {
+      g_clear_pointer(&varied, esp_set_free);
+      varied = esp_augment(set, staged->exposure, &search->random);
+    }
+    if (!esp_fit_stage(search->runner, model, varied,
+                       &g_array_index(staged->model->stages, EspStage, s).program, &search->random,
+                       search->cancellable, error))
       return NULL;
+  }
   return g_steal_pointer(&model);
 }
 
@@ -144,7 +178,8 @@ static gboolean show_leaders(Staged *staged, GError **error) {
       return FALSE;
     g_ptr_array_add(leaders, candidate);
     /* So that there is something to see before the first stage has ended. */
-    if (i == 0 && esp_model_count_scores(staged->model) == 0)
+    if (i == 0 && candidate->operators <= staged->max_operators &&
+        !esp_model_has_scores(staged->model))
       esp_search_set_best(search, esp_graph_copy(candidate->graph), candidate->training,
                           candidate->validation);
   }
@@ -156,7 +191,8 @@ static gboolean adopt(Staged *staged, const EspProgram *program, GCancellable *c
                       GError **error) {
   EspSearch *search = staged->search;
   const EspBreeder breeder = make_breeder(staged);
-  if (!add_stage(search, staged->model, staged->division.training, program, cancellable, error) ||
+  if (!esp_fit_stage(search->runner, staged->model, get_varied(staged), program, &search->random,
+                     cancellable, error) ||
       !report_model(staged, cancellable, error))
     return FALSE;
   if (search->options.steering != NULL) {
@@ -164,7 +200,19 @@ static gboolean adopt(Staged *staged, const EspProgram *program, GCancellable *c
     g_autoptr(EspCandidate) candidate = make_candidate(staged, program, &breeder, dice);
     esp_showcase_remember(search, candidate);
   }
+  esp_population_add_feature(staged->population, &breeder);
+  if (staged->model->stages->len % staged->model->round == 0)
+    g_clear_pointer(&staged->varied, esp_set_free);
   return TRUE;
+}
+
+/* Whether the pipeline would stay within its limit. A program may need further nodes to get at its
+ * sources, or share some with earlier stages, so only the graph can tell. */
+static gboolean has_room_for(const Staged *staged, const EspProgram *program) {
+  esp_model_add_stage(staged->model, program, esp_curve_new(1, staged->model->classes - 1));
+  g_autoptr(EspGraph) graph = esp_model_to_graph(staged->model);
+  esp_model_remove_last_stage(staged->model);
+  return esp_graph_count_operators(graph) <= staged->max_operators;
 }
 
 /* Starts a model without stages, or with just one that reads a hand-made pipeline's result. */
@@ -178,20 +226,21 @@ static gboolean begin_model(Staged *staged, GError **error) {
     if (staged->base == NULL)
       return FALSE;
   }
-  staged->model = esp_model_new(search->all, staged->base);
-  if (esp_model_count_scores(staged->model) > 0)
+  staged->model = new_model(staged);
+  if (esp_model_has_scores(staged->model))
     return search->state->best != NULL || report_model(staged, search->cancellable, error);
   const guint features = esp_model_count_features(staged->model);
   const EspProgram last = {.result =
                                ESP_SOURCE(esp_model_count_channels(staged->model) + features - 1)};
-  return features == 0 || adopt(staged, &last, search->cancellable, error);
+  return features == 0 || !has_room_for(staged, &last) ||
+         adopt(staged, &last, search->cancellable, error);
 }
 
 /* Carries the model over to new data. With other classes or channels it has to begin anew. */
 static gboolean adapt(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
   close_residual(staged);
-  esp_search_divide(search, &staged->division);
+  divide(staged);
   if (search->all->classes != staged->model->classes ||
       (search->all->images->channels > 1) != staged->model->colour)
     return begin_model(staged, error);
@@ -201,7 +250,7 @@ static gboolean adapt(Staged *staged, GError **error) {
   esp_model_free(staged->model);
   staged->model = model;
   esp_population_restart(staged->population, 0, ESP_POPULATION / 2);
-  return esp_model_count_scores(model) == 0 || report_model(staged, search->cancellable, error);
+  return !esp_model_has_scores(model) || report_model(staged, search->cancellable, error);
 }
 
 static gboolean run_generation(Staged *staged, GError **error) {
@@ -209,7 +258,7 @@ static gboolean run_generation(Staged *staged, GError **error) {
   if (esp_search_renew(search) && !adapt(staged, error))
     return FALSE;
   if (staged->residual == NULL) {
-    staged->searched = esp_set_draw(staged->division.training, ESP_SEARCH_PIXELS, &search->random);
+    staged->searched = esp_set_draw(get_varied(staged), staged->pixels, &search->random);
     staged->residual = esp_residual_new(search->runner, staged->model, staged->searched,
                                         &search->random, search->cancellable, error);
     if (staged->residual == NULL)
@@ -231,6 +280,17 @@ static gboolean run_generation(Staged *staged, GError **error) {
   return show_leaders(staged, error);
 }
 
+/* The rank of the fittest program that there is room for, or the population's count. */
+static guint find_winner(const Staged *staged) {
+  const EspBreeder breeder = make_breeder(staged);
+  esp_population_purge(staged->population, &breeder);
+  guint rank = 0;
+  while (rank < staged->population->count &&
+         !has_room_for(staged, &staged->population->programs[rank]))
+    rank++;
+  return rank;
+}
+
 static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspSearch *search = staged->search;
   EspPopulation *population = staged->population;
@@ -242,22 +302,26 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   if (staged->model == NULL)
     return FALSE;
 
-  const EspBreeder breeder = make_breeder(staged);
-  esp_population_purge(population, &breeder);
+  if (search->state->generation >= LEISURELY)
+    staged->pixels = 2 * (guint64)ESP_SEARCH_PIXELS;
+  const guint rank = find_winner(staged);
+  if (rank == population->count && (esp_model_has_scores(staged->model) || !finished))
+    return finished;
+  const EspProgram winner =
+      rank < population->count ? population->programs[rank] : (EspProgram){.result = ESP_SOURCE(0)};
+  if (!has_room_for(staged, &winner))
+    return finished;
   /* A first stage is kept whatever it brings, even if it is stopped, so that there is a result. */
-  if (breeder.scores == 0 && population->count > 0)
-    return adopt(staged, &population->programs[0], NULL, finished ? error : NULL) && finished;
-  return finished && (population->count == 0 || population->fitness[0] <= 0 ||
-                      adopt(staged, &population->programs[0], search->cancellable, error));
+  if (!esp_model_has_scores(staged->model))
+    return adopt(staged, &winner, NULL, finished ? error : NULL) && finished;
+  return finished &&
+         (population->fitness[rank] <= 0 || adopt(staged, &winner, search->cancellable, error));
 }
 
-static gboolean reads_whole_images(const EspModel *model) {
-  for (guint s = 0; s < model->stages->len; s++) {
-    const EspProgram *program = &g_array_index(model->stages, EspStage, s).program;
-    for (guint n = 0; n < program->length; n++)
-      if (program->code[n].op->halo == esp_halo_global)
-        return TRUE;
-  }
+static gboolean reads_whole_images(const EspGraph *graph) {
+  for (guint n = 0; n < graph->nodes->len; n++)
+    if (((const EspNode *)graph->nodes->pdata[n])->op->halo == esp_halo_global)
+      return TRUE;
   return FALSE;
 }
 
@@ -268,8 +332,8 @@ static gboolean finish(Staged *staged, GError **error) {
     return FALSE;
   g_autoptr(EspSet) all = esp_set_draw(search->all, ESP_FIT_PIXELS, &search->random);
   /* The statistics of a crop are not those of its image. */
-  if (esp_model_count_scores(staged->model) == 0 ||
-      (all->cropped && reads_whole_images(staged->model)))
+  if (!esp_model_has_scores(staged->model) ||
+      (all->cropped && reads_whole_images(search->state->best)))
     return TRUE;
   g_autoptr(EspModel) model = refit(staged, all, error);
   EspTally tally;
@@ -291,19 +355,39 @@ static gboolean is_over(EspSearch *search) {
          (perfect || (budget > 0 && esp_search_read_clock(search) >= budget));
 }
 
+/* A stage takes about 5.6 operators, and a small pipeline does better with shorter ones. */
+static guint count_stages_for(guint operators) {
+  return (operators + 8) * 5 / 28;
+}
+
 static guint count_stages(const EspSearch *search) {
   const EspEvolveOptions *options = &search->options;
   if (options->stages > 0)
     return MAX(options->stages, options->stages_done);
+  if (options->max_operators > 0) {
+    const guint used = options->start != NULL ? esp_graph_count_operators(options->start) : 0;
+    return options->stages_done + count_stages_for(options->max_operators - used);
+  }
   g_autoptr(EspBase) base =
       options->start != NULL ? esp_base_new(options->start, search->all, NULL) : NULL;
-  return options->stages_done +
-         (base != NULL && base->classify != NULL ? DEFAULT_FURTHER_STAGES : DEFAULT_STAGES);
+  return options->stages_done + (base != NULL && base->classify != NULL
+                                     ? DEFAULT_FURTHER_STAGES
+                                     : count_stages_for(ESP_DEFAULT_OPERATORS));
+}
+
+static guint get_max_operators(const EspEvolveOptions *options) {
+  if (options->max_operators > 0)
+    return options->max_operators;
+  return options->stages == 0 && options->start == NULL ? ESP_DEFAULT_OPERATORS : ESP_MAX_NODES - 2;
 }
 
 gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
-  g_auto(Staged) staged = {.search = search, .population = esp_population_new()};
+  g_auto(Staged) staged = {.search = search,
+                           .max_operators = get_max_operators(options),
+                           .pixels = (options->generations >= LEISURELY ? 2 : 1) *
+                                     (guint64)ESP_SEARCH_PIXELS,
+                           .population = esp_population_new()};
   const guint stages = count_stages(search);
   guint done = options->start != NULL ? options->stages_done : 0;
   esp_showcase_plant_nodes(search, stages, 1);
@@ -318,7 +402,7 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   } else if (options->start != NULL) {
     staged.start = esp_graph_copy(options->start);
   }
-  esp_search_divide(search, &staged.division);
+  divide(&staged);
   if (!begin_model(&staged, error))
     return FALSE;
   for (guint stage = done + 1; stage <= stages && !is_over(search); stage++)

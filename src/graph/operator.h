@@ -63,7 +63,7 @@ typedef struct {
   EspRange slider;
   const EspChoice *choices; /* ends with a NULL id */
   EspValueList evolved;     /* what evolution may pick, in order; empty to keep the default */
-  gboolean fixed;           /* a float that decides the result's size, so no wire can drive it */
+  gboolean fixed;           /* a float that is needed on the host, so no wire can drive it */
 } EspParam;
 
 typedef enum {

@@ -1,4 +1,5 @@
 /* Operators that decide what each pixel is. */
+#include "errors.h"
 #include "ops/families.h"
 
 static void lower_threshold(EspCall *call) {
@@ -20,6 +21,23 @@ static void lower_otsu(EspCall *call) {
                                    ESP_EXTENT_IMAGE};
   const EspStep *counts = esp_step_histogram(call->plan, call->inputs[0]);
   threshold_at(call, esp_step_with_bins(call->plan, &kernel, call->inputs[0], counts, NULL));
+}
+
+static void lower_vote(EspCall *call) {
+  const EspSignal *scores = &call->signals[0];
+  const EspCurve *curve = call->values[0].curve;
+  if (scores->channels > 1 && curve->channels > 1 && scores->channels != curve->channels) {
+    g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("The curve has %u channels and the scores have %u"), curve->channels,
+                scores->channels);
+    return;
+  }
+  const EspStep *feature = esp_lower_luma(call->plan, &call->signals[1], &call->error);
+  EspSignal *sum = &call->outputs[0];
+  sum->channels = MAX(scores->channels, curve->channels);
+  for (guint c = 0; feature != NULL && c < sum->channels; c++)
+    sum->steps[c] = esp_step_curve(call->plan, feature, curve, curve->channels > 1 ? c : 0,
+                                   scores->steps[scores->channels > 1 ? c : 0]);
 }
 
 static void lower_classify(EspCall *call) {
@@ -64,6 +82,21 @@ const EspOperator esp_decide_operators[] = {
         .search_weight = 1,
         .halo = esp_halo_global,
         .lower = lower_otsu,
+    },
+    {
+        .id = "vote",
+        .label = N_("Vote"),
+        .help =
+            N_("Maps a feature through a curve, as Curve does, and adds the result to the scores. "
+               "Each stage of an evolved pipeline ends in one; bypass it to leave the stage out."),
+        .category = ESP_CATEGORY_DECIDE,
+        .channels = ESP_CHANNELS_ALL,
+        .inputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE},
+                   {"feature", N_("Feature"), ESP_PORT_IMAGE}},
+        .outputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE}},
+        .params = {{"points", N_("Points"), N_("x:y pairs with rising x, separated by commas."),
+                    ESP_PARAM_CURVE, .initial_text = "0:-1,1:1"}},
+        .lower = lower_vote,
     },
     {
         .id = "classify",

@@ -34,6 +34,25 @@ static void lower_local_contrast(EspCall *call) {
       ESP_STEP(call->plan, &esp_kernel_subtract, .inputs = {call->inputs[0], blur_input(call)});
 }
 
+#define BAND_MAX_SIGMA 20
+#define BAND_MAX_RATIO 4
+G_STATIC_ASSERT(BAND_MAX_SIGMA *BAND_MAX_RATIO <= ESP_MAX_SIGMA);
+
+static float get_wider_sigma(const EspParamValue *values) {
+  return values[0].number * values[1].number;
+}
+
+static void lower_band_pass(EspCall *call) {
+  const EspStep *wider =
+      esp_step_blur(call->plan, call->inputs[0], (EspArgument){get_wider_sigma(call->values)});
+  call->results[0] =
+      ESP_STEP(call->plan, &esp_kernel_subtract, .inputs = {blur_input(call), wider});
+}
+
+static guint halo_of_band_pass(const EspParamValue *values) {
+  return esp_halo_of_sigma(&(EspParamValue){get_wider_sigma(values)});
+}
+
 static void lower_hessian(EspCall *call) {
   static const EspKernel kernel = {"ops/stencil.cl", "hessian_eigenvalue"};
   const EspStep *smooth = blur_input(call);
@@ -165,6 +184,24 @@ const EspOperator esp_detail_operators[] = {
         .search_weight = 4,
         .halo = esp_halo_of_sigma,
         .lower = lower_local_contrast,
+    },
+    {
+        .id = "band-pass",
+        .label = N_("Band-Pass"),
+        .help = N_("A Gaussian blur less a wider one: keeps the details between two scales, and "
+                   "is high on bright spots of that size."),
+        .category = ESP_CATEGORY_DETAIL,
+        ESP_IMAGE_TO_IMAGE,
+        .params = {{"sigma", N_("Scale"),
+                    N_("The narrower Gaussian's standard deviation, in pixels."), ESP_PARAM_FLOAT,
+                    2, .legal = {0.1f, BAND_MAX_SIGMA}, .slider = {0.3f, BAND_MAX_SIGMA},
+                    .evolved = ESP_VALUES(0.7f, 1, 1.5f, 2, 3, 4, 6), .fixed = TRUE},
+                   {"ratio", N_("Ratio"), N_("How many times as wide the other is."),
+                    ESP_PARAM_FLOAT, 2, .legal = {1, BAND_MAX_RATIO}, .slider = {1, BAND_MAX_RATIO},
+                    .evolved = ESP_VALUES(2, 4), .fixed = TRUE}},
+        .search_weight = 3,
+        .halo = halo_of_band_pass,
+        .lower = lower_band_pass,
     },
     {
         .id = "hessian",

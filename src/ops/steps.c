@@ -82,7 +82,7 @@ EspWinner esp_step_winner(EspPlan *plan, const EspSignal *scores, EspArgument th
 }
 
 const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,
-                              guint channel) {
+                              guint channel, const EspStep *onto) {
   static const EspKernel kernel = {"ops/point.cl", "curve"};
   float table[ESP_MAX_CURVE_POINTS][3];
   for (guint p = 0; p < curve->points; p++) {
@@ -94,6 +94,6 @@ const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurv
     table[p][1] = point[channel + 1];
     table[p][2] = (float)CLAMP(slope, -G_MAXFLOAT, G_MAXFLOAT);
   }
-  return ESP_STEP(plan, &kernel, .inputs = {image}, .table = table[0],
+  return ESP_STEP(plan, &kernel, .inputs = {image, onto}, .table = table[0],
                   .table_length = curve->points * 3);
 }

@@ -49,6 +49,6 @@ typedef struct {
 
 EspWinner esp_step_winner(EspPlan *plan, const EspSignal *scores, EspArgument threshold);
 
-/* Follows one channel of `curve`. */
+/* Follows one channel of `curve`, and adds `onto` unless that is NULL. */
 const EspStep *esp_step_curve(EspPlan *plan, const EspStep *image, const EspCurve *curve,
-                              guint channel);
+                              guint channel, const EspStep *onto);

@@ -57,7 +57,7 @@ static void lower_curve(EspCall *call) {
   result->channels = MAX(image->channels, curve->channels);
   for (guint c = 0; c < result->channels; c++)
     result->steps[c] = esp_step_curve(call->plan, image->steps[image->channels > 1 ? c : 0], curve,
-                                      curve->channels > 1 ? c : 0);
+                                      curve->channels > 1 ? c : 0, NULL);
 }
 
 #define LEVEL(initial) ESP_PARAM_FLOAT, initial, .legal = ESP_ANY_NUMBER, .slider = {0, 1}

@@ -128,7 +128,7 @@ static void test_resume(void) {
     if (node->op != esp_operator("classify"))
       assert_untouched(second->best, first->best, node->id);
   }
-  g_assert_cmpstr(esp_graph_find(second->best, "curve3")->group, ==, "Stage 3");
+  g_assert_cmpstr(esp_graph_find(second->best, "vote2")->group, ==, "Stage 3");
   g_assert_cmpfloat(second->training, >, first->training);
 }
 

@@ -78,7 +78,8 @@ static void try_numbers(const Trial *trial, guint index) {
   for (guint i = 0; i < param->evolved.count; i++)
     try_value(*trial, index, param->evolved.values[i]);
   /* A scale at its legal limit would make the larger images too large. */
-  const float largest = param->fixed && param->legal.minimum > 0 ? 7 : param->legal.maximum;
+  const float largest = param->fixed && param->legal.minimum > 0 ? MIN(7, param->legal.maximum)
+                                                                 : param->legal.maximum;
   /* 100 / 255 is also the value of some pixels, which tells "above" from "at least". */
   const float values[] = {param->legal.minimum, largest, param->slider.maximum,
                           is_size ? 5 : 100.0f / 255.0f, is_size ? 13 : 2.3f};

@@ -105,6 +105,47 @@ static void local_contrast(const EspReferenceCall *call) {
   esp_reference_give(call, 0, esp_plane_combine(call->a, esp_reference_subtract, blurred));
 }
 
+static void band_pass(const EspReferenceCall *call) {
+  g_autoptr(EspPlane) narrow = blur(call->a, call->values[0].number);
+  g_autoptr(EspPlane) wide = blur(call->a, call->values[0].number * call->values[1].number);
+  esp_reference_give(call, 0, esp_plane_combine(narrow, esp_reference_subtract, wide));
+}
+
+/* Halfway between two pixels, the one further from the centre counts as nearest. */
+static int to_pixels(double offset) {
+  return (int)round(offset * (1 + 1e-9));
+}
+
+static double level_of_line(const EspReferenceCall *call, int x, int y, double angle) {
+  const double reach = call->values[0].number;
+  const int points = (int)MIN(reach, 5);
+  double levels[] = {INFINITY, 0, -INFINITY};
+  for (int point = -points; point <= points; point++) {
+    const double distance = reach * point / points;
+    const double value = esp_plane_get(call->a, x + to_pixels(distance * cos(angle)),
+                                       y + to_pixels(distance * sin(angle)));
+    levels[0] = fmin(levels[0], value);
+    levels[1] += value / (2 * points + 1);
+    levels[2] = fmax(levels[2], value);
+  }
+  return levels[(int)call->values[1].number];
+}
+
+static void lines(const EspReferenceCall *call) {
+  EspPlane *brightest = esp_plane_new_like(call->a);
+  EspPlane *darkest = esp_plane_new_like(call->a);
+  ESP_FOR_EACH_PIXEL (call->a, x, y) {
+    const int at = y * call->a->width + x;
+    for (int degrees = 0; degrees < 180; degrees += 15) {
+      const double level = level_of_line(call, x, y, degrees * G_PI / 180);
+      brightest->values[at] = degrees > 0 ? fmax(brightest->values[at], level) : level;
+      darkest->values[at] = degrees > 0 ? fmin(darkest->values[at], level) : level;
+    }
+  }
+  esp_reference_give(call, 0, brightest);
+  esp_reference_give(call, 1, darkest);
+}
+
 /* Of the symmetric matrix [xx xy; xy yy] at a pixel: the larger for a `sign` of 1, and else -1. */
 static double eigenvalue(const EspPlane *xx, const EspPlane *yy, const EspPlane *xy, int pixel,
                          int sign) {
@@ -211,6 +252,7 @@ static void black_hat(const EspReferenceCall *call) {
 
 const EspReference esp_filter_references[] = {
     {"average", SUM_ROUNDING, average},
+    {"band-pass", 2 * SUM_ROUNDING, band_pass},
     {"black-hat", FLT_EPSILON, black_hat},
     {"close", 0, closing},
     {"coherence", SUM_ROUNDING, coherence},
@@ -219,6 +261,7 @@ const EspReference esp_filter_references[] = {
     {"gaussian", SUM_ROUNDING, gaussian},
     {"hessian", 4 * FLT_EPSILON, hessian},
     {"high-pass", 16 * FLT_EPSILON, high_pass},
+    {"lines", 8 * FLT_EPSILON, lines},
     {"local-contrast", SUM_ROUNDING, local_contrast},
     {"local-deviation", FLT_EPSILON, local_deviation},
     {"median", 0, median},

@@ -79,6 +79,25 @@ static void map_curve(const EspReferenceCall *call) {
   }
 }
 
+static void vote(const EspReferenceCall *call) {
+  const EspCurve *curve = call->values[0].curve;
+  for (guint c = 0; c < MAX(curve->channels, call->channels->len); c++) {
+    const EspPlane *scores = call->channels->pdata[c % call->channels->len];
+    EspPlane *result = esp_plane_new_like(scores);
+    for (int i = 0; i < esp_plane_area(scores); i++) {
+      const double feature = call->b->values[i];
+      const double level = follow_curve(curve, c % curve->channels, feature);
+      result->values[i] = scores->values[i] + level;
+      result->slack[i] = 8 * FLT_EPSILON * fabs(level);
+      /* A steep curve magnifies the rounding of a luma. */
+      for (int side = -1; side <= 1; side += 2)
+        result->slack[i] += fabs(
+            follow_curve(curve, c % curve->channels, feature + side * call->b->slack[i]) - level);
+    }
+    esp_reference_give(call, 0, result);
+  }
+}
+
 static void classify(const EspReferenceCall *call) {
   EspPlane *labels = esp_plane_new_like(call->a);
   for (int i = 0; i < esp_plane_area(labels); i++) {
@@ -111,5 +130,6 @@ const EspReference esp_point_references[] = {
     {"normalised-difference", 3 * FLT_EPSILON, .point = normalised_difference},
     {"sqrt", 3 * FLT_EPSILON, .point = square_root},
     {"subtract", FLT_EPSILON, .point = esp_reference_subtract},
+    {"vote", 8 * FLT_EPSILON, vote},
     {NULL},
 };

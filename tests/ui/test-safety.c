@@ -175,7 +175,7 @@ static void test_recovery(void) {
   g_assert_true(
       has_curve(saved->graph, esp_graph_find(interrupted->graph, "curve")->values[0].curve));
   g_assert_true(
-      has_curve(saved->graph, esp_graph_find(interrupted->graph, "curve3")->values[0].curve));
+      has_curve(saved->graph, esp_graph_find(interrupted->graph, "vote2")->values[0].curve));
   g_assert_cmpuint(esp_library_count_masks(library_of(window)), ==, 7);
   g_assert_cmpuint(count_painted(window), >, 100);
 
