@@ -55,8 +55,9 @@ static guint count_stages(const EspGraph *graph) {
 static EspOutlet find_end(EspBase *base, const EspSet *set) {
   EspNode *reader = base->output;
   const EspNode *last = reader->sources[0].node;
-  /* A curve can do all that a threshold does, and has more to go by. */
-  if (last->op == esp_operator("threshold") && !last->locked)
+  /* A curve can do all that a threshold with a fixed level does, and has more to go by. */
+  if (last->op == esp_operator("threshold") && !last->locked &&
+      last->sources[ESP_PARAM_SOCKET(0)].node == NULL)
     reader = reader->sources[0].node;
   if (count_channels(reader->sources[0], set) == 3)
     esp_mutate_insert(base->graph, reader, 0, esp_operator("luma"));
