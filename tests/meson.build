@@ -126,5 +126,5 @@ subdir('fuzz')
 
 if get_option('gui')
   subdir('ui')
-  subdir('bench')
 endif
+subdir('bench')

@@ -33,6 +33,7 @@ typedef struct {
   EspModel *channels; /* a model without stages */
   EspGenePool pool;
   guint *order; /* of the images */
+  guint levels;
   guint node_count;
   Node nodes[LEAVES];
   const Trial *reported; /* the best of this level so far */
@@ -318,7 +319,7 @@ static void open_level(Classic *classic) {
 
 static gboolean evolve_level(Classic *classic, guint level, GError **error) {
   EspSearch *search = classic->search;
-  const double deadline = esp_search_begin_stage(search, level, LEVELS, 1);
+  const double deadline = esp_search_begin_stage(search, level, classic->levels, 1);
   for (;;) {
     open_level(classic);
     if (!evaluate_level(classic, error))
@@ -342,15 +343,17 @@ static void climb(Classic *classic) {
 }
 
 gboolean esp_search_classic(EspSearch *search, GError **error) {
-  Classic classic = {.search = search, .node_count = LEAVES};
+  const gboolean flat = search->options.flat;
+  Classic classic = {
+      .search = search, .levels = flat ? 1 : LEVELS, .node_count = flat ? 1 : LEAVES};
   esp_gene_pool_init(&classic.pool, &search->random, search->favours);
-  for (guint n = 0; n < LEAVES; n++)
+  for (guint n = 0; n < classic.node_count; n++)
     for (guint i = 0; i < POPULATION; i++)
       classic.nodes[n].genomes[i] = esp_genome_random(&classic.pool);
-  esp_showcase_plant_nodes(search, LEVELS, LEAVES);
+  esp_showcase_plant_nodes(search, classic.levels, classic.node_count);
 
   gboolean ok = TRUE;
-  for (guint level = 1; ok && level <= LEVELS; level++) {
+  for (guint level = 1; ok && level <= classic.levels; level++) {
     ok = evolve_level(&classic, level, error);
     close_level(&classic);
     climb(&classic);

@@ -27,6 +27,7 @@ typedef struct {
   guint generations;   /* for each stage, or each learning node */
   double seconds;      /* a time budget, which replaces the default number of generations */
   guint max_operators; /* of the staged search's pipeline; 0, or ESP_FEWEST_OPERATORS or more */
+  gboolean flat; /* the classic search has only its root, which is what the tree is compared with */
 
   /* A pipeline to go on from, which must be ready to run; not for the classic search. The staged
    * search first changes its unlocked nodes, as its stage 1, and then adds stages to it. Nodes that

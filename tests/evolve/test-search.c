@@ -59,6 +59,9 @@ static void test_classic_counts(void) {
       esp_scenes_evolve(dataset, &(EspEvolveOptions){ESP_PRESET_CLASSIC});
   g_assert_cmpuint(state->evaluations, ==, 7 * 50 * 50);
   g_assert_cmpuint(state->image_runs, ==, 150000);
+  g_autoptr(EspEvolveState) flat = esp_scenes_evolve(
+      dataset, &(EspEvolveOptions){ESP_PRESET_CLASSIC, .generations = 3, .flat = TRUE});
+  g_assert_cmpuint(flat->image_runs, ==, 3 * 50 * 20);
 }
 
 static void test_seed_decides(gconstpointer data) {
