@@ -50,8 +50,6 @@ static const char *skip_token(const char *at) {
     const char *end = strstr(at + 2, "*/");
     return end != NULL ? end + 2 : at + strlen(at);
   }
-  if (*at == '#' || g_str_has_prefix(at, "//"))
-    return at + strcspn(at, "\n");
   if (*at != '"' && *at != '\'')
     return at + 1;
   const char quote = *at++;
@@ -62,8 +60,11 @@ static const char *skip_token(const char *at) {
 
 static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **error) {
   const char first = *scan->next;
-  if (g_ascii_isspace(first) || first == '/' || first == '#')
+  if (g_ascii_isspace(first) || g_str_has_prefix(scan->next, "/*"))
     return TRUE;
+  /* Versions of json-glib disagree on where such a comment ends. */
+  if (first == '/' || first == '#')
+    return fail_at(scan->line, _("a comment must be written as /* … */"), error);
   /* json-glib would read on, and keep only the last value. */
   if (scan->depth == 0 && (lines->len > 0 || (first != '{' && first != '[')))
     return fail_at(scan->line, _("there is text outside the outermost { and }"), error);
