@@ -1,4 +1,5 @@
 #include "cli/resume.h"
+#include "image/replace.h"
 
 #include <glib/gi18n.h>
 #include <glib/gstdio.h>
@@ -131,5 +132,5 @@ void esp_resumer_suspend(EspResumer *resumer, const EspEvolveState *state) {
 }
 
 void esp_resumer_finish(EspResumer *resumer) {
-  g_unlink(resumer->path);
+  esp_remove_file(resumer->path);
 }

@@ -10,6 +10,7 @@
 #include "errors.h"
 #include "image/files.h"
 #include "image/format.h"
+#include "image/replace.h"
 
 /* The background, and then Okabe and Ito's palette. */
 static const guint8 colours[][3] = {
@@ -177,9 +178,9 @@ EspClassMap *esp_class_map_load(const char *path, GError **error) {
 }
 
 static gboolean remove_file(const char *path, GError **error) {
-  if (g_unlink(path) == 0 || errno == ENOENT)
+  const int code = esp_remove_file(path);
+  if (code == 0 || code == ENOENT)
     return TRUE;
-  const int code = errno;
   g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
   esp_files_prefix_write_error(error, path);
   return FALSE;

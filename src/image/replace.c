@@ -111,3 +111,9 @@ int esp_replace_file(const char *path, const void *data, gsize size, FILE *strea
   close(descriptor);
   return code;
 }
+
+int esp_remove_file(const char *path) {
+  g_autofree char *draft = get_draft_path(path);
+  clear_draft(draft);
+  return unlink(path) == 0 ? 0 : errno;
+}

@@ -12,5 +12,8 @@
  * `stream`. The old file's permissions stay. Returns 0, or the errno of the failure. */
 int esp_replace_file(const char *path, const void *data, gsize size, FILE *stream);
 
+/* Removes a file, and any draft of it. Returns 0, or the errno of the failure. */
+int esp_remove_file(const char *path);
+
 /* Writes all of `data` to a descriptor. Returns 0, or the errno of the failure. */
 int esp_write_all(int descriptor, const void *data, gsize size);

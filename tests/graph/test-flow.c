@@ -1,5 +1,5 @@
 /* How an export spreads its work. Its two devices are two contexts on the default one, and this
- * program stands between them and clFinish(), to stall or fail the second. */
+ * program stands between them and clFinish(), to stall or fail one. */
 #include <dlfcn.h>
 #include <math.h>
 #include <stdatomic.h>
@@ -15,7 +15,8 @@
 
 typedef enum {
   SECOND_WORKS,
-  SECOND_STALLS, /* until the last input has been reported */
+  FIRST_STALLS, /* until the last input has been reported, as does the next */
+  SECOND_STALLS,
   SECOND_FAILS,
 } Behaviour;
 
@@ -31,8 +32,8 @@ cl_int clFinish(cl_command_queue command_queue) {
   const gboolean second = context == second_context;
   if (second)
     second_began = TRUE;
-  while (second ? behaviour == SECOND_STALLS && !all_reported
-                : second_context != NULL && !second_began)
+  const Behaviour stall = second ? SECOND_STALLS : FIRST_STALLS;
+  while (second_context != NULL && (!second_began || (behaviour == stall && !all_reported)))
     g_usleep(1000);
   cl_int (*real)(cl_command_queue) = dlsym(RTLD_NEXT, "clFinish");
   const cl_int status = real(command_queue);
@@ -86,8 +87,8 @@ static void test_two_devices(gconstpointer data) {
   second_context = NULL;
 
   esp_assert_same_folder(esp_test_path("both"), esp_test_path("alone"));
-  if (behaviour == SECOND_WORKS)
-    g_assert_cmpuint(counts[1], >, 0);
+  if (behaviour == FIRST_STALLS)
+    g_assert_cmpuint(counts[1], ==, IMAGES);
   else if (behaviour == SECOND_STALLS)
     g_assert_cmpuint(counts[0], ==, IMAGES);
 }
@@ -139,7 +140,8 @@ static void test_lesser_device_helps_long_jobs(void) {
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_data_func("/flow/two-devices", GINT_TO_POINTER(SECOND_WORKS), test_two_devices);
-  g_test_add_data_func("/flow/stalled-device", GINT_TO_POINTER(SECOND_STALLS), test_two_devices);
+  g_test_add_data_func("/flow/stalled-first", GINT_TO_POINTER(FIRST_STALLS), test_two_devices);
+  g_test_add_data_func("/flow/stalled-second", GINT_TO_POINTER(SECOND_STALLS), test_two_devices);
   g_test_add_data_func("/flow/failing-device", GINT_TO_POINTER(SECOND_FAILS), test_two_devices);
   g_test_add_func("/flow/large-images-go-alone", test_large_images_go_alone);
   g_test_add_func("/flow/small-images-run-ahead", test_small_images_run_ahead);

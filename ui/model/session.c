@@ -6,6 +6,7 @@
 #include <sys/file.h>
 
 #include "image/files.h"
+#include "image/replace.h"
 #include "ops/catalog.h"
 
 #define SUFFIX ".session"
@@ -119,7 +120,7 @@ static EspResume *get_search(GKeyFile *file) {
 
 gboolean esp_slot_write(const EspSlot *slot, const EspSession *session, GError **error) {
   if (session == NULL) {
-    g_unlink(slot->path);
+    esp_remove_file(slot->path);
     return TRUE;
   }
   g_autoptr(GKeyFile) file = g_key_file_new();

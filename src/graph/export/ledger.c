@@ -13,6 +13,7 @@
 #define DIGEST_LENGTH 32 /* MD5 guards against accidents only, and is GLib's fastest */
 #define HEAD_LENGTH (2 * (DIGEST_LENGTH + 1))
 #define READ_BYTES 65536
+#define UNESCAPED " ,#"
 
 typedef struct Place Place;
 
@@ -155,29 +156,54 @@ static char *digest_record(const EspLedger *ledger, const char *key, const char 
   return g_compute_checksum_for_string(G_CHECKSUM_MD5, all, -1);
 }
 
-static GVariant *read_record(const EspLedger *ledger, const Place *place) {
+static char *format_record(const EspRecord *record) {
+  GString *text = g_string_new(NULL);
+  const GStrv lists[] = {record->digests, record->rows, record->numbers};
+  for (gsize i = 0; i < G_N_ELEMENTS(lists); i++)
+    for (char **field = lists[i]; *field != NULL; field++)
+      g_string_append_c(g_string_append_uri_escaped(text, *field, UNESCAPED, FALSE), ';');
+  return g_string_free(text, FALSE);
+}
+
+/* Reads `count` fields, and moves `text` past them. */
+static gboolean parse_list(const char **text, guint count, GStrv *list) {
+  *list = g_new0(char *, count + 1);
+  for (guint i = 0; i < count; i++) {
+    const char *end = strchr(*text, ';');
+    (*list)[i] = end != NULL ? g_uri_unescape_segment(*text, end, NULL) : NULL;
+    if ((*list)[i] == NULL)
+      return FALSE;
+    *text = end + 1;
+  }
+  return TRUE;
+}
+
+static gboolean parse_record(const EspExport *export, const char *text, EspRecord *record) {
+  return parse_list(&text, export->images->len, &record->digests) &&
+         parse_list(&text, export->sheets->len, &record->rows) &&
+         parse_list(&text, export->numbers->len, &record->numbers) && *text == '\0';
+}
+
+static gboolean read_record(const EspLedger *ledger, const Place *place, EspRecord *record) {
   FILE *file = g_fopen(place->path, "rbe");
   if (file == NULL)
-    return NULL;
+    return FALSE;
   char *line = NULL;
-  GVariant *value = NULL;
+  gboolean whole = FALSE;
   if (fseeko(file, place->offset, SEEK_SET) == 0 && getline(&line, &(size_t){0}, file) > 0 &&
       strlen(g_strchomp(line)) > DIGEST_LENGTH) {
     const char *text = line + DIGEST_LENGTH + 1;
     g_autofree char *digest = digest_record(ledger, place->key, text);
-    if (g_str_has_prefix(line, digest))
-      value = g_variant_parse(G_VARIANT_TYPE("(asasas)"), text, NULL, NULL, NULL);
+    whole = g_str_has_prefix(line, digest) && parse_record(ledger->export, text, record);
   }
   free(line);
   fclose(file);
-  return value;
+  return whole;
 }
 
-static gboolean still_holds(const EspExport *export, const EspRecord *record,
-                            const char *const *paths, GCancellable *cancellable) {
-  gboolean holds = g_strv_length(record->digests) == export->images->len &&
-                   g_strv_length(record->rows) == export->sheets->len &&
-                   g_strv_length(record->numbers) == export->numbers->len;
+static gboolean still_holds(const EspRecord *record, const char *const *paths,
+                            GCancellable *cancellable) {
+  gboolean holds = TRUE;
   for (guint i = 0; holds && paths[i] != NULL; i++) {
     g_autofree char *digest = digest_file(paths[i], cancellable);
     holds = g_strcmp0(digest, record->digests[i]) == 0;
@@ -189,11 +215,7 @@ gboolean esp_ledger_recall(const EspLedger *ledger, const char *key, const char 
                            EspRecord *record, GCancellable *cancellable) {
   const Place *place = key != NULL ? g_hash_table_lookup(ledger->places, key) : NULL;
   for (; place != NULL; place = place->older) {
-    g_autoptr(GVariant) value = read_record(ledger, place);
-    if (value == NULL)
-      continue;
-    g_variant_get(value, "(^as^as^as)", &record->digests, &record->rows, &record->numbers);
-    if (still_holds(ledger->export, record, paths, cancellable))
+    if (read_record(ledger, place, record) && still_holds(record, paths, cancellable))
       return TRUE;
     esp_record_clear(record);
   }
@@ -213,9 +235,7 @@ static int open_for_appending(EspLedger *ledger) {
 
 gboolean esp_ledger_append(EspLedger *ledger, const char *key, const EspRecord *record,
                            GError **error) {
-  g_autoptr(GVariant) value = g_variant_ref_sink(
-      g_variant_new("(^as^as^as)", record->digests, record->rows, record->numbers));
-  g_autofree char *text = g_variant_print(value, FALSE);
+  g_autofree char *text = format_record(record);
   g_autofree char *digest = digest_record(ledger, key, text);
   g_autofree char *line =
       g_strdup_printf("%s %s %s %s\n", ledger->export->recipe, key, digest, text);

@@ -1,9 +1,9 @@
 /* What a folder remembers of the inputs that were exported to it, for resuming.
  *
  * Each shard appends to a hidden file of its own, a line for each finished input: the recipe, the
- * input's key, a check sum, and the record in GVariant's text form. A line holds digests of
- * contents and no times or paths, so it stays true when files are moved, and one that is lost only
- * costs the work. */
+ * input's key, a check sum, and the record's fields, each escaped as in a URI and ended by ";". A
+ * line holds digests of contents and no times or paths, so it stays true when files are moved, and
+ * one that is lost only costs the work. */
 #pragma once
 
 #include "graph/export/private.h"
