@@ -43,13 +43,15 @@ static guint count_breaks(const char *from, const char *to) {
   return count;
 }
 
-/* The end of the string, the comment or else the one byte at `at`. Comments and apostrophes are no
- * JSON, but json-glib takes them. */
+/* The end of the string, the comment or else the one byte at `at`. Apostrophes are no JSON, but
+ * json-glib takes them. */
 static const char *skip_token(const char *at) {
   if (g_str_has_prefix(at, "/*")) {
     const char *end = strstr(at + 2, "*/");
     return end != NULL ? end + 2 : at + strlen(at);
   }
+  if (g_str_has_prefix(at, "//"))
+    return at + strcspn(at, "\n");
   if (*at != '"' && *at != '\'')
     return at + 1;
   const char quote = *at++;
@@ -60,11 +62,10 @@ static const char *skip_token(const char *at) {
 
 static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **error) {
   const char first = *scan->next;
-  if (g_ascii_isspace(first) || g_str_has_prefix(scan->next, "/*"))
+  if (g_ascii_isspace(first))
     return TRUE;
-  /* Versions of json-glib disagree on where such a comment ends. */
   if (first == '/' || first == '#')
-    return fail_at(scan->line, _("a comment must be written as /* … */"), error);
+    return fail_at(scan->line, _("a comment must start with // or /*"), error);
   /* json-glib would read on, and keep only the last value. */
   if (scan->depth == 0 && (lines->len > 0 || (first != '{' && first != '[')))
     return fail_at(scan->line, _("there is text outside the outermost { and }"), error);
@@ -91,11 +92,15 @@ static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **
   return TRUE;
 }
 
-static gboolean scan_text(const char *text, GArray *lines, GError **error) {
+/* Comments become spaces, since versions of json-glib disagree on where they end. */
+static gboolean scan_text(char *text, GArray *lines, GError **error) {
   Scan scan = {text, .line = 1, .at_start = TRUE};
   gboolean fine = TRUE;
   while (fine && *scan.next != '\0') {
     const char *end = skip_token(scan.next);
+    const gboolean comment = *scan.next == '/' && end > scan.next + 1;
+    for (char *at = text + (scan.next - text); comment && at < end; at++)
+      *at = *at == '\n' ? '\n' : ' ';
     fine = scan_token(&scan, end, lines, error);
     scan.line += count_breaks(scan.next, end);
     scan.next = end;

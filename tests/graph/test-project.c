@@ -243,8 +243,8 @@ static void test_lines(void) {
       {"'sigma': 2", "'sigma': 2,5", "line 20", "JSON"},
       {"'sigma': 2", "'sigma': 2,\n'sigma': 3", "line 21", "twice"},
       {"'m'\n}", "'m'\n}\n{'version': 1, 'nodes': []}", "line 26", "outside"},
-      {"'m'", "'m' // why", "line 24", "comment"},
-      {"'m'", "/* {\n*/ 7", "Line 24:", "masks"},
+      {"'m'", "'m' # why", "line 24", "comment"},
+      {"'m'", "/* {/\n*/ 7 // [", "Line 24:", "masks"},
       {"'m'", "7", "Line 24:", "masks"},
       {"'m'", "'caf\xe9'", "line 24", "UTF-8"},
   };
