@@ -75,6 +75,9 @@ EspInstruction esp_breed_instruction(const EspBreeder *breeder, guint fewest_inp
   instruction.operands[0] = first;
   if (esp_operator_count_inputs(op) > 1) {
     const guint side = draw(breeder, 2);
+    /* x - x and its like say nothing. */
+    for (guint tries = 0; second == first && breeder->channels > 0 && tries < 3; tries++)
+      second = draw_source(breeder);
     instruction.operands[side] = first;
     instruction.operands[1 - side] = second;
   }
@@ -146,6 +149,18 @@ static void bypass(EspProgram *program, EspOperand removed, EspOperand replaceme
         program->code[n].operands[i] = replacement;
   if (program->result == removed)
     program->result = replacement;
+}
+
+guint esp_breed_shorter(const EspProgram *program, EspProgram *shorter) {
+  guint count = 0;
+  for (guint n = 0; n < program->length; n++) {
+    for (guint i = 0; i < 2 && program->code[n].operands[i] != ESP_NO_OPERAND; i++) {
+      EspProgram without = *program;
+      bypass(&without, (EspOperand)n, program->code[n].operands[i]);
+      shorter[count++] = esp_program_prune(&without);
+    }
+  }
+  return count;
 }
 
 typedef enum {

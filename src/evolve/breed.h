@@ -30,6 +30,10 @@ gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program);
 /* Both give a pruned program of at most ESP_STAGE_LENGTH instructions. Parents must be allowed. */
 EspProgram esp_breed_random(const EspBreeder *breeder);
 
+/* Sets the programs that have one instruction less, and returns how many there are. */
+#define ESP_MOST_SHORTER (2 * ESP_STAGE_LENGTH)
+guint esp_breed_shorter(const EspProgram *program, EspProgram *shorter);
+
 /* A child of `parent`, which may take a part of `mate`. It may equal its parent. */
 EspProgram esp_breed_child(const EspBreeder *breeder, const EspProgram *parent,
                            const EspProgram *mate);

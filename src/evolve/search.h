@@ -7,7 +7,7 @@
 
 /* These bound the time and the memory. Of a larger set, a part is searched, drawn anew for each
  * stage, and a larger part is fitted on. */
-#define ESP_SEARCH_PIXELS 1300000
+#define ESP_SEARCH_PIXELS 2000000
 #define ESP_FIT_PIXELS 8000000
 
 /* A chore that only a watching person needs, and that may take a small share of the time. */

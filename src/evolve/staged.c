@@ -1,4 +1,6 @@
 /* The staged search: gradient boosting in which each stage evolves the feature that it adds. */
+#include <math.h>
+
 #include "evolve/augment.h"
 #include "evolve/fit.h"
 #include "evolve/population.h"
@@ -9,11 +11,13 @@
 #include "ops/catalog.h"
 
 #define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
-#define DEFAULT_GENERATIONS 8
+#define DEFAULT_GENERATIONS 6
 #define CARRIED_OVER 6      /* from a stage's population into the next one's */
 #define SEARCH_PORTION 0.95 /* of a time budget; the rest is for the last fit */
 #define ROUND 4             /* stages; half as many in a search of fewer than three rounds */
-#define LEISURELY 16        /* generations in a stage, from which it can afford twice the pixels */
+#define LEAST_WORTH 0.05    /* of a stage's gain, for an operator to stay */
+#define LEISURELY 16        /* generations in a stage, from which it can afford more pixels */
+#define LEISURELY_PIXELS 3000000
 
 typedef struct {
   EspSearch *search;
@@ -253,6 +257,17 @@ static gboolean adapt(Staged *staged, GError **error) {
   return !esp_model_has_scores(model) || report_model(staged, search->cancellable, error);
 }
 
+static gboolean score(const Staged *staged, const EspProgram *programs, guint count, double *gains,
+                      GError **error) {
+  EspSearch *search = staged->search;
+  if (esp_search_recall(search, gains, count))
+    return TRUE;
+  if (!esp_residual_score(staged->residual, programs, count, gains, search->cancellable, error))
+    return FALSE;
+  esp_search_record(search, gains, count);
+  return TRUE;
+}
+
 static gboolean run_generation(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
   if (esp_search_renew(search) && !adapt(staged, error))
@@ -269,12 +284,8 @@ static gboolean run_generation(Staged *staged, GError **error) {
   double gains[ESP_POPULATION];
   esp_population_purge(staged->population, &breeder);
   esp_population_breed(staged->population, &breeder, search);
-  if (!esp_search_recall(search, gains, ESP_POPULATION)) {
-    if (!esp_residual_score(staged->residual, staged->population->brood, ESP_POPULATION, gains,
-                            search->cancellable, error))
-      return FALSE;
-    esp_search_record(search, gains, ESP_POPULATION);
-  }
+  if (!score(staged, staged->population->brood, ESP_POPULATION, gains, error))
+    return FALSE;
   esp_population_admit(staged->population, gains);
   esp_search_count(search, ESP_POPULATION, staged->searched->images->shape.images);
   return show_leaders(staged, error);
@@ -291,6 +302,24 @@ static guint find_winner(const Staged *staged) {
   return rank;
 }
 
+/* Takes out the instructions that add little: they are hard to read, and likely to fit noise. */
+static gboolean shorten(const Staged *staged, EspProgram *program, GError **error) {
+  while (program->length > 0) {
+    EspProgram programs[1 + ESP_MOST_SHORTER] = {*program};
+    double gains[1 + ESP_MOST_SHORTER];
+    const guint count = 1 + esp_breed_shorter(program, programs + 1);
+    if (!score(staged, programs, count, gains, error))
+      return FALSE;
+    guint best = 1;
+    for (guint i = 2; i < count; i++)
+      best = gains[i] > gains[best] ? i : best;
+    if (gains[best] < gains[0] - fabs(gains[0]) * LEAST_WORTH)
+      break;
+    *program = programs[best];
+  }
+  return TRUE;
+}
+
 static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspSearch *search = staged->search;
   EspPopulation *population = staged->population;
@@ -298,12 +327,14 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   gboolean finished = FALSE;
   while (!finished && run_generation(staged, error))
     finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline);
+  if (finished && population->count > 0)
+    finished = shorten(staged, &population->programs[0], error);
   close_residual(staged);
   if (staged->model == NULL)
     return FALSE;
 
   if (search->state->generation >= LEISURELY)
-    staged->pixels = 2 * (guint64)ESP_SEARCH_PIXELS;
+    staged->pixels = LEISURELY_PIXELS;
   const guint rank = find_winner(staged);
   if (rank == population->count && (esp_model_has_scores(staged->model) || !finished))
     return finished;
