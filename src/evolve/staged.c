@@ -10,13 +10,15 @@
 #include "evolve/tally.h"
 #include "ops/catalog.h"
 
+#define DEFAULT_STAGES 24
 #define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
-#define DEFAULT_GENERATIONS 6
-#define CARRIED_OVER 6      /* from a stage's population into the next one's */
-#define SEARCH_PORTION 0.95 /* of a time budget; the rest is for the last fit */
-#define ROUND 4             /* stages; half as many in a search of fewer than three rounds */
-#define LEAST_WORTH 0.05    /* of a stage's gain, for an operator to stay */
-#define LEISURELY 16        /* generations in a stage, from which it can afford more pixels */
+#define DEFAULT_GENERATIONS 7
+#define FEWEST_GENERATIONS 4 /* in a stage; a short time is better spent on fewer stages */
+#define CARRIED_OVER 6       /* from a stage's population into the next one's */
+#define SEARCH_PORTION 0.95  /* of a time budget; the rest is for the last fit */
+#define ROUND 4              /* stages; half as many in a search of fewer than three rounds */
+#define LEAST_WORTH 0.05     /* of a stage's gain, for an operator to stay */
+#define LEISURELY 16         /* generations in a stage, from which it can afford more pixels */
 #define LEISURELY_PIXELS 3000000
 
 typedef struct {
@@ -325,8 +327,11 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspPopulation *population = staged->population;
   esp_population_restart(population, 1, CARRIED_OVER);
   gboolean finished = FALSE;
-  while (!finished && run_generation(staged, error))
-    finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, deadline);
+  while (!finished && run_generation(staged, error)) {
+    const gboolean young = search->state->generation + 1 < FEWEST_GENERATIONS;
+    const double end = young ? MAX(deadline, search->options.seconds * SEARCH_PORTION) : deadline;
+    finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, end);
+  }
   if (finished && population->count > 0)
     finished = shorten(staged, &population->programs[0], error);
   close_residual(staged);
@@ -386,9 +391,9 @@ static gboolean is_over(EspSearch *search) {
          (perfect || (budget > 0 && esp_search_read_clock(search) >= budget));
 }
 
-/* A stage takes about 5.6 operators, and a small pipeline does better with shorter ones. */
+/* A stage takes about 4.5 operators. */
 static guint count_stages_for(guint operators) {
-  return (operators + 8) * 5 / 28;
+  return (operators + 5) * 2 / 9;
 }
 
 static guint count_stages(const EspSearch *search) {
@@ -401,9 +406,11 @@ static guint count_stages(const EspSearch *search) {
   }
   g_autoptr(EspBase) base =
       options->start != NULL ? esp_base_new(options->start, search->all, NULL) : NULL;
-  return options->stages_done + (base != NULL && base->classify != NULL
-                                     ? DEFAULT_FURTHER_STAGES
-                                     : count_stages_for(ESP_DEFAULT_OPERATORS));
+  if (base != NULL && base->classify != NULL)
+    return options->stages_done + DEFAULT_FURTHER_STAGES;
+  return options->stages_done + (base == NULL && options->seconds > 0
+                                     ? count_stages_for(ESP_DEFAULT_OPERATORS)
+                                     : DEFAULT_STAGES);
 }
 
 static guint get_max_operators(const EspEvolveOptions *options) {
@@ -416,8 +423,8 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
   g_auto(Staged) staged = {.search = search,
                            .max_operators = get_max_operators(options),
-                           .pixels = (options->generations >= LEISURELY ? 2 : 1) *
-                                     (guint64)ESP_SEARCH_PIXELS,
+                           .pixels = options->generations >= LEISURELY ? LEISURELY_PIXELS
+                                                                       : ESP_SEARCH_PIXELS,
                            .population = esp_population_new()};
   const guint stages = count_stages(search);
   guint done = options->start != NULL ? options->stages_done : 0;
