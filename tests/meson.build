@@ -34,6 +34,7 @@ engine_tests = [
   'evolve/score',
   'evolve/search',
   'evolve/steering',
+  'evolve/trust',
   'graph/display',
   'graph/export',
   'graph/flow',

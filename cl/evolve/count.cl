@@ -50,9 +50,10 @@ TILE_KERNEL(count_by_label) {
 }
 
 /* From the best score other than the background's, its class and the true class: for each class
- * from 1, the wrong and the right pixels by the last threshold that their score is above. */
+ * from 1, the pixels of another class, the right ones and those of the background, by the last
+ * threshold that their score is above. */
 TILE_KERNEL(count_by_threshold) {
-  local int counts[(ESP_MOST_CLASSES - 1) * ESP_THRESHOLDS * 2 + 1];
+  local int counts[(ESP_MOST_CLASSES - 1) * ESP_THRESHOLDS * 3 + 1];
   const Work work = FIND_TILE();
   const int length = work.job->output_words;
   const float reach = ESP_THRESHOLD_REACH;
@@ -66,7 +67,7 @@ TILE_KERNEL(count_by_threshold) {
     const Integers whole = convert_integers(steps);
     const Integers last_below = whole + (convert_vector(whole) >= steps) + ESP_THRESHOLDS / 2;
     const Integers cell = (convert_integers(found) - 1) * ESP_THRESHOLDS + last_below;
-    count_lanes(&work, counts, length, x, 2 * cell - (found == truth),
+    count_lanes(&work, counts, length, x, 3 * cell - (found == truth) - 2 * (truth == 0.0f),
                 (truth >= 0.0f) & (score > -reach));
   }
   add_counts(output(&work), counts, length);

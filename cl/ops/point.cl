@@ -26,6 +26,11 @@ POINT_KERNEL(standardise, protected_quotient(a - p, q))
  * With no more than `a`, `p` and a `q` of 1, that is a threshold. */
 POINT_KERNEL(overtake, a > b ? q : c)
 
+/* The softmax, as 1 / Σ e^(score - own score), which cannot overflow: `add_odds` adds the term of
+ * one class to `c`, and `probability` that of the background. The result stays a normal number. */
+POINT_KERNEL(add_odds, c + exact_exp(a - b))
+POINT_KERNEL(probability, 1.0f / lesser(a + exact_exp(-b), 1e30f))
+
 /* From the local means of x and of x². */
 POINT_KERNEL(deviation_from_means, sqrt(greater(b - a * a, 0.0f)))
 

@@ -70,6 +70,7 @@ extern const EspCommand esp_command_convert;
 extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
 extern const EspCommand esp_command_evolve;
+extern const EspCommand esp_command_explain;
 extern const EspCommand esp_command_operators;
 extern const EspCommand esp_command_run;
 extern const EspCommand esp_command_score;

@@ -5,6 +5,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "cli/resume.h"
+#include "cli/review.h"
 #include "evolve/score.h"
 #include "graph/project.h"
 #include "image/files.h"
@@ -30,6 +31,7 @@ static struct {
   char *favour;
   gboolean invert;
   gboolean resume;
+  EspReviewOptions review;
 } given;
 
 static const GOptionEntry options[] = {
@@ -53,6 +55,18 @@ static const GOptionEntry options[] = {
     {"ban", 0, 0, G_OPTION_ARG_STRING, &given.ban, N_("Never add these operators"), N_("ID,…")},
     {"favour", 0, 0, G_OPTION_ARG_STRING, &given.favour, N_("Try these operators more often"),
      N_("ID,…")},
+    {"objective", 0, 0, G_OPTION_ARG_STRING, &given.review.objective,
+     N_("What to make as high as possible; dice by default"), "dice|iou|accuracy"},
+    {"miss-weight", 0, 0, G_OPTION_ARG_STRING, &given.review.miss_weight,
+     N_("Weigh a missed pixel by W and a false one by 1 - W"), "W"},
+    {"folds", 0, 0, G_OPTION_ARG_STRING, &given.review.folds,
+     N_("Also cross-validate, with K more searches"), "K"},
+    {"cross-validate", 0, 0, G_OPTION_ARG_STRING, &given.review.folds, N_("The same as --folds"),
+     "K"},
+    {"probability", 0, 0, G_OPTION_ARG_NONE, &given.review.probability,
+     N_("Add an output for the probability of each class")},
+    {"account", 0, 0, G_OPTION_ARG_FILENAME, &given.review.account,
+     N_("Write an account for a methods section"), N_("FILE.txt")},
     {"resume", 0, 0, G_OPTION_ARG_NONE, &given.resume,
      N_("Go on with the search that was stopped or killed")},
     G_OPTION_ENTRY_NULL,
@@ -103,7 +117,7 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
   search->max_operators = (guint)operators;
   search->generations = (guint)generations;
   search->seconds = seconds;
-  return TRUE;
+  return esp_review_read(&given.review, given.output, search, error);
 }
 
 /* Adds the operators of a list with commas, which may be NULL. */
@@ -150,8 +164,9 @@ static void on_progress(const EspEvolveState *state, gpointer user_data) {
                       state->training, state->validation);
 }
 
-static void print_json(const EspEvolveState *state, const EspEvolveOptions *search,
-                       gboolean stopped, const EspDataset *dataset, const EspRunner *runner) {
+static void print_json(const EspEvolveState *state, const EspReport *report, gboolean stopped,
+                       const EspDataset *dataset, const EspRunner *runner) {
+  const EspEvolveOptions *search = &state->provenance->options;
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_json_add_text(json, "output", given.output);
@@ -160,23 +175,25 @@ static void print_json(const EspEvolveState *state, const EspEvolveOptions *sear
   esp_json_add_number(json, "seconds", state->seconds);
   esp_json_add_count(json, "evaluations", state->evaluations);
   esp_json_add_count(json, "image_runs", state->image_runs);
-  esp_json_add_count(json, "operators", esp_graph_count_operators(state->best));
+  esp_json_add_count(json, "operators", esp_graph_count_operators(report->graph));
   esp_json_add_number(json, "training", state->training);
   esp_json_add_number(json, "validation", state->validation);
   esp_json_add_flag(json, "stopped", stopped);
+  esp_review_add_to_json(json, report);
   esp_cli_add_masks(json, dataset);
   esp_cli_add_device(json, runner);
   esp_json_print(json);
 }
 
-static void print_summary(const EspEvolveState *state) {
+static void print_summary(const EspEvolveState *state, const EspReport *report) {
   g_autofree char *name = g_filename_display_name(given.output);
   g_autofree char *duration = esp_text_from_seconds(state->seconds);
   g_print(_("Pipeline:         %s\n"), name);
-  g_print(_("Operators:        %u\n"), esp_graph_count_operators(state->best));
+  g_print(_("Operators:        %u\n"), esp_graph_count_operators(report->graph));
   g_print(_("Training Dice:    %.4f\n"), state->training);
   g_print(_("Validation Dice:  %.4f\n"), state->validation);
   g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
+  esp_review_print(report);
 }
 
 /* The search's own error is the command's, so this one only speaks. */
@@ -215,16 +232,21 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
     salvage(last, resumer);
   if (state == NULL)
     return FALSE;
-  const gboolean saved = esp_project_save(&(EspProject){.graph = state->best}, given.output, error);
-  if (stopped || !saved)
+  g_autoptr(EspReport) report = esp_report_new(state->best, state->provenance);
+  esp_review_add_outputs(&given.review, report->graph);
+  const gboolean saved =
+      esp_project_save(&(EspProject){.graph = report->graph}, given.output, error);
+  const gboolean reviewed =
+      saved && esp_review_run(&given.review, report, runner, dataset, interrupt, error);
+  if (g_cancellable_is_cancelled(interrupt) || !reviewed)
     esp_resumer_suspend(resumer, state);
   else
     esp_resumer_finish(resumer);
   if (saved && invocation->json)
-    print_json(state, search, stopped, dataset, runner);
+    print_json(state, report, g_cancellable_is_cancelled(interrupt), dataset, runner);
   else if (saved)
-    print_summary(state);
-  return saved;
+    print_summary(state, report);
+  return reviewed;
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
@@ -246,6 +268,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, given.invert, error);
   return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
          esp_resumer_begin(resumer, dataset, &search, error) &&
+         esp_review_check(&given.review, dataset, &search, error) &&
          search_and_save(invocation, dataset, &search, resumer, error);
 }
 

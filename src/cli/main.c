@@ -10,9 +10,9 @@
 
 /* In the order of --help. */
 static const EspCommand *const commands[] = {
-    &esp_command_evolve,  &esp_command_run,     &esp_command_score,
-    &esp_command_apply,   &esp_command_convert, &esp_command_operators,
-    &esp_command_devices, &esp_command_demo,    &esp_command_bench,
+    &esp_command_evolve, &esp_command_run,     &esp_command_score,     &esp_command_explain,
+    &esp_command_apply,  &esp_command_convert, &esp_command_operators, &esp_command_devices,
+    &esp_command_demo,   &esp_command_bench,
 };
 
 static char *make_help(void) {

@@ -3,6 +3,7 @@
 #include "cli/command.h"
 #include "cli/progress.h"
 #include "errors.h"
+#include "evolve/anatomy.h"
 #include "graph/export.h"
 #include "graph/project.h"
 #include "image/files.h"
@@ -18,6 +19,7 @@ static char *quality;
 static char *shard;
 static char *memory;
 static gboolean no_write;
+static gboolean probability;
 static EspExportOptions wanted;
 
 static const GOptionEntry options[] = {
@@ -34,6 +36,8 @@ static const GOptionEntry options[] = {
      N_("Also write objects.csv, with a row for each object")},
     {"all-nodes", 0, 0, G_OPTION_ARG_NONE, &wanted.all_nodes,
      N_("Also write every stage of the pipeline")},
+    {"probability", 0, 0, G_OPTION_ARG_NONE, &probability,
+     N_("Also write the probability of each class")},
     {"resume", 0, 0, G_OPTION_ARG_NONE, &wanted.resume,
      N_("Skip the inputs that an earlier run finished")},
     {"shard", 0, 0, G_OPTION_ARG_STRING, &shard, N_("Do only part I of N, counted from 1"), "I/N"},
@@ -75,7 +79,7 @@ static gboolean parse_options(GError **error) {
 static EspExport *plan(const char *const *arguments, GError **error) {
   g_autoptr(EspProject) project = esp_project_load(arguments[0], esp_operators(), error);
   g_auto(GStrv) inputs = project != NULL ? esp_files_expand(arguments + 1, error) : NULL;
-  if (inputs == NULL)
+  if (inputs == NULL || (probability && !esp_anatomy_add_probability(project->graph, error)))
     return NULL;
   EspExport *export = esp_export_new(project->graph, esp_operators(), (const char *const *)inputs,
                                      no_write ? NULL : folder, &wanted, error);

@@ -4,6 +4,7 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "cli/report.h"
 #include "graph/project.h"
 #include "ops/catalog.h"
 
@@ -11,30 +12,20 @@ static gboolean invert;
 
 static const GOptionEntry options[] = {ESP_CLI_INVERT_MASKS(invert), G_OPTION_ENTRY_NULL};
 
-static void on_progress(guint done, guint total, gpointer timer) {
-  if (done < total)
-    esp_progress_show((double)done / total, g_timer_elapsed(timer, NULL) / done * (total - done),
-                      _("Image %u of %u"), done, total);
-}
-
-static void add_measures(EspJson *json, EspMeasures measures) {
-  esp_json_add_number(json, "dice", measures.dice);
-  esp_json_add_number(json, "iou", measures.iou);
-  esp_json_add_number(json, "precision", measures.precision);
-  esp_json_add_number(json, "recall", measures.recall);
-}
-
-static void print_json(const EspScore *score, const EspDataset *dataset, const EspRunner *runner) {
+static void print_json(const EspScore *score, const EspVerdict *verdict, const EspDataset *dataset,
+                       const EspRunner *runner) {
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
-  add_measures(json, esp_confusion_measure(&score->pooled));
+  esp_cli_add_measures(json, esp_confusion_measure(&score->pooled));
+  esp_json_add_number(json, "accuracy", esp_confusion_accuracy(&score->pooled));
+  esp_cli_add_baseline(json, verdict);
   esp_json_begin_list(json, "classes");
   for (guint label = 1; label < score->pooled.classes; label++) {
     if (!esp_confusion_has_class(&score->pooled, label))
       continue;
     esp_json_begin_object(json, NULL);
     esp_json_add_count(json, "class", label);
-    add_measures(json, esp_confusion_measure_class(&score->pooled, label));
+    esp_cli_add_measures(json, esp_confusion_measure_class(&score->pooled, label));
     esp_json_add_count(json, "pixels", score->pooled.actual[label]);
     esp_json_end(json);
   }
@@ -43,7 +34,9 @@ static void print_json(const EspScore *score, const EspDataset *dataset, const E
   for (guint i = 0; i < score->examples->len; i++) {
     esp_json_begin_object(json, NULL);
     esp_json_add_text(json, "file", ((const EspExample *)dataset->examples->pdata[i])->path);
-    add_measures(json, esp_confusion_measure(&g_array_index(score->examples, EspConfusion, i)));
+    const EspConfusion *counts = &g_array_index(score->examples, EspConfusion, i);
+    esp_cli_add_measures(json, esp_confusion_measure(counts));
+    esp_json_add_number(json, "accuracy", esp_confusion_accuracy(counts));
     esp_json_end(json);
   }
   esp_json_end(json);
@@ -71,6 +64,7 @@ static void print_table(const EspScore *score, const EspDataset *dataset) {
       print_row(esp_confusion_measure_class(&score->pooled, label), name);
   }
   print_row(esp_confusion_measure(&score->pooled), _("all images, pooled"));
+  g_print(_("Pixel accuracy: %.4f\n"), esp_confusion_accuracy(&score->pooled));
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
@@ -85,15 +79,22 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (runner == NULL)
     return FALSE;
   g_autoptr(GTimer) timer = g_timer_new();
-  g_autoptr(EspScore) score =
-      esp_score_graph(runner, project->graph, dataset, on_progress, timer, NULL, error);
-  if (score == NULL)
+  g_autoptr(EspGraph) otsu = esp_otsu_new();
+  g_autoptr(GPtrArray) scores =
+      esp_score_graphs(runner, (const EspGraph *[]){project->graph, otsu}, 2, dataset,
+                       esp_cli_show_images, timer, NULL, error);
+  if (scores == NULL)
     return FALSE;
+  const EspScore *score = scores->pdata[0];
+  g_autoptr(EspVerdict) verdict = esp_verdict_new(ESP_BASIS_GIVEN);
+  esp_verdict_add(verdict, dataset, score, scores->pdata[1]);
   esp_progress_end();
-  if (invocation->json)
-    print_json(score, dataset, runner);
-  else
+  if (invocation->json) {
+    print_json(score, verdict, dataset, runner);
+  } else {
     print_table(score, dataset);
+    esp_cli_print_verdict(verdict, ESP_WORST_IMAGES);
+  }
   return TRUE;
 }
 

@@ -50,7 +50,8 @@ static void decide(const guint32 *counts, guint classes, double cost, guint8 *de
   }
 }
 
-static double measure_dice(const guint32 *counts, guint classes, const guint8 *decisions) {
+static double measure(const guint32 *counts, guint classes, const guint8 *decisions,
+                      EspObjective objective) {
   EspConfusion confusion = {.classes = classes};
   for (guint k = 0; k < classes; k++) {
     for (guint b = 0; b < ESP_CLASSIC_BINS; b++) {
@@ -60,24 +61,30 @@ static double measure_dice(const guint32 *counts, guint classes, const guint8 *d
       confusion.agreed[k] += decisions[b] == k ? count : 0;
     }
   }
-  return esp_confusion_measure(&confusion).dice;
+  return esp_objective_measure(objective, &confusion);
 }
 
 /* With equal costs a rare class would never be chosen, and all programs would score 0 alike. So the
- * cost is the one with the best Dice on the fitted part. */
-void esp_bayes_fit(EspBayes *rule, const guint32 *counts, guint classes) {
-  static const double costs[] = {1, 1.5, 2, 3, 5, 10, 30, 300};
-  rule->fitted = -1;
-  for (gsize i = 0; i < G_N_ELEMENTS(costs); i++) {
+ * cost is the one with the best objective on the fitted part. Only one that is mild on misses can
+ * want a cost below 1. */
+void esp_bayes_fit(EspBayes *rule, const guint32 *counts, guint classes, EspObjective objective) {
+  static const double costs[] = {1, 1.5, 2, 3, 5, 10, 30, 300, 0.67, 0.5, 0.33, 0.2, 0.1, 0.03};
+  const gboolean mild = objective.kind == ESP_OBJECTIVE_TVERSKY && objective.miss_weight < 0.5f;
+  double best = -1;
+  for (gsize i = 0; i < G_N_ELEMENTS(costs) && (mild || costs[i] >= 1); i++) {
     guint8 decisions[ESP_CLASSIC_BINS];
     decide(counts, classes, costs[i], decisions);
-    const double dice = measure_dice(counts, classes, decisions);
-    if (dice > rule->fitted) {
-      rule->fitted = dice;
+    const double value = measure(counts, classes, decisions, objective);
+    if (value > best) {
+      best = value;
       memcpy(rule->classes, decisions, sizeof decisions);
     }
   }
-  rule->scored = measure_dice(counts + classes * ESP_CLASSIC_BINS, classes, rule->classes);
+  const EspObjective dice = {ESP_OBJECTIVE_DICE};
+  const guint32 *other = counts + classes * ESP_CLASSIC_BINS;
+  rule->fitted = measure(counts, classes, rule->classes, dice);
+  rule->scored = measure(other, classes, rule->classes, dice);
+  rule->fitness = measure(other, classes, rule->classes, objective);
 }
 
 /* A point at the centre of each bin beside a change of class: the lines cross at the bins' edge. */

@@ -16,7 +16,7 @@ typedef struct {
   guint64 hash;
   guint length;
   EspBayes rule;
-  gboolean recalled; /* from the journal, which keeps only the rule's two scores */
+  gboolean recalled; /* from the journal, which keeps only the rule's `fitted` and `fitness` */
   guint32 *counts;   /* while it is being run */
 } Trial;
 
@@ -134,7 +134,8 @@ static gboolean run_batch(const EspSearch *search, const Batch *batch, GError **
                         search->cancellable, error))
     return FALSE;
   for (guint i = 0; i < batch->count; i++) {
-    esp_bayes_fit(&batch->trials[i]->rule, batch->trials[i]->counts, search->all->classes);
+    esp_bayes_fit(&batch->trials[i]->rule, batch->trials[i]->counts, search->all->classes,
+                  search->options.objective);
     g_clear_pointer(&batch->trials[i]->counts, g_free);
     batch->trials[i]->recalled = FALSE;
   }
@@ -147,7 +148,7 @@ static gboolean recall_or_run_batch(EspSearch *search, const Batch *batch, GErro
     for (guint i = 0; i < batch->count; i++) {
       Trial *trial = batch->trials[i];
       trial->rule.fitted = scores[i][0];
-      trial->rule.scored = scores[i][1];
+      trial->rule.fitness = scores[i][1];
       trial->recalled = TRUE;
       g_clear_pointer(&trial->counts, g_free);
     }
@@ -157,7 +158,7 @@ static gboolean recall_or_run_batch(EspSearch *search, const Batch *batch, GErro
     return FALSE;
   for (guint i = 0; i < batch->count; i++) {
     scores[i][0] = batch->trials[i]->rule.fitted;
-    scores[i][1] = batch->trials[i]->rule.scored;
+    scores[i][1] = batch->trials[i]->rule.fitness;
   }
   esp_search_record(search, (const double *)scores, 2 * batch->count);
   return TRUE;
@@ -176,7 +177,8 @@ static gboolean rerun_fittest(const Classic *classic, const Node *node, GError *
 }
 
 static gboolean is_fitter(const Trial *a, const Trial *b) {
-  return a->rule.scored != b->rule.scored ? a->rule.scored > b->rule.scored : a->length < b->length;
+  return a->rule.fitness != b->rule.fitness ? a->rule.fitness > b->rule.fitness
+                                            : a->length < b->length;
 }
 
 /* Puts the fittest first, keeping the order of equals. */

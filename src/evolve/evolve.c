@@ -4,6 +4,7 @@
 
 #include "errors.h"
 #include "evolve/primitives.h"
+#include "evolve/provenance.h"
 #include "evolve/score.h"
 #include "evolve/search.h"
 #include "evolve/showcase.h"
@@ -34,7 +35,7 @@ static gboolean check_size(const EspEvolveOptions *options, GError **error) {
 }
 
 static gboolean check_options(const EspEvolveOptions *options, GError **error) {
-  if (!check_size(options, error))
+  if (!check_size(options, error) || !esp_objective_check(options->objective, error))
     return FALSE;
   if (options->preset == ESP_PRESET_TUNE && options->start == NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE, _("Tuning needs a pipeline to tune"));
@@ -69,6 +70,7 @@ static void clear_search(EspSearch *search) {
   g_clear_pointer(&search->renewal, esp_dataset_free);
   g_clear_pointer(&search->all, esp_set_free);
   g_clear_pointer(&search->starred, g_ptr_array_unref);
+  g_clear_pointer(&search->validated, esp_graph_free);
   g_array_unref(search->favours);
 }
 
@@ -115,6 +117,8 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
   }
   state->seconds = esp_search_elapsed(&search);
   state->seconds_left = 0;
+  if (state->best != NULL)
+    state->provenance = esp_provenance_new(&search, !finished);
   return g_steal_pointer(&state);
 }
 
@@ -125,6 +129,7 @@ EspEvolveState *esp_evolve_state_copy(const EspEvolveState *state) {
   copy->leaders = state->leaders != NULL ? g_ptr_array_ref(state->leaders) : NULL;
   copy->history = state->history != NULL ? g_ptr_array_ref(state->history) : NULL;
   copy->image_dice = state->image_dice != NULL ? g_hash_table_ref(state->image_dice) : NULL;
+  copy->provenance = state->provenance != NULL ? esp_provenance_ref(state->provenance) : NULL;
   return copy;
 }
 
@@ -134,5 +139,6 @@ void esp_evolve_state_free(EspEvolveState *state) {
   g_clear_pointer(&state->leaders, g_ptr_array_unref);
   g_clear_pointer(&state->history, g_ptr_array_unref);
   g_clear_pointer(&state->image_dice, g_hash_table_unref);
+  g_clear_pointer(&state->provenance, esp_provenance_unref);
   g_free(state);
 }

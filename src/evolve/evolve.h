@@ -5,6 +5,7 @@
 #include "evolve/candidate.h"
 #include "evolve/dataset.h"
 #include "evolve/journal.h"
+#include "evolve/objective.h"
 #include "evolve/steering.h"
 #include "graph/graph.h"
 #include "graph/runner.h"
@@ -42,7 +43,11 @@ typedef struct {
   /* May be NULL. The search adds to it, after retracing what it holds, which cannot be cancelled.
    * That takes the same data and options, and no steering. */
   EspJournal *journal;
+
+  EspObjective objective; /* the state's `training` and `validation` stay Dice */
 } EspEvolveOptions;
+
+typedef struct EspProvenance EspProvenance;
 
 /* A learning node of the classic search, or a stage of another. */
 typedef struct {
@@ -78,6 +83,8 @@ typedef struct {
   GPtrArray *history; /* of EspCandidate: leaders so far, for a plot of accuracy against size */
   GHashTable *image_dice; /* an example's path to a double: the Dice of `best` on it */
   guint datasets;         /* taken over from the steering so far */
+
+  EspProvenance *provenance; /* only in the final state */
 } EspEvolveState;
 
 #define ESP_LEADERS 6

@@ -44,18 +44,19 @@ static void add_counts(EspConfusion *confusion, const EspStep *step, const guint
     confusion->actual[i / classes] += count;
     confusion->predicted[i % classes] += count;
     confusion->agreed[i % classes] += i / classes == i % classes ? count : 0;
+    confusion->marked[i / classes] += i % classes > 0 ? count : 0;
   }
 }
 
 gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint count,
-                          const EspSet *set, double *dice, GCancellable *cancellable,
-                          GError **error) {
+                          const EspSet *set, EspObjective objective, double *values,
+                          GCancellable *cancellable, GError **error) {
   g_autoptr(EspPlan) plan = esp_plan_new();
   g_autoptr(GPtrArray) steps = g_ptr_array_new();
   g_autoptr(GPtrArray) counts = g_ptr_array_new_with_free_func(g_free);
   for (guint g = 0; g < count; g++) {
     const EspStep *step = lower_confusion(plan, graphs[g], set, NULL);
-    dice[g] = step != NULL ? 0 : -1;
+    values[g] = step != NULL ? 0 : -1;
     if (step != NULL) {
       g_ptr_array_add(steps, (gpointer)step);
       g_ptr_array_add(counts, g_new(guint32, esp_step_words(step)));
@@ -65,12 +66,12 @@ gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint coun
                         cancellable, error))
     return FALSE;
   for (guint g = 0, next = 0; g < count; g++) {
-    if (dice[g] < 0)
+    if (values[g] < 0)
       continue;
     EspConfusion confusion = {0};
     for (guint i = 0; i < set->images->shape.images; i++)
       add_counts(&confusion, steps->pdata[next], counts->pdata[next], i);
-    dice[g] = esp_confusion_measure(&confusion).dice;
+    values[g] = esp_objective_measure(objective, &confusion);
     next++;
   }
   return TRUE;
@@ -97,26 +98,32 @@ typedef struct {
   gboolean below; /* the foreground is */
 } Cut;
 
-/* The cut of a histogram by label that gives class 1 its best Dice. */
-static Cut find_cut(const guint32 *counts, guint classes, gboolean may_invert) {
-  double wanted[ESP_CLASSIC_BINS + 1] = {0}; /* below each edge, as is the next */
-  double all[ESP_CLASSIC_BINS + 1] = {0};
+/* The cut of a histogram by label that gives class 1 its best objective. */
+static Cut find_cut(const guint32 *counts, guint classes, EspObjective objective,
+                    gboolean may_invert) {
+  guint64 wanted[ESP_CLASSIC_BINS + 1] = {0}; /* below each edge, as is the next */
+  guint64 all[ESP_CLASSIC_BINS + 1] = {0};
   for (guint b = 0; b < ESP_CLASSIC_BINS; b++) {
     wanted[b + 1] = wanted[b] + counts[ESP_CLASSIC_BINS + b];
     all[b + 1] = all[b];
     for (guint k = 0; k < classes; k++)
       all[b + 1] += counts[k * ESP_CLASSIC_BINS + b];
   }
-  const double total = wanted[ESP_CLASSIC_BINS];
+  const guint64 total = wanted[ESP_CLASSIC_BINS];
   Cut best = {ESP_CLASSIC_BINS / 2};
-  double best_dice = 0;
+  double best_value = 0;
   for (guint i = 0; i < (may_invert ? 2 : 1) * (ESP_CLASSIC_BINS - 1); i++) {
     const Cut cut = {i % (ESP_CLASSIC_BINS - 1) + 1, i >= ESP_CLASSIC_BINS - 1};
-    const double agreed = cut.below ? wanted[cut.edge] : total - wanted[cut.edge];
-    const double found = cut.below ? all[cut.edge] : all[ESP_CLASSIC_BINS] - all[cut.edge];
-    const double dice = 2 * agreed / MAX(found + total, 1);
-    if (dice > best_dice) {
-      best_dice = dice;
+    const guint64 agreed = cut.below ? wanted[cut.edge] : total - wanted[cut.edge];
+    const guint64 found = cut.below ? all[cut.edge] : all[ESP_CLASSIC_BINS] - all[cut.edge];
+    const guint64 rest = all[ESP_CLASSIC_BINS] - total;
+    const EspConfusion confusion = {.classes = 2,
+                                    .actual = {rest, total},
+                                    .predicted = {all[ESP_CLASSIC_BINS] - found, found},
+                                    .agreed = {rest - (found - agreed), agreed}};
+    const double value = found + total > 0 ? esp_objective_measure(objective, &confusion) : 0;
+    if (value > best_value) {
+      best_value = value;
       best = cut;
     }
   }
@@ -133,8 +140,8 @@ EspNode *esp_judge_find_threshold(const EspGraph *graph) {
 }
 
 gboolean esp_judge_level(EspRunner *runner, const EspNode *threshold, const EspSet *set,
-                         gboolean may_invert, EspLevel *found, GCancellable *cancellable,
-                         GError **error) {
+                         EspObjective objective, gboolean may_invert, EspLevel *found,
+                         GCancellable *cancellable, GError **error) {
   *found = (EspLevel){threshold->values[0].number};
   g_autoptr(EspPlan) plan = esp_plan_new();
   EspSignal signal;
@@ -151,7 +158,7 @@ gboolean esp_judge_level(EspRunner *runner, const EspNode *threshold, const EspS
                   &steps[1]);
   if (!esp_runner_fetch(runner, steps, 2, (void *[]){extremes, counts}, cancellable, error))
     return FALSE;
-  const Cut cut = find_cut(counts, set->classes, may_invert);
+  const Cut cut = find_cut(counts, set->classes, objective, may_invert);
   const double width = ((double)extremes[1] - extremes[0]) / ESP_CLASSIC_BINS;
   const double level = extremes[0] + cut.edge * width;
   *found =

@@ -1,13 +1,13 @@
 /* Scoring whole graphs on a set, with the counting done on the device. */
 #pragma once
 
-#include "evolve/score.h"
+#include "evolve/objective.h"
 #include "evolve/set.h"
 
-/* Sets the pooled Dice of each graph, or -1 for one that cannot run on the set. */
+/* Sets the pooled objective of each graph, or -1 for one that cannot run on the set. */
 gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint count,
-                          const EspSet *set, double *dice, GCancellable *cancellable,
-                          GError **error);
+                          const EspSet *set, EspObjective objective, double *values,
+                          GCancellable *cancellable, GError **error);
 
 /* Sets a confusion for each image of the set. A graph that cannot run on it is an error. */
 gboolean esp_judge_images(EspRunner *runner, const EspGraph *graph, const EspSet *set,
@@ -23,5 +23,5 @@ typedef struct {
 
 /* Finds the best of 63 levels across the range of what `threshold` reads. */
 gboolean esp_judge_level(EspRunner *runner, const EspNode *threshold, const EspSet *set,
-                         gboolean may_invert, EspLevel *found, GCancellable *cancellable,
-                         GError **error);
+                         EspObjective objective, gboolean may_invert, EspLevel *found,
+                         GCancellable *cancellable, GError **error);

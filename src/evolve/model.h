@@ -9,6 +9,7 @@
 #pragma once
 
 #include "evolve/base.h"
+#include "evolve/objective.h"
 #include "evolve/program.h"
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
   GArray *stages;      /* of EspStage */
   guint round;         /* its length in stages; at first 1 */
   float threshold;
+  EspObjective objective; /* that the threshold is tuned for */
 } EspModel;
 
 /* A model without stages, for images like those of `set`. */

@@ -1,4 +1,4 @@
-/* Evolving a given graph: small changes to its unlocked nodes, kept if they raise Dice. */
+/* Evolving a given graph: small changes to its unlocked nodes, kept if they raise the objective. */
 #include <glib/gi18n-lib.h>
 
 #include "errors.h"
@@ -13,13 +13,13 @@
 #define TOURNAMENT 3
 #define DEFAULT_GENERATIONS 20
 #define LARGE_GRAPH 30 /* operators. Each child costs a whole run, so there are fewer of them. */
-#define SIZE_PENALTY 0.001 /* of Dice, for each operator */
+#define SIZE_PENALTY 0.001 /* of the objective, for each operator */
 #define MOST_TRIES 200
 
 typedef struct {
   EspGraph *graph;
   guint64 hash;
-  double dice;
+  double value; /* of the objective */
   double fitness;
 } Member;
 
@@ -71,23 +71,24 @@ static gboolean is_member(const Refiner *refiner, guint64 hash) {
  * nothing. */
 static gboolean admit(Refiner *refiner, const GPtrArray *brood, GError **error) {
   EspSearch *search = refiner->search;
-  g_autofree double *dice = g_new(double, brood->len);
-  if (!esp_search_recall(search, dice, brood->len)) {
+  g_autofree double *values = g_new(double, brood->len);
+  if (!esp_search_recall(search, values, brood->len)) {
     if (!esp_judge_graphs(search->runner, (EspGraph *const *)brood->pdata, brood->len,
-                          refiner->searched, dice, search->cancellable, error))
+                          refiner->searched, search->options.objective, values, search->cancellable,
+                          error))
       return FALSE;
-    esp_search_record(search, dice, brood->len);
+    esp_search_record(search, values, brood->len);
   }
   for (guint i = 0; i < brood->len; i++) {
     const EspGraph *graph = brood->pdata[i];
-    const double fitness = dice[i] - SIZE_PENALTY * esp_graph_count_operators(graph);
+    const double fitness = values[i] - SIZE_PENALTY * esp_graph_count_operators(graph);
     const guint64 hash = hash_graph(graph);
     guint rank = 0;
     while (rank < refiner->members->len && get_member(refiner, rank)->fitness >= fitness)
       rank++;
-    if (dice[i] < 0 || rank >= POPULATION || is_member(refiner, hash))
+    if (values[i] < 0 || rank >= POPULATION || is_member(refiner, hash))
       continue;
-    const Member member = {esp_graph_copy(graph), hash, dice[i], fitness};
+    const Member member = {esp_graph_copy(graph), hash, values[i], fitness};
     g_array_insert_val(refiner->members, rank, member);
     g_array_set_size(refiner->members, MIN(refiner->members->len, POPULATION));
   }
@@ -146,8 +147,8 @@ static gboolean move_level(const Refiner *refiner, EspGraph *graph, GError **err
                                 esp_graph_count_operators(graph) != search->options.max_operators &&
                                 esp_favour_weigh(search->favours, esp_operator("negative"), 1) > 0;
     EspLevel found;
-    if (!esp_judge_level(search->runner, threshold, refiner->searched, may_invert, &found,
-                         search->cancellable, error))
+    if (!esp_judge_level(search->runner, threshold, refiner->searched, search->options.objective,
+                         may_invert, &found, search->cancellable, error))
       return FALSE;
     answers[0] = found.level;
     answers[1] = found.inverted;
@@ -176,17 +177,26 @@ static gboolean run_generation(Refiner *refiner, GError **error) {
   return admit(refiner, brood, error);
 }
 
+static gboolean measure_dice(const EspSearch *search, const Member *member, const EspSet *set,
+                             double *dice, GError **error) {
+  return esp_judge_graphs(search->runner, &member->graph, 1, set,
+                          (EspObjective){ESP_OBJECTIVE_DICE}, dice, search->cancellable, error);
+}
+
 static EspCandidate *make_candidate(const Refiner *refiner, const Member *member, GError **error) {
   const EspSearch *search = refiner->search;
   EspCandidate *known = esp_showcase_find_leader(search, member->hash);
   double validation = 0;
+  double training = member->value;
   if (known != NULL ||
-      !esp_judge_graphs(search->runner, &member->graph, 1, refiner->division.validation,
-                        &validation, search->cancellable, error))
+      !measure_dice(search, member, refiner->division.validation, &validation, error))
     return known;
+  if (search->options.objective.kind != ESP_OBJECTIVE_DICE &&
+      !measure_dice(search, member, refiner->searched, &training, error))
+    return NULL;
   return esp_showcase_make_candidate(search, member->hash, esp_graph_copy(member->graph),
                                      esp_summarise_changes(member->graph, search->options.start),
-                                     member->dice, MAX(validation, 0));
+                                     training, MAX(validation, 0));
 }
 
 static gboolean report(Refiner *refiner, GError **error) {

@@ -20,7 +20,8 @@ void esp_confusion_count(EspConfusion *confusion, const EspImage *result, const 
     confusion->actual[actual]++;
     confusion->predicted[predicted]++;
     confusion->agreed[actual] += actual == predicted;
-    classes = MAX(classes, predicted + 1);
+    confusion->marked[actual] += predicted > 0;
+    classes = MAX(classes, MAX(actual, predicted) + 1);
   }
   confusion->classes = classes;
 }
@@ -31,6 +32,7 @@ void esp_confusion_merge(EspConfusion *total, const EspConfusion *part) {
     total->actual[label] += part->actual[label];
     total->predicted[label] += part->predicted[label];
     total->agreed[label] += part->agreed[label];
+    total->marked[label] += part->marked[label];
   }
 }
 
@@ -69,6 +71,16 @@ EspMeasures esp_confusion_measure(const EspConfusion *confusion) {
                        sum.recall / count};
 }
 
+double esp_confusion_accuracy(const EspConfusion *confusion) {
+  guint64 agreed = 0;
+  guint64 all = 0;
+  for (guint label = 0; label < confusion->classes; label++) {
+    agreed += confusion->agreed[label];
+    all += confusion->actual[label];
+  }
+  return all > 0 ? (double)agreed / (double)all : 1;
+}
+
 EspNode *esp_score_find_output(const EspGraph *graph, GError **error) {
   if (!esp_graph_check(graph, error))
     return NULL;
@@ -100,31 +112,52 @@ static gboolean check_size(const EspImage *result, const EspImage *mask, GError 
   return FALSE;
 }
 
-EspScore *esp_score_graph(EspRunner *runner, const EspGraph *graph, const EspDataset *dataset,
-                          EspScoreFunc func, gpointer user_data, GCancellable *cancellable,
-                          GError **error) {
-  EspNode *output = esp_score_find_output(graph, error);
-  if (output == NULL)
-    return NULL;
-  g_autoptr(EspScore) score = g_new0(EspScore, 1);
-  score->examples = g_array_new(FALSE, FALSE, sizeof(EspConfusion));
+static gboolean add_example(EspScore *score, EspRunner *runner, EspNode *output,
+                            const EspExample *example, GCancellable *cancellable, GError **error) {
+  g_autoptr(EspResult) result =
+      esp_evaluate_outlet(runner, (EspOutlet){output, 0}, example->image, cancellable, error);
+  if (result == NULL || !check_size(result->image, example->mask, error)) {
+    g_autofree char *name = g_filename_display_name(example->path);
+    g_prefix_error(error, _("Cannot process “%s”: "), name);
+    return FALSE;
+  }
+  EspConfusion confusion = {0};
+  esp_confusion_count(&confusion, result->image, example->mask);
+  esp_confusion_merge(&score->pooled, &confusion);
+  g_array_append_val(score->examples, confusion);
+  return TRUE;
+}
+
+GPtrArray *esp_score_graphs(EspRunner *runner, const EspGraph *const *graphs, guint count,
+                            const EspDataset *dataset, EspScoreFunc func, gpointer user_data,
+                            GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) scores = g_ptr_array_new_with_free_func((GDestroyNotify)esp_score_free);
+  g_autofree EspNode **outputs = g_new0(EspNode *, count);
+  for (guint g = 0; g < count; g++) {
+    outputs[g] = esp_score_find_output(graphs[g], error);
+    if (outputs[g] == NULL)
+      return NULL;
+    EspScore *score = g_new0(EspScore, 1);
+    score->examples = g_array_new(FALSE, FALSE, sizeof(EspConfusion));
+    g_ptr_array_add(scores, score);
+  }
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
-    g_autoptr(EspResult) result =
-        esp_evaluate_outlet(runner, (EspOutlet){output, 0}, example->image, cancellable, error);
-    if (result == NULL || !check_size(result->image, example->mask, error)) {
-      g_autofree char *name = g_filename_display_name(example->path);
-      g_prefix_error(error, _("Cannot process “%s”: "), name);
-      return NULL;
-    }
-    EspConfusion confusion = {0};
-    esp_confusion_count(&confusion, result->image, example->mask);
-    esp_confusion_merge(&score->pooled, &confusion);
-    g_array_append_val(score->examples, confusion);
+    for (guint g = 0; g < count; g++)
+      if (!add_example(scores->pdata[g], runner, outputs[g], example, cancellable, error))
+        return NULL;
     if (func != NULL)
       func(i + 1, dataset->examples->len, user_data);
   }
-  return g_steal_pointer(&score);
+  return g_steal_pointer(&scores);
+}
+
+EspScore *esp_score_graph(EspRunner *runner, const EspGraph *graph, const EspDataset *dataset,
+                          EspScoreFunc func, gpointer user_data, GCancellable *cancellable,
+                          GError **error) {
+  g_autoptr(GPtrArray) scores =
+      esp_score_graphs(runner, &graph, 1, dataset, func, user_data, cancellable, error);
+  return scores != NULL ? g_ptr_array_steal_index(scores, 0) : NULL;
 }
 
 void esp_score_free(EspScore *score) {

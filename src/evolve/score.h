@@ -10,6 +10,7 @@ typedef struct {
   guint64 actual[ESP_MAX_CLASSES];    /* in the mask */
   guint64 predicted[ESP_MAX_CLASSES]; /* in the result */
   guint64 agreed[ESP_MAX_CLASSES];    /* in both */
+  guint64 marked[ESP_MAX_CLASSES];    /* in the mask, where the result has any class but 0 */
 } EspConfusion;
 
 typedef struct {
@@ -33,6 +34,9 @@ EspMeasures esp_confusion_measure_class(const EspConfusion *confusion, guint lab
 /* The mean over the classes other than 0 that either side has; 1 if there is none. */
 EspMeasures esp_confusion_measure(const EspConfusion *confusion);
 
+/* The share of the pixels that have the right class, the background included; 1 without any. */
+double esp_confusion_accuracy(const EspConfusion *confusion);
+
 typedef struct {
   EspConfusion pooled;
   GArray *examples; /* an EspConfusion for each of the dataset's examples */
@@ -48,6 +52,12 @@ typedef void (*EspScoreFunc)(guint done, guint total, gpointer user_data);
 EspScore *esp_score_graph(EspRunner *runner, const EspGraph *graph, const EspDataset *dataset,
                           EspScoreFunc func, gpointer user_data, GCancellable *cancellable,
                           GError **error);
+
+/* An EspScore for each of the `count` graphs. Each image is visited once, so the device computes
+ * what the graphs have in common once. */
+GPtrArray *esp_score_graphs(EspRunner *runner, const EspGraph *const *graphs, guint count,
+                            const EspDataset *dataset, EspScoreFunc func, gpointer user_data,
+                            GCancellable *cancellable, GError **error);
 void esp_score_free(EspScore *score);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspScore, esp_score_free)

@@ -49,8 +49,22 @@ gboolean esp_search_renew(EspSearch *search) {
   return TRUE;
 }
 
+static EspRandom seed_division(const EspSearch *search) {
+  return (EspRandom){esp_hash_word(0, search->options.seed)};
+}
+
+void esp_search_hold_out(const EspSearch *search, EspSet **kept, EspSet **held) {
+  EspRandom random = seed_division(search);
+  esp_set_hold_out(search->all, &random, kept, held);
+}
+
+void esp_search_keep_validated(EspSearch *search) {
+  if (search->validated == NULL)
+    search->validated = esp_graph_copy(search->state->best);
+}
+
 void esp_search_divide(const EspSearch *search, EspDivision *division) {
-  EspRandom random = {esp_hash_word(0, search->options.seed)};
+  EspRandom random = seed_division(search);
   g_autoptr(EspSet) kept = NULL;
   g_autoptr(EspSet) held = NULL;
   esp_set_hold_out(search->all, &random, &kept, &held);
@@ -149,6 +163,7 @@ const EspCandidate *esp_search_draw_starred(EspSearch *search) {
   const GPtrArray *starred = search->starred;
   if (starred == NULL || starred->len == 0 || !esp_random_chance(&search->random, STARRED_CHANCE))
     return NULL;
+  search->drew_starred = TRUE;
   return starred->pdata[esp_random_below(&search->random, starred->len)];
 }
 

@@ -43,6 +43,9 @@ typedef struct {
   EspChore leaders;
   EspChore image_dice;
   gboolean image_dice_stale;
+
+  EspGraph *validated; /* see esp_search_keep_validated(); else NULL */
+  gboolean drew_starred;
 } EspSearch;
 
 /* The training and validation parts of the data, within ESP_FIT_PIXELS. */
@@ -79,6 +82,12 @@ gboolean esp_search_renew(EspSearch *search);
 /* Divides the data, in the same way for as long as the same images have masks. */
 void esp_search_divide(const EspSearch *search, EspDivision *division);
 void esp_division_clear(EspDivision *division);
+
+/* The whole of the two parts that such a division is drawn from. */
+void esp_search_hold_out(const EspSearch *search, EspSet **kept, EspSet **held);
+
+/* Call it before the best pipeline is replaced by one that has learnt from the held-out part. */
+void esp_search_keep_validated(EspSearch *search);
 
 /* Starts the stage or level `stage`, from 1, of `stages`, and returns the time by which it should
  * end: its share of what is left of the first `portion` of the time budget, or infinity. */

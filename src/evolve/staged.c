@@ -96,6 +96,7 @@ static const EspSet *get_varied(Staged *staged) {
 static EspModel *new_model(const Staged *staged) {
   EspModel *model = esp_model_new(staged->search->all, staged->base);
   model->round = staged->search->state->stages >= 3 * ROUND ? ROUND : ROUND / 2;
+  model->objective = staged->search->options.objective;
   return model;
 }
 
@@ -377,6 +378,7 @@ static gboolean finish(Staged *staged, GError **error) {
       !esp_tally_model(&tally, search->runner, model, all, search->cancellable, error))
     return FALSE;
   const guint index = esp_tally_tune(&tally, model);
+  esp_search_keep_validated(search);
   esp_search_set_best(search, esp_model_to_graph(model), tally.dice[index],
                       search->state->validation);
   return TRUE;

@@ -11,8 +11,9 @@ static const EspKernel count_kernel = {"evolve/count.cl", "count_by_threshold", 
                                        ESP_EXTENT_STACK, .accumulates = TRUE};
 
 typedef struct {
-  guint32 wrong;
+  guint32 confused; /* with another class */
   guint32 right;
+  guint32 background;
 } Cell;
 
 gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *model,
@@ -26,20 +27,23 @@ gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *mod
   const EspStep *counts =
       ESP_STEP(plan, &count_kernel,
                .inputs = {winner.score, winner.labels, esp_plan_upload(plan, set->masks, 0)},
-               .words = scores.channels * ESP_THRESHOLDS * 2, .transient = TRUE);
+               .words = scores.channels * ESP_THRESHOLDS * 3, .transient = TRUE);
   g_autofree Cell *cells = g_new(Cell, scores.channels * ESP_THRESHOLDS);
   if (!esp_runner_fetch(runner, &counts, 1, (void *[]){cells}, cancellable, error))
     return FALSE;
 
   EspConfusion confusion = {.classes = set->classes};
   memcpy(confusion.actual, set->pixels, sizeof confusion.actual);
+  confusion.agreed[0] = set->pixels[0];
   for (guint t = ESP_THRESHOLDS; t-- > 0;) {
     for (guint c = 0; c < scores.channels; c++) {
       const Cell cell = cells[c * ESP_THRESHOLDS + t];
-      confusion.predicted[c + 1] += (guint64)cell.wrong + cell.right;
+      confusion.predicted[c + 1] += (guint64)cell.confused + cell.right + cell.background;
       confusion.agreed[c + 1] += cell.right;
+      confusion.agreed[0] -= cell.background;
     }
     tally->dice[t] = esp_confusion_measure(&confusion).dice;
+    tally->objective[t] = esp_objective_measure(model->objective, &confusion);
   }
   return TRUE;
 }
@@ -55,7 +59,8 @@ guint esp_tally_tune(const EspTally *tally, EspModel *model) {
   guint best = 0;
   for (guint t = 1; t < ESP_THRESHOLDS; t++) {
     const gboolean nearer = fabsf(get_threshold(t) - aim) < fabsf(get_threshold(best) - aim);
-    if (locked || tally->dice[t] == tally->dice[best] ? nearer : tally->dice[t] > tally->dice[best])
+    const double gain = tally->objective[t] - tally->objective[best];
+    if (locked || gain == 0 ? nearer : gain > 0)
       best = t;
   }
   model->threshold = locked ? aim : get_threshold(best);

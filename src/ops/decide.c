@@ -46,6 +46,24 @@ static void lower_classify(EspCall *call) {
   call->outputs[0] = (EspSignal){.channels = 1, .classes = scores->channels + 1, .steps = {labels}};
 }
 
+static void lower_probability(EspCall *call) {
+  static const EspKernel add_odds = {"ops/point.cl", "add_odds"};
+  static const EspKernel probability = {"ops/point.cl", "probability"};
+  const EspSignal *scores = &call->signals[0];
+  const guint label = (guint)call->values[0].number;
+  if (label > scores->channels) {
+    g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
+                _("There is no class %u: the scores end at class %u"), label, scores->channels);
+    return;
+  }
+  const EspStep *own = label > 0 ? scores->steps[label - 1] : NULL; /* an absent input is 0 */
+  const EspStep *odds = NULL;
+  for (guint c = 0; c < scores->channels; c++)
+    odds = ESP_STEP(call->plan, &add_odds, .inputs = {scores->steps[c], own, odds});
+  call->outputs[0] = (EspSignal){
+      .channels = 1, .steps = {ESP_STEP(call->plan, &probability, .inputs = {odds, own})}};
+}
+
 #define LEVEL_PORT                                                                                 \
   { "level", N_("Level"), ESP_PORT_NUMBER }
 #define THRESHOLD                                                                                  \
@@ -112,6 +130,19 @@ const EspOperator esp_decide_operators[] = {
                     N_("Lower it to miss less, or raise it to find fewer false pixels."),
                     ESP_PARAM_FLOAT, 0, .legal = ESP_ANY_NUMBER, .slider = {-4, 4}}},
         .lower = lower_classify,
+    },
+    {
+        .id = "probability",
+        .label = N_("Probability"),
+        .help = N_("Turns the scores that Classify reads into the probability of one class: their "
+                   "softmax, in which the background has the score 0."),
+        .category = ESP_CATEGORY_DECIDE,
+        .channels = ESP_CHANNELS_ALL,
+        .inputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE}},
+        .outputs = {ESP_IMAGE_PORT},
+        .params = {{"class", N_("Class"), N_("0 is the background."), ESP_PARAM_INTEGER, 1,
+                    .legal = {0, ESP_MAX_CLASSES - 1}, .slider = {0, 8}}},
+        .lower = lower_probability,
     },
     {NULL},
 };

@@ -398,6 +398,43 @@ static void test_evolve(void) {
   g_assert_true(g_file_test(esp_test_path("out/0.png"), G_FILE_TEST_EXISTS));
 }
 
+#define QUICK_SEARCH "evolve images masks --stages 2 --generations 1 --miss-weight 0.7 "
+
+static void test_review(void) {
+  write_lawns();
+  esp_assert_contains(run(QUICK_SEARCH "-o plain.espalier", 0).out, "held out from the search");
+  JsonObject *result =
+      run_for_object(QUICK_SEARCH "-o a.espalier --folds 2 --account a.txt --json");
+  g_autofree char *plain = esp_test_read(esp_test_path("plain.espalier"), NULL);
+  g_autofree char *reviewed = esp_test_read(esp_test_path("a.espalier"), NULL);
+  g_assert_cmpstr(reviewed, ==, plain);
+  g_assert_false(g_file_test(esp_test_path("a.espalier.checkpoint"), G_FILE_TEST_EXISTS));
+  JsonObject *held = json_object_get_object_member(result, "held_out");
+  JsonObject *folds = json_object_get_object_member(result, "cross_validation");
+  g_assert_cmpfloat(get_number(held, "dice"), ==, get_number(result, "validation"));
+  g_assert_cmpuint(json_array_get_length(json_object_get_array_member(folds, "images")), ==, 4);
+  g_autofree char *account = esp_test_read(esp_test_path("a.txt"), NULL);
+  esp_assert_contains(account, "from 4 labelled images");
+  esp_assert_contains(account, "weight 0.7 for missed pixels");
+  esp_assert_contains(account, "2-fold cross-validation");
+
+  JsonObject *score = run_for_object("score a.espalier images masks --json");
+  JsonObject *explained = run_for_object("explain a.espalier images masks --json");
+  JsonArray *stages = json_object_get_array_member(explained, "stages");
+  JsonObject *last = json_array_get_object_element(stages, json_array_get_length(stages) - 1);
+  g_assert_cmpfloat(get_number(last, "dice_so_far"), ==, get_number(score, "dice"));
+  g_assert_cmpfloat(get_number(json_object_get_object_member(score, "otsu"), "dice"), <,
+                    get_number(score, "dice"));
+  esp_assert_contains(run("explain a.espalier", 0).out, "Stage 1\n");
+
+  run(QUICK_SEARCH "-o soft.espalier --probability", 0);
+  run("run soft.espalier images/0.png -o evolved", 0);
+  run("run a.espalier images/0.png -o added --probability", 0);
+  g_autoptr(EspImage) evolved = esp_test_load(esp_test_path("evolved/0/probability.png"));
+  g_autoptr(EspImage) added = esp_test_load(esp_test_path("added/0/probability.png"));
+  esp_assert_same_pixels(added, evolved);
+}
+
 static void test_interrupt(void) {
   write_lawns();
   g_autoptr(GSubprocess) process =
@@ -470,6 +507,12 @@ static void test_refusals(void) {
       {"apply sobel images/a.pgm -o out.png --depth float", 2, "TIFF"},
       {"apply mean images/a.pgm --overlay", 2, "mask"},
       {"run good.espalier images", 2, "-o"},
+      {"run good.espalier images -o out --probability", 1, "Classify"},
+      {"explain good.espalier images", 2, "MASKS"},
+      {"evolve images masks -o out.espalier --objective f2", 2, "f2"},
+      {"evolve images masks -o out.espalier --miss-weight 1", 2, "0.99"},
+      {"evolve images masks -o out.espalier --cross-validate 2", 1, "two images"},
+      {"evolve images masks -o out.espalier --account out.espalier", 2, ".txt"},
       {"run good.espalier images -o out --shard 0/4", 2, "0/4"},
       {"run good.espalier images -o out --shard 5/4", 2, "5/4"},
       {"run good.espalier images -o out --shard 2", 2, "I/N"},
@@ -533,6 +576,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/demo", test_demo);
   g_test_add_func("/cli/refusals", test_refusals);
   g_test_add_func("/cli/evolve", test_evolve);
+  g_test_add_func("/cli/review", test_review);
   g_test_add_func("/cli/interrupt", test_interrupt);
   g_test_add_func("/cli/resume", test_resume);
   return g_test_run();

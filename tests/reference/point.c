@@ -113,6 +113,27 @@ static void classify(const EspReferenceCall *call) {
   esp_reference_give(call, 0, labels);
 }
 
+static double get_score(const EspReferenceCall *call, guint label, int at) {
+  return label > 0 ? ((const EspPlane *)call->channels->pdata[label - 1])->values[at] : 0;
+}
+
+static void probability(const EspReferenceCall *call) {
+  const guint own = (guint)call->values[0].number;
+  if (own > call->channels->len)
+    return;
+  EspPlane *result = esp_plane_new_like(call->a);
+  for (int i = 0; i < esp_plane_area(result); i++) {
+    double highest = 0;
+    for (guint label = 1; label <= call->channels->len; label++)
+      highest = fmax(highest, get_score(call, label, i));
+    double sum = 0;
+    for (guint label = 0; label <= call->channels->len; label++)
+      sum += exp(get_score(call, label, i) - highest);
+    result->values[i] = exp(get_score(call, own, i) - highest) / sum;
+  }
+  esp_reference_give(call, 0, result);
+}
+
 const EspReference esp_point_references[] = {
     {"abs", 0, .point = absolute},
     {"add", FLT_EPSILON, .point = add},
@@ -128,6 +149,7 @@ const EspReference esp_point_references[] = {
     {"multiply", FLT_EPSILON, .point = esp_reference_multiply},
     {"negative", FLT_EPSILON, .point = negative},
     {"normalised-difference", 3 * FLT_EPSILON, .point = normalised_difference},
+    {"probability", 4 * FLT_EPSILON, probability},
     {"sqrt", 3 * FLT_EPSILON, .point = square_root},
     {"subtract", FLT_EPSILON, .point = esp_reference_subtract},
     {"vote", 8 * FLT_EPSILON, vote},

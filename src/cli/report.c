@@ -1,0 +1,163 @@
+#include "cli/report.h"
+
+#include <glib/gi18n.h>
+
+#include "cli/progress.h"
+
+#define LINE_LENGTH 80
+
+void esp_cli_add_measures(EspJson *json, EspMeasures measures) {
+  esp_json_add_number(json, "dice", measures.dice);
+  esp_json_add_number(json, "iou", measures.iou);
+  esp_json_add_number(json, "precision", measures.precision);
+  esp_json_add_number(json, "recall", measures.recall);
+}
+
+static void add_counts(EspJson *json, const EspConfusion *confusion) {
+  esp_cli_add_measures(json, esp_confusion_measure(confusion));
+  esp_json_add_number(json, "accuracy", esp_confusion_accuracy(confusion));
+}
+
+static void add_rule(EspJson *json, EspOtsuRule rule) {
+  esp_json_add_count(json, "dark_class", rule.dark);
+  esp_json_add_count(json, "bright_class", rule.bright);
+}
+
+void esp_cli_add_baseline(EspJson *json, const EspVerdict *verdict) {
+  esp_json_begin_object(json, "otsu");
+  add_counts(json, &verdict->pooled.otsu);
+  if (verdict->basis != ESP_BASIS_FOLDS)
+    add_rule(json, g_array_index(verdict->trials, EspTrial, 0).rule);
+  esp_json_end(json);
+  esp_json_begin_list(json, "worst");
+  for (guint i = 0; i < MIN(verdict->images->len, ESP_WORST_IMAGES); i++)
+    esp_json_add_text(json, NULL, g_array_index(verdict->images, EspImageScore, i).path);
+  esp_json_end(json);
+}
+
+static void add_comparison(EspJson *json, const EspComparison *counts) {
+  add_counts(json, &counts->result);
+  esp_json_add_number(json, "otsu_dice", esp_confusion_dice(&counts->otsu));
+}
+
+static void add_folds(EspJson *json, const EspVerdict *verdict) {
+  const EspScatter spread = esp_verdict_scatter(verdict, FALSE);
+  esp_json_add_number(json, "mean", spread.mean);
+  esp_json_add_number(json, "deviation", spread.deviation);
+  esp_json_begin_list(json, "folds");
+  for (guint i = 0; i < verdict->trials->len; i++) {
+    const EspTrial *trial = &g_array_index(verdict->trials, EspTrial, i);
+    esp_json_begin_object(json, NULL);
+    esp_json_add_count(json, "fold", i + 1);
+    esp_json_add_count(json, "images", trial->images);
+    add_comparison(json, &trial->counts);
+    add_rule(json, trial->rule);
+    esp_json_end(json);
+  }
+  esp_json_end(json);
+}
+
+void esp_cli_add_verdict(EspJson *json, const char *key, const EspVerdict *verdict,
+                         const EspObjective *objective) {
+  if (verdict == NULL)
+    return;
+  g_autofree char *note = esp_verdict_describe(verdict);
+  esp_json_begin_object(json, key);
+  esp_json_add_text(json, "basis", esp_basis_name(verdict->basis));
+  esp_json_add_flag(json, "unseen", esp_verdict_is_unseen(verdict));
+  esp_json_add_flag(json, "stopped", verdict->stopped);
+  esp_json_add_text(json, "note", note);
+  add_counts(json, &verdict->pooled.result);
+  if (objective != NULL)
+    esp_json_add_number(json, "objective",
+                        esp_objective_measure(*objective, &verdict->pooled.result));
+  esp_cli_add_baseline(json, verdict);
+  if (verdict->basis == ESP_BASIS_FOLDS)
+    add_folds(json, verdict);
+  esp_json_begin_list(json, "images");
+  for (guint i = 0; i < verdict->images->len; i++) {
+    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+    esp_json_begin_object(json, NULL);
+    esp_json_add_text(json, "file", image->path);
+    if (verdict->basis == ESP_BASIS_FOLDS)
+      esp_json_add_count(json, "fold", image->trial + 1);
+    add_comparison(json, &image->counts);
+    esp_json_end(json);
+  }
+  esp_json_end(json);
+  esp_json_end(json);
+}
+
+void esp_cli_add_stages(EspJson *json, const EspReport *report) {
+  if (report->stages == NULL)
+    return;
+  esp_json_begin_list(json, "stages");
+  for (guint s = 0; s < report->stages->len; s++) {
+    const EspContribution *stage = &g_array_index(report->stages, EspContribution, s);
+    esp_json_begin_object(json, NULL);
+    esp_json_add_count(json, "stage", s + 1);
+    esp_json_add_text(json, "node", stage->node);
+    esp_json_add_text(json, "summary", stage->summary);
+    esp_json_add_number(json, "dice_so_far", stage->so_far);
+    esp_json_add_number(json, "dice_without", stage->without);
+    esp_json_end(json);
+  }
+  esp_json_end(json);
+}
+
+static void print_paragraph(const char *text) {
+  g_auto(GStrv) words = g_strsplit(text, " ", -1);
+  glong column = 0;
+  for (char **word = words; *word != NULL; word++) {
+    const glong length = g_utf8_strlen(*word, -1);
+    const gboolean fits = column + 1 + length <= LINE_LENGTH;
+    g_print("%s%s", column == 0 ? "" : fits ? " " : "\n", *word);
+    column = column > 0 && fits ? column + 1 + length : length;
+  }
+  g_print("\n");
+}
+
+static void print_pair(double result, double otsu, const char *name) {
+  g_print("%6.4f  %6.4f  %s\n", result, otsu, name);
+}
+
+static void print_comparison(const EspComparison *counts, const char *name) {
+  print_pair(esp_confusion_dice(&counts->result), esp_confusion_dice(&counts->otsu), name);
+}
+
+static void print_folds(const EspVerdict *verdict) {
+  for (guint i = 0; i < verdict->trials->len; i++) {
+    g_autofree char *name = g_strdup_printf(_("fold %u"), i + 1);
+    print_comparison(&g_array_index(verdict->trials, EspTrial, i).counts, name);
+  }
+  const EspScatter result = esp_verdict_scatter(verdict, FALSE);
+  const EspScatter otsu = esp_verdict_scatter(verdict, TRUE);
+  print_pair(result.mean, otsu.mean, _("mean of the folds"));
+  if (verdict->trials->len > 1)
+    print_pair(result.deviation, otsu.deviation, _("standard deviation"));
+}
+
+void esp_cli_print_verdict(const EspVerdict *verdict, guint images) {
+  g_autofree char *basis = esp_verdict_describe(verdict);
+  g_autofree char *otsu = esp_verdict_describe_otsu(verdict);
+  g_print("\n");
+  print_paragraph(basis);
+  print_paragraph(otsu);
+  g_print("\n%6s  %6s\n", _("Dice"), _("Otsu"));
+  print_comparison(&verdict->pooled, _("pooled"));
+  if (verdict->basis == ESP_BASIS_FOLDS)
+    print_folds(verdict);
+  g_print("\n%s\n", images < verdict->images->len ? _("The worst images:")
+                                                  : _("Each image, the worst first:"));
+  for (guint i = 0; i < MIN(verdict->images->len, images); i++) {
+    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+    g_autofree char *name = g_filename_display_basename(image->path);
+    print_comparison(&image->counts, name);
+  }
+}
+
+void esp_cli_show_images(guint done, guint total, gpointer timer) {
+  if (done < total)
+    esp_progress_show((double)done / total, g_timer_elapsed(timer, NULL) / done * (total - done),
+                      _("Image %u of %u"), done, total);
+}
