@@ -28,6 +28,34 @@ typedef struct {
   EspShadeSet set; /* for READING_SHADES and READING_PAINTS, in the order of the classes */
 } Reading;
 
+struct EspMaskReader {
+  Reading reading;
+  gboolean whitens; /* files of 0 and 1 are read as 0 and 255 */
+  guint classes;    /* of the partial masks too */
+  guint whole;
+  guint partial;
+};
+
+/* The counts of EspShades, summed over files. */
+typedef struct {
+  EspShadeSet set;
+  guint peak;
+  gboolean lossy;
+  guint64 middling;
+  guint64 flat;
+  guint64 sloping;
+} Totals;
+
+/* Which way to read the files is known only after the last, so each way has its totals. */
+typedef struct {
+  gint64 colours[256]; /* of the palette's indices, or -1 */
+  gboolean one_palette;
+  gboolean binary; /* no file has more than two ends */
+  Totals by_index;
+  Totals by_colour;
+  Totals whitened;
+} Survey;
+
 /* Notes the colour of each index that is used. Fails if one has another colour in another file. */
 static gboolean collect_palette(const EspRaster *raster, gint64 colours[256]) {
   if (raster->palette == NULL || raster->depth != 8)
@@ -44,13 +72,7 @@ static gboolean collect_palette(const EspRaster *raster, gint64 colours[256]) {
 
 /* Labelling tools put the class in the index, but tools that shrink files make up a palette in any
  * order. The indices are believed if all files agree on them and no colour speaks against them. */
-static gboolean indices_are_classes(const GPtrArray *rasters) {
-  gint64 colours[256];
-  for (guint i = 0; i < 256; i++)
-    colours[i] = -1;
-  for (guint i = 0; i < rasters->len; i++)
-    if (!collect_palette(rasters->pdata[i], colours))
-      return FALSE;
+static gboolean indices_are_classes(const gint64 colours[256]) {
   gboolean coloured = FALSE;
   gboolean distinct = FALSE;
   guint used = 0;
@@ -70,21 +92,44 @@ static gboolean indices_are_classes(const GPtrArray *rasters) {
   return colours[0] >= 0 && (coloured || (!distinct && used > 1));
 }
 
-/* Where some files are 0/1 and the rest 0/255, both mean the same two classes. */
-static void unify_binary_files(const GPtrArray *files) {
-  gboolean has_white = FALSE;
-  for (guint i = 0; i < files->len; i++) {
-    const EspShades *file = files->pdata[i];
-    const gboolean soft = file->lossy || file->set.count > ESP_MAX_CLASSES;
-    if (file->peak > 1 && (file->peak != ESP_SHADE_WHITE || (file->middling > 0 && !soft)))
-      return;
-    has_white = has_white || file->peak == ESP_SHADE_WHITE;
+static gboolean is_binary(const EspShades *file) {
+  const gboolean soft = file->lossy || file->set.count > ESP_MAX_CLASSES;
+  return file->peak <= 1 || (file->peak == ESP_SHADE_WHITE && (file->middling == 0 || soft));
+}
+
+static void whiten_ones(EspShades *file) {
+  if (file->peak == 1 && !file->lossy)
+    esp_shades_whiten(file);
+}
+
+static void add_to_totals(Totals *totals, const EspShades *file) {
+  for (guint k = 0; k < file->set.count; k++)
+    esp_shade_set_add(&totals->set, file->set.shades[k], file->set.pixels[k]);
+  totals->peak = MAX(totals->peak, file->peak);
+  totals->lossy = totals->lossy || file->lossy;
+  totals->middling += file->middling;
+  totals->flat += file->flat;
+  totals->sloping += file->sloping;
+}
+
+static void add_to_survey(Survey *survey, const EspRaster *raster) {
+  survey->one_palette = survey->one_palette && collect_palette(raster, survey->colours);
+  if (survey->one_palette) {
+    g_autoptr(EspShades) indices = esp_shades_new(raster, TRUE);
+    add_to_totals(&survey->by_index, indices);
   }
-  for (guint i = 0; has_white && i < files->len; i++) {
-    EspShades *file = files->pdata[i];
-    if (file->peak == 1 && !file->lossy)
-      esp_shades_whiten(file);
-  }
+  g_autoptr(EspShades) file = esp_shades_new(raster, FALSE);
+  add_to_totals(&survey->by_colour, file);
+  survey->binary = survey->binary && is_binary(file);
+  whiten_ones(file);
+  add_to_totals(&survey->whitened, file);
+}
+
+static EspShades *make_shades(const EspMaskReader *reader, const EspRaster *raster) {
+  EspShades *file = esp_shades_new(raster, reader->reading.by_index);
+  if (reader->whitens)
+    whiten_ones(file);
+  return file;
 }
 
 /* The number of classes if the shades are class numbers, and else 0. A few classes may be absent,
@@ -134,50 +179,71 @@ static void order_shades(EspShadeSet *set) {
   qsort(set->shades + fixed, set->count - fixed, sizeof set->shades[0], compare_lightness);
 }
 
+/* One more look at each of the masks that are not partial. */
+typedef struct {
+  const EspMaskReader *reader;
+  const GPtrArray *paths;
+  const EspLoading *loading;
+  GError *error;
+} Revisit;
+
+static EspShades *revisit_file(Revisit *revisit, guint index) {
+  if (!esp_loading_step(revisit->loading, _("Finding the masks' colours"), index,
+                        revisit->paths->len, &revisit->error))
+    return NULL;
+  g_autoptr(EspRaster) raster = esp_format_read(revisit->paths->pdata[index], &revisit->error);
+  return raster != NULL ? make_shades(revisit->reader, raster) : NULL;
+}
+
 /* One paint on black is left to READING_SOFT, which also finds its thin and faint parts. */
-static gboolean find_paints(const GPtrArray *files, EspShadeSet *set) {
+static gboolean find_paints(Revisit *revisit, const Totals *totals, EspShadeSet *set) {
+  if (totals->peak > ESP_SHADE_WHITE)
+    return FALSE;
+  g_autoptr(GHashTable) counts = esp_paints_new_counts();
+  for (guint i = 0; i < revisit->paths->len; i++) {
+    g_autoptr(EspShades) file = revisit_file(revisit, i);
+    if (file == NULL)
+      return FALSE;
+    esp_paints_count(counts, file);
+  }
   EspShadeSet paints;
-  if (!esp_paints_find(files, &paints))
+  if (!esp_paints_find(counts, totals->lossy, &paints))
     return FALSE;
-  for (guint i = 0; i < paints.count; i++)
-    if (esp_shade_brightness(paints.shades[i]) < ESP_SHADE_WHITE / 16)
-      paints.shades[i] = 0;
-  order_shades(&paints);
-  if (paints.count == 2 && paints.shades[0] == 0)
+  EspShadeSet ordered = paints;
+  for (guint i = 0; i < ordered.count; i++)
+    if (esp_shade_brightness(ordered.shades[i]) < ESP_SHADE_WHITE / 16)
+      ordered.shades[i] = 0;
+  order_shades(&ordered);
+  if (ordered.count == 2 && ordered.shades[0] == 0)
     return FALSE;
-  *set = paints;
+  for (guint i = 0; i < revisit->paths->len; i++) {
+    g_autoptr(EspShades) file = revisit_file(revisit, i);
+    if (file == NULL || !esp_paints_explain(&paints, file))
+      return FALSE;
+  }
+  *set = ordered;
   return TRUE;
 }
 
-static void choose_reading(const GPtrArray *files, Reading *reading) {
-  gboolean lossy = FALSE;
-  guint64 middling = 0;
-  guint64 flat = 0;
-  guint64 sloping = 0;
-  for (guint i = 0; i < files->len; i++) {
-    const EspShades *file = files->pdata[i];
-    for (guint k = 0; k < file->set.count; k++)
-      esp_shade_set_add(&reading->set, file->set.shades[k], file->set.pixels[k]);
-    reading->peak = MAX(reading->peak, file->peak);
-    lossy = lossy || file->lossy;
-    middling += file->middling;
-    flat += file->flat;
-    sloping += file->sloping;
-  }
+static void choose_reading(const Totals *totals, Revisit *revisit, Reading *reading) {
+  reading->set = totals->set;
+  reading->peak = totals->peak;
+  const gboolean lossy = totals->lossy;
   const guint count = reading->set.count;
   const gboolean many = count > ESP_MAX_CLASSES;
-  const gboolean regions = 2 * flat >= middling;
+  const gboolean regions = 2 * totals->flat >= totals->middling;
+  const gboolean slopes = 4 * totals->sloping > 3 * totals->middling;
   const guint numbered = many || lossy ? 0 : count_numbered_classes(reading);
   reading->classes = 2;
   if (numbered > 0 && (regions || count <= 8)) {
     reading->kind = READING_NUMBERS;
     reading->classes = numbered;
-  } else if ((lossy || count > 8) && find_paints(files, &reading->set)) {
+  } else if ((lossy || count > 8) && find_paints(revisit, totals, &reading->set)) {
     reading->kind = READING_PAINTS;
     reading->classes = reading->set.count;
   } else if (many && !lossy && regions) {
     reading->kind = READING_OBJECTS;
-  } else if (many || lossy || (!regions && (count > 8 || 4 * sloping > 3 * middling))) {
+  } else if (many || lossy || (!regions && (count > 8 || slopes))) {
     reading->kind = READING_SOFT;
   } else {
     reading->kind = READING_SHADES;
@@ -235,12 +301,18 @@ static gboolean check_file(const EspShades *file, const Reading *reading, const 
   return FALSE;
 }
 
+/* A shade that the survey has not seen gets a class that no mask can have. */
+static float find_class(const EspShadeSet *set, guint32 shade) {
+  const int index = esp_shade_set_find(set, shade);
+  return index >= 0 ? (float)index : ESP_MAX_CLASSES;
+}
+
 static float classify(const Reading *reading, guint32 shade) {
   switch (reading->kind) {
   case READING_NUMBERS:
     return shade == VOID_NUMBER ? ESP_UNLABELLED : (float)shade;
   case READING_SHADES:
-    return (float)esp_shade_set_find(&reading->set, shade);
+    return find_class(&reading->set, shade);
   case READING_SOFT:
     return 2 * esp_shade_brightness(shade) > reading->peak ? 1.0f : 0.0f;
   default:
@@ -250,12 +322,13 @@ static float classify(const Reading *reading, guint32 shade) {
 
 static EspImage *make_labels(const EspShades *file, const Reading *reading) {
   EspImage *labels = esp_image_new(file->width, file->height, 1);
-  labels->classes = reading->classes;
   if (reading->kind == READING_PAINTS)
     esp_paints_assign(file, &reading->set, labels->pixels);
   else
     for (gsize i = 0; i < esp_image_area(labels); i++)
-      labels->pixels[i] = classify(reading, file->shades[i]);
+      labels->pixels[i] = i > 0 && file->shades[i] == file->shades[i - 1]
+                              ? labels->pixels[i - 1]
+                              : classify(reading, file->shades[i]);
   return labels;
 }
 
@@ -300,70 +373,111 @@ static char *describe(const Reading *reading) {
   return g_strjoin(" ", numbers, has_void ? _("Pixels of 255 are left out.") : NULL, NULL);
 }
 
-/* Fills the gaps in `masks`, which has an element for each of `paths`, from `rasters`. */
-static gboolean interpret(const GPtrArray *rasters, const char *const *paths, GPtrArray *masks,
-                          Reading *reading, GError **error) {
-  reading->by_index = indices_are_classes(rasters);
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_shades_free);
-  for (guint i = 0; i < rasters->len; i++)
-    g_ptr_array_add(files, esp_shades_new(rasters->pdata[i], reading->by_index));
-  if (!reading->by_index)
-    unify_binary_files(files);
-  choose_reading(files, reading);
-  for (guint i = 0, next = 0; i < masks->len; i++) {
-    if (masks->pdata[i] != NULL)
-      continue;
-    const EspShades *file = files->pdata[next++];
-    if (!check_file(file, reading, paths[i], error))
-      return FALSE;
-    masks->pdata[i] = make_labels(file, reading);
-  }
-  return TRUE;
-}
-
-static void share_classes(const GPtrArray *masks) {
-  guint classes = 0;
-  for (guint i = 0; i < masks->len; i++)
-    classes = MAX(classes, ((const EspImage *)masks->pdata[i])->classes);
-  for (guint i = 0; i < masks->len; i++)
-    ((EspImage *)masks->pdata[i])->classes = classes;
-}
-
-static char *describe_all(const Reading *reading, guint whole, guint partial) {
-  g_autofree char *first = whole > 0 ? describe(reading) : NULL;
-  if (partial == 0)
+char *esp_mask_reader_describe(const EspMaskReader *reader) {
+  g_autofree char *first = reader->whole > 0 ? describe(&reader->reading) : g_strdup("");
+  if (reader->partial == 0)
     return g_steal_pointer(&first);
   g_autofree char *second = g_strdup_printf(
       g_dngettext(GETTEXT_PACKAGE, "%u mask is partial: its unpainted pixels are left out.",
-                  "%u masks are partial: their unpainted pixels are left out.", partial),
-      partial);
-  return first != NULL ? g_strjoin(" ", first, second, NULL) : g_steal_pointer(&second);
+                  "%u masks are partial: their unpainted pixels are left out.", reader->partial),
+      reader->partial);
+  return reader->whole > 0 ? g_strjoin(" ", first, second, NULL) : g_steal_pointer(&second);
 }
 
-static void drop_mask(gpointer mask) {
-  if (mask != NULL)
-    esp_image_unref(mask);
+static gboolean interpret(EspMaskReader *reader, const Survey *survey, const GPtrArray *paths,
+                          const EspLoading *loading, GError **error) {
+  Reading *reading = &reader->reading;
+  reading->by_index = survey->one_palette && indices_are_classes(survey->colours);
+  /* Where some files are 0/1 and the rest 0/255, both mean the same two classes. */
+  reader->whitens =
+      !reading->by_index && survey->binary && survey->by_colour.peak == ESP_SHADE_WHITE;
+  const Totals *colours = reader->whitens ? &survey->whitened : &survey->by_colour;
+  Revisit revisit = {reader, paths, loading};
+  choose_reading(reading->by_index ? &survey->by_index : colours, &revisit, reading);
+  reader->classes = MAX(reader->classes, reading->classes);
+  if (revisit.error == NULL)
+    return TRUE;
+  g_propagate_error(error, revisit.error);
+  return FALSE;
 }
 
-GPtrArray *esp_masks_load(const char *const *paths, char **reading, GError **error) {
-  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func(drop_mask);
-  g_autoptr(GPtrArray) rasters = g_ptr_array_new_with_free_func((GDestroyNotify)esp_raster_free);
-  for (guint i = 0; paths[i] != NULL; i++) {
+EspMaskReader *esp_mask_reader_new(const char *const *paths, const EspLoading *loading,
+                                   GError **error) {
+  g_autoptr(EspMaskReader) reader = g_new0(EspMaskReader, 1);
+  g_autoptr(GPtrArray) whole = g_ptr_array_new();
+  Survey survey = {.one_palette = TRUE, .binary = TRUE};
+  for (gsize i = 0; i < G_N_ELEMENTS(survey.colours); i++)
+    survey.colours[i] = -1;
+  const guint count = g_strv_length((GStrv)paths);
+  for (guint i = 0; i < count; i++) {
+    if (!esp_loading_step(loading, _("Reading the masks"), i, count, error))
+      return NULL;
     g_autoptr(EspRaster) raster = esp_format_read(paths[i], error);
     if (raster == NULL)
       return NULL;
     /* A partial mask states its classes, and has no say in how the others are read. */
     g_autoptr(EspClassMap) partial = esp_class_map_from_raster(raster);
-    g_ptr_array_add(masks, partial != NULL ? esp_class_map_merge(NULL, FALSE, partial) : NULL);
-    if (partial == NULL)
-      g_ptr_array_add(rasters, g_steal_pointer(&raster));
+    if (partial != NULL) {
+      const guint classes = esp_class_map_count_classes(partial);
+      reader->classes = MAX(reader->classes, MAX(classes, 2));
+    } else {
+      add_to_survey(&survey, raster);
+      g_ptr_array_add(whole, (gpointer)paths[i]);
+    }
   }
-  Reading chosen = {0};
-  if (rasters->len > 0 && !interpret(rasters, paths, masks, &chosen, error))
+  reader->whole = whole->len;
+  reader->partial = count - whole->len;
+  if (whole->len > 0 && !interpret(reader, &survey, whole, loading, error))
     return NULL;
-  share_classes(masks);
+  return g_steal_pointer(&reader);
+}
+
+void esp_mask_reader_free(EspMaskReader *reader) {
+  g_free(reader);
+}
+
+static EspImage *read_labels(const EspMaskReader *reader, const char *path, GError **error) {
+  g_autoptr(EspRaster) raster = esp_format_read(path, error);
+  if (raster == NULL)
+    return NULL;
+  g_autoptr(EspClassMap) partial = esp_class_map_from_raster(raster);
+  if (partial != NULL)
+    return esp_class_map_merge(NULL, FALSE, partial);
+  g_autoptr(EspShades) file = make_shades(reader, raster);
+  g_clear_pointer(&raster, esp_raster_free);
+  return check_file(file, &reader->reading, path, error) ? make_labels(file, &reader->reading)
+                                                         : NULL;
+}
+
+EspImage *esp_mask_reader_read(const EspMaskReader *reader, const char *path, GError **error) {
+  g_autoptr(EspImage) labels = read_labels(reader, path, error);
+  if (labels == NULL)
+    return NULL;
+  labels->classes = reader->classes;
+  /* Labels serve as indices, and the file may have been saved again since the survey. */
+  gboolean known = TRUE;
+  for (gsize i = 0; i < esp_image_area(labels); i++)
+    known &= labels->pixels[i] < (float)reader->classes;
+  if (known)
+    return g_steal_pointer(&labels);
+  g_autofree char *name = g_filename_display_name(path);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("“%s” has changed while the masks were being read; start again"), name);
+  return NULL;
+}
+
+GPtrArray *esp_masks_load(const char *const *paths, char **reading, GError **error) {
+  g_autoptr(EspMaskReader) reader = esp_mask_reader_new(paths, &(EspLoading){0}, error);
+  if (reader == NULL)
+    return NULL;
+  g_autoptr(GPtrArray) masks = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
+  for (; *paths != NULL; paths++) {
+    EspImage *mask = esp_mask_reader_read(reader, *paths, error);
+    if (mask == NULL)
+      return NULL;
+    g_ptr_array_add(masks, mask);
+  }
   if (reading != NULL)
-    *reading = masks->len > 0 ? describe_all(&chosen, rasters->len, masks->len - rasters->len)
-                              : g_strdup("");
+    *reading = esp_mask_reader_describe(reader);
   return g_steal_pointer(&masks);
 }

@@ -59,23 +59,22 @@ static gboolean is_flat(const EspShades *file, gsize pixel) {
 }
 
 /* From each shade of the flat areas to its number of pixels, as a guint64. */
-static GHashTable *count_flat_pixels(const GPtrArray *files) {
-  GHashTable *counts = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-  for (guint n = 0; n < files->len; n++) {
-    const EspShades *file = files->pdata[n];
-    for (gsize i = 0; i < (gsize)file->width * file->height; i++) {
-      if (!is_flat(file, i))
-        continue;
-      gpointer key = GUINT_TO_POINTER(file->shades[i]); // NOLINT(performance-no-int-to-ptr)
-      guint64 *count = g_hash_table_lookup(counts, key);
-      if (count == NULL) {
-        count = g_new0(guint64, 1);
-        g_hash_table_insert(counts, key, count);
-      }
-      ++*count;
+GHashTable *esp_paints_new_counts(void) {
+  return g_hash_table_new_full(NULL, NULL, NULL, g_free);
+}
+
+void esp_paints_count(GHashTable *counts, const EspShades *file) {
+  for (gsize i = 0; i < (gsize)file->width * file->height; i++) {
+    if (!is_flat(file, i))
+      continue;
+    gpointer key = GUINT_TO_POINTER(file->shades[i]); // NOLINT(performance-no-int-to-ptr)
+    guint64 *count = g_hash_table_lookup(counts, key);
+    if (count == NULL) {
+      count = g_new0(guint64, 1);
+      g_hash_table_insert(counts, key, count);
     }
+    ++*count;
   }
-  return counts;
 }
 
 /* Returns its count. Of equal ones it takes the lowest, whatever the table's order. */
@@ -129,8 +128,7 @@ static float find_blend_noise(const EspShades *file) {
   return file->lossy ? 6 * BLEND_NOISE : BLEND_NOISE;
 }
 
-/* Fails for a photograph, and where a class is too thin to have a flat area. */
-static gboolean explains(const EspShadeSet *paints, const EspShades *file) {
+gboolean esp_paints_explain(const EspShadeSet *paints, const EspShades *file) {
   const gsize area = (gsize)file->width * file->height;
   gsize pure = 0;
   gsize strange = 0;
@@ -145,22 +143,11 @@ static gboolean explains(const EspShadeSet *paints, const EspShades *file) {
   return 3 * pure >= 2 * area && 10 * strange <= area - pure;
 }
 
-gboolean esp_paints_find(const GPtrArray *files, EspShadeSet *paints) {
-  gboolean lossy = FALSE;
-  for (guint i = 0; i < files->len; i++) {
-    const EspShades *file = files->pdata[i];
-    if (file->peak > ESP_SHADE_WHITE)
-      return FALSE;
-    lossy = lossy || file->lossy;
-  }
+gboolean esp_paints_find(GHashTable *counts, gboolean lossy, EspShadeSet *paints) {
   *paints = (EspShadeSet){0};
-  g_autoptr(GHashTable) counts = count_flat_pixels(files);
   guint32 shade = 0;
   while (find_commonest(counts, &shade) > 0)
     if (!take_paint(counts, shade, lossy, paints) || paints->count > MOST_PAINTS)
-      return FALSE;
-  for (guint i = 0; i < files->len; i++)
-    if (!explains(paints, files->pdata[i]))
       return FALSE;
   return paints->count >= 2;
 }

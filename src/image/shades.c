@@ -78,9 +78,15 @@ static guint32 get_shade(const EspRaster *raster, gsize pixel, double scale) {
 static void read_colours(const EspRaster *raster, guint32 *shades) {
   const gsize area = esp_raster_area(raster);
   const double scale = find_scale(raster);
+  /* Most masks have a byte for a pixel, in long runs. */
+  const guint8 *bytes = raster->depth == 8 && raster->channels == 1 ? raster->samples : NULL;
   gboolean layer = FALSE;
   gboolean black = TRUE;
   for (gsize i = 0; i < area; i++) {
+    if (bytes != NULL && i > 0 && bytes[i] == bytes[i - 1]) {
+      shades[i] = shades[i - 1];
+      continue;
+    }
     const gboolean transparent = is_transparent(raster, i);
     shades[i] = transparent ? 0 : get_shade(raster, i, scale);
     layer = layer || transparent;
@@ -111,9 +117,13 @@ static void count_neighbours(EspShades *shades, guint x, guint y) {
 
 static void take_counts(EspShades *shades) {
   *shades = (EspShades){shades->width, shades->height, shades->lossy, shades->shades};
-  for (gsize i = 0; i < (gsize)shades->width * shades->height; i++) {
-    esp_shade_set_add(&shades->set, shades->shades[i], 1);
-    shades->peak = MAX(shades->peak, esp_shade_brightness(shades->shades[i]));
+  const gsize area = (gsize)shades->width * shades->height;
+  for (gsize start = 0, end = 0; start < area; start = end) {
+    const guint32 run = shades->shades[start];
+    while (end < area && shades->shades[end] == run)
+      end++;
+    esp_shade_set_add(&shades->set, run, end - start);
+    shades->peak = MAX(shades->peak, esp_shade_brightness(run));
   }
   const guint32 *shade = shades->shades;
   for (guint y = 0; y < shades->height; y++)

@@ -48,3 +48,5 @@ static inline guint esp_shade_brightness(guint32 shade) {
 /* The index of `shade`, or -1. */
 int esp_shade_set_find(const EspShadeSet *set, guint32 shade);
 void esp_shade_set_add(EspShadeSet *set, guint32 shade, guint64 pixels);
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspShades, esp_shades_free)
