@@ -64,10 +64,19 @@ static gboolean read_count(GKeyFile *file, const char *key, guint most, guint *c
   return valid;
 }
 
+/* NULL for a wrong escape. GLib 2.74 lets one pass, and warns on the terminal about a second. */
+static char *read_string(GKeyFile *file, const char *group, const char *key) {
+  g_autofree char *raw = g_key_file_get_value(file, group, key, NULL);
+  for (const char *at = raw; at != NULL && (at = strchr(at, '\\')) != NULL; at += 2)
+    if (at[1] == '\0' || strchr("snrt\\", at[1]) == NULL)
+      return NULL;
+  return g_key_file_get_string(file, group, key, NULL);
+}
+
 static gboolean read_graph(GKeyFile *file, const char *key, EspGraph **graph) {
   if (!g_key_file_has_key(file, MAIN, key, NULL))
     return TRUE;
-  g_autofree char *text = g_key_file_get_string(file, MAIN, key, NULL);
+  g_autofree char *text = read_string(file, MAIN, key);
   g_autoptr(EspProject) project =
       text != NULL ? esp_project_from_text(text, -1, ".", esp_operators(), NULL) : NULL;
   *graph = project != NULL ? esp_graph_copy(project->graph) : NULL;
@@ -77,7 +86,7 @@ static gboolean read_graph(GKeyFile *file, const char *key, EspGraph **graph) {
 static gboolean read_members(GKeyFile *file, EspCheckpoint *checkpoint) {
   g_auto(GStrv) names = g_key_file_get_keys(file, SETTINGS, NULL, NULL);
   for (GStrv name = names; name != NULL && *name != NULL; name++) {
-    char *value = g_key_file_get_string(file, SETTINGS, *name, NULL);
+    char *value = read_string(file, SETTINGS, *name);
     if (value == NULL)
       return FALSE;
     g_hash_table_insert(checkpoint->settings, g_strdup(*name), value);
@@ -85,7 +94,7 @@ static gboolean read_members(GKeyFile *file, EspCheckpoint *checkpoint) {
   g_autofree char *journal = g_key_file_get_value(file, MAIN, "journal", NULL);
   esp_journal_free(checkpoint->journal);
   checkpoint->journal = journal != NULL ? esp_journal_from_text(journal) : NULL;
-  checkpoint->data = g_key_file_get_string(file, MAIN, "data", NULL);
+  checkpoint->data = read_string(file, MAIN, "data");
   return checkpoint->journal != NULL && checkpoint->data != NULL &&
          read_count(file, "revision", G_MAXUINT, &checkpoint->revision) &&
          read_count(file, "stages", MOST_STAGES, &checkpoint->stages) &&
