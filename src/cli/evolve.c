@@ -3,10 +3,12 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/objects.h"
 #include "cli/progress.h"
 #include "cli/resume.h"
 #include "cli/review.h"
 #include "evolve/score.h"
+#include "evolve/splitter.h"
 #include "graph/project.h"
 #include "image/files.h"
 #include "image/format.h"
@@ -32,6 +34,7 @@ static struct {
   gboolean invert;
   gboolean resume;
   EspReviewOptions review;
+  gboolean objects;
 } given;
 
 static const GOptionEntry options[] = {
@@ -40,6 +43,8 @@ static const GOptionEntry options[] = {
     {"preset", 0, 0, G_OPTION_ARG_STRING, &given.preset,
      N_("The kind of search; staged by default"), "staged|classic"},
     ESP_CLI_INVERT_MASKS(given.invert),
+    {"objects", 0, 0, G_OPTION_ARG_NONE, &given.objects,
+     N_("MASKS number objects; learn to separate and count them")},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed,
      N_("Start the random numbers from N; 0 by default"), "N"},
     {"stages", 0, 0, G_OPTION_ARG_STRING, &given.stages, N_("Stages of the staged search"), "N"},
@@ -99,13 +104,19 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
   if (search->preset != ESP_PRESET_STAGED && given.max_operators != NULL)
     return esp_cli_wrong_call(error, _("Only the staged search has --max-operators"));
 
+  if (given.objects && (search->preset != ESP_PRESET_STAGED || given.from != NULL))
+    return esp_cli_wrong_call(error, _("--objects needs a new staged search, without --from"));
+  search->objects = given.objects;
+
   guint64 stages = 0;
   guint64 operators = 0;
   guint64 generations = 0;
   float seconds = 0.0f;
   if (!esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &search->seed, error) ||
       !esp_cli_parse_whole("--stages", given.stages, 1, MOST_STAGES, &stages, error) ||
-      !esp_cli_parse_whole("--max-operators", given.max_operators, ESP_FEWEST_OPERATORS,
+      !esp_cli_parse_whole("--max-operators", given.max_operators,
+                           ESP_FEWEST_OPERATORS +
+                               (given.objects ? ESP_SPLITTER_FEWEST_OPERATORS : 0),
                            MOST_OPERATORS, &operators, error) ||
       !esp_cli_parse_whole("--generations", given.generations, 1, MOST_GENERATIONS, &generations,
                            error))
@@ -155,7 +166,9 @@ static void on_progress(const EspEvolveState *state, gpointer user_data) {
   esp_resumer_note(watch->resumer, state);
   g_clear_pointer(&watch->last, esp_evolve_state_free);
   watch->last = esp_evolve_state_copy(state);
-  if (state->best == NULL)
+  if (state->splitting)
+    esp_progress_show(state->fraction, state->seconds_left, _("Choosing how to split objects"));
+  else if (state->best == NULL)
     esp_progress_show(state->fraction, state->seconds_left, _("Stage %u of %u, generation %u"),
                       state->stage, state->stages, state->generation);
   else
@@ -178,6 +191,8 @@ static void print_json(const EspEvolveState *state, const EspReport *report, gbo
   esp_json_add_count(json, "operators", esp_graph_count_operators(report->graph));
   esp_json_add_number(json, "training", state->training);
   esp_json_add_number(json, "validation", state->validation);
+  if (search->objects)
+    esp_cli_add_object_f1(json, state);
   esp_json_add_flag(json, "stopped", stopped);
   esp_review_add_to_json(json, report);
   esp_cli_add_masks(json, dataset);
@@ -192,6 +207,7 @@ static void print_summary(const EspEvolveState *state, const EspReport *report) 
   g_print(_("Operators:        %u\n"), esp_graph_count_operators(report->graph));
   g_print(_("Training Dice:    %.4f\n"), state->training);
   g_print(_("Validation Dice:  %.4f\n"), state->validation);
+  esp_cli_print_object_f1(state);
   g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
   esp_review_print(report);
 }
@@ -265,7 +281,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   search.start = start != NULL ? start->graph : NULL;
   search.favours = (const EspFavour *)favours->data;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments, given.invert, error);
+  g_autoptr(EspDataset) dataset = (given.objects ? esp_cli_load_objects : esp_cli_load_dataset)(
+      invocation->arguments, given.invert, error);
   return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
          esp_resumer_begin(resumer, dataset, &search, error) &&
          esp_review_check(&given.review, dataset, &search, error) &&

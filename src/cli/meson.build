@@ -11,6 +11,7 @@ cli_sources = files(
   'explain.c',
   'json.c',
   'main.c',
+  'objects.c',
   'operator-page.c',
   'operators.c',
   'progress.c',

@@ -3,14 +3,21 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/objects.h"
 #include "cli/progress.h"
 #include "cli/report.h"
 #include "graph/project.h"
 #include "ops/catalog.h"
 
 static gboolean invert;
+static gboolean objects;
 
-static const GOptionEntry options[] = {ESP_CLI_INVERT_MASKS(invert), G_OPTION_ENTRY_NULL};
+static const GOptionEntry options[] = {
+    ESP_CLI_INVERT_MASKS(invert),
+    {"objects", 0, 0, G_OPTION_ARG_NONE, &objects,
+     N_("MASKS number objects; report the object F1 too")},
+    G_OPTION_ENTRY_NULL,
+};
 
 static void print_json(const EspScore *score, const EspVerdict *verdict, const EspDataset *dataset,
                        const EspRunner *runner) {
@@ -19,6 +26,8 @@ static void print_json(const EspScore *score, const EspVerdict *verdict, const E
   esp_cli_add_measures(json, esp_confusion_measure(&score->pooled));
   esp_json_add_number(json, "accuracy", esp_confusion_accuracy(&score->pooled));
   esp_cli_add_baseline(json, verdict);
+  if (objects)
+    esp_cli_add_matches(json, &score->pooled_objects);
   esp_json_begin_list(json, "classes");
   for (guint label = 1; label < score->pooled.classes; label++) {
     if (!esp_confusion_has_class(&score->pooled, label))
@@ -37,6 +46,8 @@ static void print_json(const EspScore *score, const EspVerdict *verdict, const E
     const EspConfusion *counts = &g_array_index(score->examples, EspConfusion, i);
     esp_cli_add_measures(json, esp_confusion_measure(counts));
     esp_json_add_number(json, "accuracy", esp_confusion_accuracy(counts));
+    if (objects)
+      esp_cli_add_matches(json, &g_array_index(score->objects, EspMatches, i));
     esp_json_end(json);
   }
   esp_json_end(json);
@@ -65,6 +76,8 @@ static void print_table(const EspScore *score, const EspDataset *dataset) {
   }
   print_row(esp_confusion_measure(&score->pooled), _("all images, pooled"));
   g_print(_("Pixel accuracy: %.4f\n"), esp_confusion_accuracy(&score->pooled));
+  if (objects)
+    esp_cli_print_matches(score, dataset);
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
@@ -72,7 +85,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       esp_project_load(invocation->arguments[0], esp_operators(), error);
   if (project == NULL || esp_score_find_output(project->graph, error) == NULL)
     return FALSE;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments + 1, invert, error);
+  g_autoptr(EspDataset) dataset = (objects ? esp_cli_load_objects : esp_cli_load_dataset)(
+      invocation->arguments + 1, invert, error);
   if (dataset == NULL)
     return FALSE;
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);

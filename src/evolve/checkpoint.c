@@ -148,7 +148,7 @@ gboolean esp_checkpoint_bind(EspCheckpoint *checkpoint, const EspDataset *datase
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
     digest_image(checksum, example->image);
-    digest_image(checksum, example->mask);
+    digest_image(checksum, example->objects != NULL ? example->objects : example->mask);
   }
   if (checkpoint->data == NULL)
     checkpoint->data = g_strdup(g_checksum_get_string(checksum));

@@ -5,6 +5,7 @@
 #include "errors.h"
 #include "evolve/pairing.h"
 #include "image/files.h"
+#include "image/instances.h"
 #include "image/io.h"
 #include "image/mask.h"
 #include "image/pages.h"
@@ -16,6 +17,7 @@ static void free_example(gpointer data) {
   g_free(example->path);
   esp_image_unref(example->image);
   esp_image_unref(example->mask);
+  g_clear_pointer(&example->objects, esp_image_unref);
   g_free(example);
 }
 
@@ -59,14 +61,36 @@ static gboolean add_example(EspDataset *dataset, const char *path, EspImage *ima
   }
   EspExample *example = g_new(EspExample, 1);
   *example = (EspExample){g_strdup(path), esp_image_ref(image), esp_image_ref(mask)};
+  if (mask->objects) {
+    example->objects = example->mask;
+    example->mask = esp_instances_to_mask(mask);
+  }
   g_ptr_array_add(dataset->examples, example);
-  dataset->classes = MAX(dataset->classes, mask->classes);
+  dataset->classes = MAX(dataset->classes, example->mask->classes);
   return TRUE;
 }
 
 gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image, EspImage *mask,
                          GError **error) {
   return add_example(dataset, path, image, NULL, mask, error);
+}
+
+void esp_dataset_use_objects(EspDataset *dataset) {
+  gboolean plain = FALSE;
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    EspExample *example = dataset->examples->pdata[i];
+    if (example->objects != NULL)
+      continue;
+    g_autoptr(EspImage) classes = example->mask;
+    example->objects = esp_instances_number(classes);
+    example->mask = esp_instances_to_mask(classes);
+    plain = TRUE;
+  }
+  dataset->classes = 2;
+  if (plain)
+    g_ptr_array_add(dataset->notes,
+                    g_strdup(_("The masks do not number their objects, so each connected part of a "
+                               "class is one object.")));
 }
 
 void esp_dataset_invert(EspDataset *dataset) {
@@ -107,7 +131,8 @@ void esp_dataset_note_foreground(EspDataset *dataset, const char *advice) {
 gboolean esp_dataset_check_classes(const EspDataset *dataset, GError **error) {
   float seen = ESP_UNLABELLED;
   for (guint i = 0; i < dataset->examples->len; i++) {
-    const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
+    const EspExample *example = dataset->examples->pdata[i];
+    const EspImage *mask = example->objects != NULL ? example->objects : example->mask;
     for (gsize k = 0; k < esp_image_area(mask); k++) {
       if (seen == ESP_UNLABELLED)
         seen = mask->pixels[k];
@@ -244,14 +269,14 @@ static GPtrArray *find_partners(GStrv images, GStrv masks, gboolean one_mask_fil
 }
 
 static gboolean load_pairs(EspDataset *dataset, GStrv images, const GPtrArray *partners,
-                           GCancellable *cancellable, GError **error) {
+                           gboolean objects, GCancellable *cancellable, GError **error) {
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
   for (guint i = 0; i < partners->len; i++)
     if (partners->pdata[i] != NULL)
       g_strv_builder_add(builder, partners->pdata[i]);
   g_auto(GStrv) mask_files = g_strv_builder_end(builder);
-  g_autoptr(GPtrArray) masks =
-      esp_masks_load((const char *const *)mask_files, &dataset->reading, error);
+  g_autoptr(GPtrArray) masks = (objects ? esp_instances_load : esp_masks_load)(
+      (const char *const *)mask_files, &dataset->reading, error);
   if (masks == NULL)
     return FALSE;
   g_ptr_array_add(dataset->notes, g_strdup(dataset->reading));
@@ -269,8 +294,8 @@ static gboolean load_pairs(EspDataset *dataset, GStrv images, const GPtrArray *p
   return TRUE;
 }
 
-EspDataset *esp_dataset_load(const char *const *images, const char *masks,
-                             GCancellable *cancellable, GError **error) {
+static EspDataset *load(const char *const *images, const char *masks, gboolean objects,
+                        GCancellable *cancellable, GError **error) {
   g_return_val_if_fail(images[0] != NULL, NULL);
   g_auto(GStrv) image_files = esp_files_expand(images, error);
   if (image_files == NULL)
@@ -282,7 +307,7 @@ EspDataset *esp_dataset_load(const char *const *images, const char *masks,
   g_autoptr(GPtrArray) partners =
       find_partners(image_files, mask_files, !g_file_test(masks, G_FILE_TEST_IS_DIR), error);
   g_autoptr(EspDataset) dataset = esp_dataset_new();
-  if (partners == NULL || !load_pairs(dataset, image_files, partners, cancellable, error))
+  if (partners == NULL || !load_pairs(dataset, image_files, partners, objects, cancellable, error))
     return NULL;
   if (dataset->examples->len == 0) {
     g_autofree char *folder = g_filename_display_name(masks);
@@ -296,4 +321,14 @@ EspDataset *esp_dataset_load(const char *const *images, const char *masks,
   }
   note_unpaired(dataset, image_files, mask_files, partners);
   return g_steal_pointer(&dataset);
+}
+
+EspDataset *esp_dataset_load(const char *const *images, const char *masks,
+                             GCancellable *cancellable, GError **error) {
+  return load(images, masks, FALSE, cancellable, error);
+}
+
+EspDataset *esp_dataset_load_objects(const char *const *images, const char *labels,
+                                     GCancellable *cancellable, GError **error) {
+  return load(images, labels, TRUE, cancellable, error);
 }

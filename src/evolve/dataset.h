@@ -8,7 +8,8 @@
 typedef struct {
   char *path; /* of the image */
   EspImage *image;
-  EspImage *mask; /* a label image of the same size */
+  EspImage *mask;    /* a label image of the same size */
+  EspImage *objects; /* or NULL. They are numbered, and `mask` is then their foreground. */
 } EspExample;
 
 typedef struct {
@@ -33,6 +34,13 @@ gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image,
  * folder, or one file for one image, or one stack for another). Finding no pair is an error. */
 EspDataset *esp_dataset_load(const char *const *images, const char *masks,
                              GCancellable *cancellable, GError **error);
+
+/* The same for instance labels, which give the examples their `objects`, or for plain masks. */
+EspDataset *esp_dataset_load_objects(const char *const *images, const char *labels,
+                                     GCancellable *cancellable, GError **error);
+
+/* Gives the examples that have no `objects` the connected parts of their masks, with a note. */
+void esp_dataset_use_objects(EspDataset *dataset);
 
 /* For each of the NULL-terminated image files, the path of its mask in the folder `masks`, or NULL.
  * Reads no pixels. */

@@ -1,8 +1,10 @@
 #include "evolve/evolve.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "errors.h"
+#include "evolve/objects.h"
 #include "evolve/primitives.h"
 #include "evolve/provenance.h"
 #include "evolve/score.h"
@@ -35,7 +37,8 @@ static gboolean check_size(const EspEvolveOptions *options, GError **error) {
 }
 
 static gboolean check_options(const EspEvolveOptions *options, GError **error) {
-  if (!check_size(options, error) || !esp_objective_check(options->objective, error))
+  if ((options->objects && !esp_objects_check_options(options, error)) ||
+      !check_size(options, error) || !esp_objective_check(options->objective, error))
     return FALSE;
   if (options->preset == ESP_PRESET_TUNE && options->start == NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE, _("Tuning needs a pipeline to tune"));
@@ -57,6 +60,8 @@ static gboolean check_options(const EspEvolveOptions *options, GError **error) {
 }
 
 static gboolean run_search(EspSearch *search, GError **error) {
+  if (search->options.objects)
+    return esp_search_objects(search, error);
   if (search->options.preset == ESP_PRESET_CLASSIC)
     return esp_search_classic(search, error);
   if (search->options.preset == ESP_PRESET_STAGED)
@@ -96,7 +101,8 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
       .user_data = user_data,
       .start = g_get_monotonic_time(),
   };
-  search.all = esp_set_from_dataset(dataset);
+  state->training_object_f1 = state->validation_object_f1 = NAN;
+  search.all = esp_search_make_set(&search);
   if (options->steering != NULL)
     esp_search_listen(&search);
 

@@ -45,6 +45,10 @@ typedef struct {
   EspJournal *journal;
 
   EspObjective objective; /* the state's `training` and `validation` stay Dice */
+
+  /* The pipeline separates objects, and gives them and their count. The dataset must have been
+   * through esp_dataset_use_objects(). Only for the staged search; a `start` only to resume. */
+  gboolean objects;
 } EspEvolveOptions;
 
 typedef struct EspProvenance EspProvenance;
@@ -75,6 +79,12 @@ typedef struct {
   gboolean best_changed; /* since the last report */
   double training;
   double validation;
+
+  /* With `objects`, the stages are followed by `splitting`, which chooses the steps that split. The
+   * Dice is that of interior and boundary before, and of the foreground once there is an F1. */
+  gboolean splitting;
+  double training_object_f1; /* NAN until then, as is the next */
+  double validation_object_f1;
 
   /* These are kept only for a search that is steered; otherwise they are NULL. A list is never
    * changed, only replaced, so a different pointer means news. */

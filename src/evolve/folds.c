@@ -21,7 +21,8 @@ static EspDataset *select_examples(const EspDataset *dataset, const Fold *fold, 
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
     if ((places[i] % fold->count == fold->index) == inside)
-      esp_dataset_add(part, example->path, example->image, example->mask, NULL);
+      esp_dataset_add(part, example->path, example->image,
+                      example->objects != NULL ? example->objects : example->mask, NULL);
   }
   return part;
 }

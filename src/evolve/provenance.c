@@ -1,5 +1,7 @@
 #include "evolve/provenance.h"
 
+#include "image/instances.h"
+
 /* The examples that `set` has, in the dataset's order and with the set's masks. */
 static EspDataset *select_examples(const EspDataset *dataset, const EspSet *set) {
   g_autoptr(GHashTable) masks = g_hash_table_new(NULL, NULL);
@@ -10,8 +12,12 @@ static EspDataset *select_examples(const EspDataset *dataset, const EspSet *set)
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
     EspImage *mask = g_hash_table_lookup(masks, example->image);
+    /* Of objects, the interior and the boundary are learnt, but the foreground is scored. */
+    g_autoptr(EspImage) foreground =
+        mask != NULL && example->objects != NULL ? esp_instances_to_mask(mask) : NULL;
     if (mask != NULL)
-      esp_dataset_add(part, example->path, example->image, mask, NULL);
+      esp_dataset_add(part, example->path, example->image, foreground != NULL ? foreground : mask,
+                      NULL);
   }
   return part;
 }

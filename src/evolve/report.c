@@ -95,6 +95,9 @@ static void append_origin(GString *text, const EspProvenance *provenance) {
   say(text, "%s", describe_search(options));
   say(text, _("The objective was %s. The search had the seed %llu and tried %llu programs."),
       objective, (unsigned long long)options->seed, (unsigned long long)provenance->evaluations);
+  if (options->objects)
+    say(text, _("The stages learnt the interior and the boundary of each object. The steps that "
+                "split the objects were then chosen by their F1 at an IoU above 0.5."));
   if (options->stages > 0)
     say(text, _("Stages: %u."), options->stages);
   if (options->generations > 0)

@@ -112,6 +112,16 @@ static gboolean check_size(const EspImage *result, const EspImage *mask, GError 
   return FALSE;
 }
 
+/* Returns the objects that were found. */
+static EspImage *match_objects(EspScore *score, EspImage *result, const EspImage *truth) {
+  EspImage *found = esp_matches_find_objects(result);
+  EspMatches matches = {0};
+  esp_matches_count(&matches, found->pixels, truth, NULL);
+  esp_matches_merge(&score->pooled_objects, &matches);
+  g_array_append_val(score->objects, matches);
+  return found;
+}
+
 static gboolean add_example(EspScore *score, EspRunner *runner, EspNode *output,
                             const EspExample *example, GCancellable *cancellable, GError **error) {
   g_autoptr(EspResult) result =
@@ -122,7 +132,9 @@ static gboolean add_example(EspScore *score, EspRunner *runner, EspNode *output,
     return FALSE;
   }
   EspConfusion confusion = {0};
-  esp_confusion_count(&confusion, result->image, example->mask);
+  g_autoptr(EspImage) found =
+      example->objects != NULL ? match_objects(score, result->image, example->objects) : NULL;
+  esp_confusion_count(&confusion, found != NULL ? found : result->image, example->mask);
   esp_confusion_merge(&score->pooled, &confusion);
   g_array_append_val(score->examples, confusion);
   return TRUE;
@@ -139,6 +151,7 @@ GPtrArray *esp_score_graphs(EspRunner *runner, const EspGraph *const *graphs, gu
       return NULL;
     EspScore *score = g_new0(EspScore, 1);
     score->examples = g_array_new(FALSE, FALSE, sizeof(EspConfusion));
+    score->objects = g_array_new(FALSE, FALSE, sizeof(EspMatches));
     g_ptr_array_add(scores, score);
   }
   for (guint i = 0; i < dataset->examples->len; i++) {
@@ -164,5 +177,6 @@ void esp_score_free(EspScore *score) {
   if (score == NULL)
     return;
   g_array_unref(score->examples);
+  g_array_unref(score->objects);
   g_free(score);
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "evolve/dataset.h"
+#include "evolve/matching.h"
 #include "graph/evaluate.h"
 
 /* Pixels by class. Start from zero; adding several images pools their pixels. */
@@ -40,6 +41,8 @@ double esp_confusion_accuracy(const EspConfusion *confusion);
 typedef struct {
   EspConfusion pooled;
   GArray *examples; /* an EspConfusion for each of the dataset's examples */
+  EspMatches pooled_objects;
+  GArray *objects; /* an EspMatches for each example that has `objects` */
 } EspScore;
 
 /* The output that is scored: the first that gives labels, or else the first that gives a picture.

@@ -2,6 +2,7 @@
 
 #include <math.h>
 
+#include "evolve/objects.h"
 #include "evolve/showcase.h"
 
 #define STARRED_CHANCE 0.4
@@ -35,6 +36,11 @@ double esp_search_read_clock(EspSearch *search) {
   return seconds;
 }
 
+EspSet *esp_search_make_set(const EspSearch *search) {
+  return search->options.objects ? esp_objects_make_set(search->dataset)
+                                 : esp_set_from_dataset(search->dataset);
+}
+
 gboolean esp_search_renew(EspSearch *search) {
   if (search->renewal == NULL)
     return FALSE;
@@ -42,7 +48,7 @@ gboolean esp_search_renew(EspSearch *search) {
   search->own_dataset = g_steal_pointer(&search->renewal);
   search->dataset = search->own_dataset;
   esp_set_free(search->all);
-  search->all = esp_set_from_dataset(search->dataset);
+  search->all = esp_search_make_set(search);
   search->state->datasets++;
   search->image_dice_stale = TRUE;
   search->leaders.due = 0;
@@ -121,15 +127,11 @@ void esp_search_listen(EspSearch *search) {
   }
 }
 
-gboolean esp_search_end_generation(EspSearch *search, guint generations, double deadline) {
+void esp_search_report(EspSearch *search, double fraction) {
   EspEvolveState *state = search->state;
   const double budget = search->options.seconds;
-  if (search->options.generations > 0 || budget > 0)
-    generations = search->options.generations > 0 ? search->options.generations : G_MAXUINT;
-  search->generations++;
-  state->generation++;
   state->seconds = esp_search_read_clock(search);
-  state->fraction = (state->stage - 1 + (double)state->generation / generations) / state->stages;
+  state->fraction = fraction;
   if (budget > 0)
     state->fraction = CLAMP(state->seconds / budget, state->fraction, 1);
   state->seconds_left = estimate_seconds_left(search);
@@ -141,11 +143,23 @@ gboolean esp_search_end_generation(EspSearch *search, guint generations, double 
     esp_showcase_score_images(search, FALSE);
     esp_search_listen(search);
   }
+}
+
+gboolean esp_search_end_generation(EspSearch *search, guint generations, double deadline) {
+  EspEvolveState *state = search->state;
+  if (search->options.generations > 0 || search->options.seconds > 0)
+    generations = search->options.generations > 0 ? search->options.generations : G_MAXUINT;
+  search->generations++;
+  state->generation++;
+  const double done = (state->stage - 1 + (double)state->generation / generations) / state->stages;
+  esp_search_report(search, search->options.objects ? done * ESP_OBJECTS_STAGES_SHARE : done);
   return state->generation < generations && state->seconds < deadline;
 }
 
 void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation) {
   EspEvolveState *state = search->state;
+  if (search->options.objects)
+    esp_splitter_attach(&search->objects.splitter, graph);
   /* Its file could not be opened again. */
   if (state->best != NULL && !esp_graph_check_size(graph->nodes->len, NULL)) {
     esp_graph_free(graph);

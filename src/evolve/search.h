@@ -4,6 +4,7 @@
 #include "evolve/evolve.h"
 #include "evolve/model.h"
 #include "evolve/set.h"
+#include "evolve/splitter.h"
 
 /* These bound the time and the memory. Of a larger set, a part is searched, drawn anew for each
  * stage, and a larger part is fitted on. */
@@ -46,6 +47,12 @@ typedef struct {
 
   EspGraph *validated; /* see esp_search_keep_validated(); else NULL */
   gboolean drew_starred;
+
+  /* With `options.objects`. */
+  struct {
+    EspSplitter splitter; /* is attached to every pipeline that is reported */
+    guint max_operators;  /* with it */
+  } objects;
 } EspSearch;
 
 /* The training and validation parts of the data, within ESP_FIT_PIXELS. */
@@ -79,6 +86,9 @@ void esp_search_listen(EspSearch *search);
 /* Takes over a dataset that the steering has brought, if there is one. */
 gboolean esp_search_renew(EspSearch *search);
 
+/* The dataset with the classes that are learnt. */
+EspSet *esp_search_make_set(const EspSearch *search);
+
 /* Divides the data, in the same way for as long as the same images have masks. */
 void esp_search_divide(const EspSearch *search, EspDivision *division);
 void esp_division_clear(EspDivision *division);
@@ -95,6 +105,10 @@ double esp_search_begin_stage(EspSearch *search, guint stage, guint stages, doub
 
 /* Counts a generation of `programs`, each run on `images`. */
 void esp_search_count(EspSearch *search, guint programs, guint images);
+
+/* Reports that `fraction` of the work is done, or more by the clock, and listens to the steering.
+ */
+void esp_search_report(EspSearch *search, double fraction);
 
 /* Reports a generation, waits out a pause, listens to the steering, and says whether the stage has
  * another generation. `generations` is the search's own default, which holds if the options set

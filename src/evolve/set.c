@@ -131,7 +131,7 @@ void esp_set_hold_out(const EspSet *all, EspRandom *random, EspSet **training,
   *validation = copy_set(all);
 }
 
-static EspImage *crop(const EspImage *image, guint left, guint top, guint width, guint height) {
+EspImage *esp_set_crop(const EspImage *image, guint left, guint top, guint width, guint height) {
   EspImage *part = esp_image_new(width, height, image->channels);
   for (guint c = 0; c < image->channels; c++)
     for (gsize y = 0; y < height; y++)
@@ -177,8 +177,8 @@ EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random) {
     const guint height = MIN(image->height, side);
     const guint left = place_crop(centre % columns, width, image->width);
     const guint top = place_crop(centre / columns, height, image->height);
-    g_autoptr(EspImage) image_part = crop(image, left, top, width, height);
-    g_autoptr(EspImage) mask_part = crop(mask, left, top, width, height);
+    g_autoptr(EspImage) image_part = esp_set_crop(image, left, top, width, height);
+    g_autoptr(EspImage) mask_part = esp_set_crop(mask, left, top, width, height);
     esp_set_add(set, image_part, mask_part);
     set->cropped = TRUE;
   }

@@ -26,6 +26,9 @@ guint *esp_shuffle(guint count, EspRandom *random);
  * Training keeps at least half of every class; where no division allows that, both get all. */
 void esp_set_hold_out(const EspSet *all, EspRandom *random, EspSet **training, EspSet **validation);
 
+/* The samples of a part of `image`. */
+EspImage *esp_set_crop(const EspImage *image, guint left, guint top, guint width, guint height);
+
 /* A copy of `all` if it has at most `pixels`. Otherwise random images of it, or crops of large
  * ones, with about that many. */
 EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random);

@@ -1,6 +1,7 @@
 #include "evolve/showcase.h"
 
 #include "evolve/judge.h"
+#include "evolve/objects.h"
 
 #define REST_FACTOR 12           /* a chore rests for this many times as long as it took */
 #define LEAST_REST 0.25          /* seconds; nobody can follow faster changes */
@@ -54,9 +55,10 @@ void esp_showcase_set_node(EspSearch *search, guint index, guint images, double 
 void esp_showcase_advance_nodes(EspSearch *search) {
   const EspEvolveState *state = search->state;
   GArray *nodes = renew_nodes(search->state);
+  const double done = state->fraction / (search->options.objects ? ESP_OBJECTS_STAGES_SHARE : 1);
   for (guint i = 0; nodes != NULL && i < nodes->len; i++) {
     EspLearningNode *node = &g_array_index(nodes, EspLearningNode, i);
-    const double own = CLAMP(state->fraction * state->stages - (node->level - 1), 0, 1);
+    const double own = CLAMP(done * state->stages - (node->level - 1), 0, 1);
     node->fraction = node->level == state->stage ? own : node->level < state->stage;
   }
 }
@@ -94,6 +96,8 @@ EspCandidate *esp_showcase_make_candidate(const EspSearch *search, guint64 id, E
                                           char *summary, double training, double validation) {
   EspCandidate *candidate = esp_candidate_new();
   candidate->id = qualify(search, id);
+  if (search->options.objects)
+    esp_splitter_attach(&search->objects.splitter, graph);
   candidate->graph = graph;
   candidate->summary = summary;
   candidate->stage = search->state->stage;

@@ -3,6 +3,7 @@
 
 #include "evolve/augment.h"
 #include "evolve/fit.h"
+#include "evolve/objects.h"
 #include "evolve/population.h"
 #include "evolve/residual.h"
 #include "evolve/showcase.h"
@@ -61,9 +62,10 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staged, clear_staged)
 /* The operators that are left are shared among the stages that are left. */
 static guint count_spared(const Staged *staged) {
   const EspEvolveState *state = staged->search->state;
-  const guint used = esp_model_has_scores(staged->model) && state->best != NULL
-                         ? esp_graph_count_operators(state->best)
-                         : 2; /* a channel and the Classify */
+  g_autoptr(EspGraph) graph =
+      esp_model_has_scores(staged->model) ? esp_model_to_graph(staged->model) : NULL;
+  const guint used =
+      graph != NULL ? esp_graph_count_operators(graph) : 2; /* a channel and the Classify */
   const guint left = staged->max_operators - MIN(used, staged->max_operators - 1);
   const guint longest = (left - 1) / (state->stages - state->stage + 1); /* beside its Vote */
   return ESP_STAGE_LENGTH - MIN(longest, ESP_STAGE_LENGTH);
@@ -172,6 +174,13 @@ static EspCandidate *try_out(Staged *staged, const EspProgram *program, GError *
   return candidate;
 }
 
+static EspGraph *copy_stages(const EspSearch *search, const EspCandidate *candidate) {
+  EspGraph *graph = esp_graph_copy(candidate->graph);
+  if (search->options.objects)
+    esp_splitter_detach(graph);
+  return graph;
+}
+
 static gboolean show_leaders(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
   g_autoptr(GPtrArray) leaders = esp_showcase_begin_leaders(search);
@@ -187,7 +196,7 @@ static gboolean show_leaders(Staged *staged, GError **error) {
     /* So that there is something to see before the first stage has ended. */
     if (i == 0 && candidate->operators <= staged->max_operators &&
         !esp_model_has_scores(staged->model))
-      esp_search_set_best(search, esp_graph_copy(candidate->graph), candidate->training,
+      esp_search_set_best(search, copy_stages(search, candidate), candidate->training,
                           candidate->validation);
   }
   esp_showcase_end_leaders(search, leaders);
@@ -323,6 +332,10 @@ static gboolean shorten(const Staged *staged, EspProgram *program, GError **erro
   return TRUE;
 }
 
+static double get_portion(const EspSearch *search) {
+  return search->options.objects ? ESP_OBJECTS_STAGES_SHARE : SEARCH_PORTION;
+}
+
 static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspSearch *search = staged->search;
   EspPopulation *population = staged->population;
@@ -330,7 +343,8 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   gboolean finished = FALSE;
   while (!finished && run_generation(staged, error)) {
     const gboolean young = search->state->generation + 1 < FEWEST_GENERATIONS;
-    const double end = young ? MAX(deadline, search->options.seconds * SEARCH_PORTION) : deadline;
+    const double end =
+        young ? MAX(deadline, search->options.seconds * get_portion(search)) : deadline;
     finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, end);
   }
   if (finished && population->count > 0)
@@ -355,7 +369,8 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
          (population->fitness[rank] <= 0 || adopt(staged, &winner, search->cancellable, error));
 }
 
-static gboolean reads_whole_images(const EspGraph *graph) {
+static gboolean reads_whole_images(const EspModel *model) {
+  g_autoptr(EspGraph) graph = esp_model_to_graph(model);
   for (guint n = 0; n < graph->nodes->len; n++)
     if (((const EspNode *)graph->nodes->pdata[n])->op->halo == esp_halo_global)
       return TRUE;
@@ -369,8 +384,7 @@ static gboolean finish(Staged *staged, GError **error) {
     return FALSE;
   g_autoptr(EspSet) all = esp_set_draw(search->all, ESP_FIT_PIXELS, &search->random);
   /* The statistics of a crop are not those of its image. */
-  if (!esp_model_has_scores(staged->model) ||
-      (all->cropped && reads_whole_images(search->state->best)))
+  if (!esp_model_has_scores(staged->model) || (all->cropped && reads_whole_images(staged->model)))
     return TRUE;
   g_autoptr(EspModel) model = refit(staged, all, error);
   EspTally tally;
@@ -386,7 +400,7 @@ static gboolean finish(Staged *staged, GError **error) {
 
 static gboolean is_over(EspSearch *search) {
   const EspEvolveState *state = search->state;
-  const double budget = search->options.seconds * SEARCH_PORTION;
+  const double budget = search->options.seconds * get_portion(search);
   const gboolean perfect =
       state->training == 1 && state->validation == 1 && search->renewal == NULL;
   return state->best != NULL &&
@@ -404,7 +418,10 @@ static guint count_stages(const EspSearch *search) {
     return MAX(options->stages, options->stages_done);
   if (options->max_operators > 0) {
     const guint used = options->start != NULL ? esp_graph_count_operators(options->start) : 0;
-    return options->stages_done + count_stages_for(options->max_operators - used);
+    const guint left = options->max_operators - used;
+    return options->stages_done +
+           count_stages_for(left -
+                            MIN(left, esp_objects_count_reserve(options, options->max_operators)));
   }
   g_autoptr(EspBase) base =
       options->start != NULL ? esp_base_new(options->start, search->all, NULL) : NULL;
@@ -423,15 +440,16 @@ static guint get_max_operators(const EspEvolveOptions *options) {
 
 gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
+  const guint limit = get_max_operators(options);
   g_auto(Staged) staged = {.search = search,
-                           .max_operators = get_max_operators(options),
+                           .max_operators = limit - esp_objects_count_reserve(options, limit),
                            .pixels = options->generations >= LEISURELY ? LEISURELY_PIXELS
                                                                        : ESP_SEARCH_PIXELS,
                            .population = esp_population_new()};
   const guint stages = count_stages(search);
   guint done = options->start != NULL ? options->stages_done : 0;
   esp_showcase_plant_nodes(search, stages, 1);
-  const double deadline = esp_search_begin_stage(search, MAX(done, 1), stages, SEARCH_PORTION);
+  const double deadline = esp_search_begin_stage(search, MAX(done, 1), stages, get_portion(search));
 
   if (options->start != NULL && done == 0) {
     if (!esp_search_refine(search, TRUE, deadline, error))
@@ -446,7 +464,9 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   if (!begin_model(&staged, error))
     return FALSE;
   for (guint stage = done + 1; stage <= stages && !is_over(search); stage++)
-    if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, SEARCH_PORTION), error))
+    if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, get_portion(search)),
+                   error))
       return FALSE;
-  return finish(&staged, error);
+  return (!options->objects || esp_objects_choose_steps(search, limit, error)) &&
+         finish(&staged, error);
 }

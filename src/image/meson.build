@@ -5,6 +5,7 @@ engine_sources += files(
   'format.c',
   'gif.c',
   'image.c',
+  'instances.c',
   'io.c',
   'jpeg.c',
   'mask.c',

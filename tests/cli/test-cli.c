@@ -5,6 +5,7 @@
 
 #include "config.h"
 #include "evolve/lawn.h"
+#include "evolve/scenes.h"
 #include "image/io.h"
 #include "ops/catalog.h"
 #include "support.h"
@@ -435,6 +436,42 @@ static void test_review(void) {
   esp_assert_same_pixels(added, evolved);
 }
 
+static void test_objects(void) {
+  g_autoptr(EspDataset) dataset = esp_scenes_new_touching(4, 1);
+  esp_scenes_save_objects(dataset, esp_test_path("images"), esp_test_path("labels"));
+  JsonObject *evolved = run_for_object(
+      "evolve images labels --objects -o a.espalier --max-operators 25 --generations 2 --json");
+  g_assert_cmpfloat(get_number(evolved, "validation_object_f1"), >, 0.8);
+  JsonObject *scored = run_for_object("score a.espalier images labels --objects --json");
+  g_assert_cmpfloat(get_number(scored, "object_f1"), ==, get_number(evolved, "training_object_f1"));
+  g_assert_cmpfloat(get_number(scored, "true_objects"), ==, 4 * 18);
+
+  run("run a.espalier images -o out", 0);
+  g_autoptr(EspImage) labels = esp_test_load(esp_test_path("out/0.png"));
+  g_assert_cmpuint(labels->depth, ==, 16);
+  JsonObject *first =
+      json_array_get_object_element(json_object_get_array_member(scored, "images"), 0);
+  g_autofree char *row =
+      g_strdup_printf("file,count\n0.png,%.0f\n", get_number(first, "found_objects"));
+  g_autofree char *counts = esp_test_read(esp_test_path("out/numbers.csv"), NULL);
+  esp_assert_contains(counts, row);
+
+  /* In a plain mask, each pair of discs is one object. */
+  for (guint i = 0; i < dataset->examples->len; i++) {
+    const EspExample *example = dataset->examples->pdata[i];
+    g_autofree char *path = g_build_filename("masks", example->path, NULL);
+    esp_test_save(path, example->mask);
+  }
+  g_assert_cmpfloat(get_number(run_for_object("score a.espalier images masks --json"), "dice"), ==,
+                    get_number(scored, "dice"));
+  const Output plain = run("score a.espalier images masks --objects --json", 0);
+  esp_assert_contains(plain.err, "connected part");
+  g_assert_cmpfloat(get_number(json_node_get_object(parse(plain)), "true_objects"), ==, 4 * 9);
+  run("score a.espalier images labels --objects --invert-masks", 2);
+  run("evolve images labels --objects -o b.espalier --preset classic", 2);
+  run("evolve images labels --objects -o b.espalier --max-operators 8", 2);
+}
+
 static void test_interrupt(void) {
   write_lawns();
   g_autoptr(GSubprocess) process =
@@ -577,6 +614,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/refusals", test_refusals);
   g_test_add_func("/cli/evolve", test_evolve);
   g_test_add_func("/cli/review", test_review);
+  g_test_add_func("/cli/objects", test_objects);
   g_test_add_func("/cli/interrupt", test_interrupt);
   g_test_add_func("/cli/resume", test_resume);
   return g_test_run();

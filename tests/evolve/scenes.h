@@ -11,6 +11,12 @@ void esp_scene_add(EspDataset *dataset, guint width, guint height, guint channel
 /* Small scenes of several sizes. */
 EspDataset *esp_scenes_new(guint count, guint channels, guint classes, guint64 seed);
 
+/* Scenes of 9 pairs of discs that overlap, with their numbered objects. */
+EspDataset *esp_scenes_new_touching(guint count, guint64 seed);
+
+/* Makes the two folders, and writes the images and their objects as 0.png, 1.png and so on. */
+void esp_scenes_save_objects(const EspDataset *dataset, const char *images, const char *labels);
+
 /* A search that must succeed. */
 EspEvolveState *esp_scenes_evolve(const EspDataset *dataset, const EspEvolveOptions *options);
 

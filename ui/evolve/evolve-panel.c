@@ -21,6 +21,8 @@ struct _EspEvolvePanel {
   GtkWidget *tree_card;
   GtkLabel *tree_title;
   EspLearningTree *tree;
+  GtkWidget *objects_row;
+  GtkSwitch *objects;
   GtkWidget *seed_row;
   AdwActionRow *favours_row;
   EspFavourList *favours;
@@ -43,7 +45,9 @@ EspEvolveOptions esp_evolve_panel_get_options(EspEvolvePanel *self) {
   gtk_spin_button_update(self->seed);
   return (EspEvolveOptions){.preset = get_preset(self),
                             .seconds = seconds[adw_combo_row_get_selected(self->duration)],
-                            .seed = (guint64)gtk_spin_button_get_value(self->seed)};
+                            .seed = (guint64)gtk_spin_button_get_value(self->seed),
+                            .objects = get_preset(self) == ESP_PRESET_STAGED &&
+                                       gtk_switch_get_active(self->objects)};
 }
 
 static void show_status(EspEvolvePanel *self, const char *headline, const char *details) {
@@ -82,6 +86,8 @@ static char *describe_stage(EspEvolvePanel *self, const EspEvolveState *state) {
     return g_strdup(_("Paused"));
   if (state == NULL)
     return g_strdup(_("Preparing…"));
+  if (state->splitting)
+    return g_strdup(_("Splitting Objects"));
   if (preset == ESP_PRESET_TUNE)
     return g_strdup(_("Tuning"));
   if (preset == ESP_PRESET_CLASSIC)
@@ -123,7 +129,12 @@ static void show_outcome(EspEvolvePanel *self, const EspEvolveState *state) {
   g_autofree char *size = g_strdup_printf(
       ngettext("A pipeline of %u operator", "A pipeline of %u operators", count), count);
   g_autofree char *effort = describe_effort(state);
-  g_autofree char *details = g_strjoin("\n", size, effort, NULL);
+  g_autofree char *objects =
+      isnan(state->validation_object_f1)
+          ? NULL
+          : g_strdup_printf(_("Object F1 %.3f, held out %.3f"), state->training_object_f1,
+                            state->validation_object_f1);
+  g_autofree char *details = g_strjoin("\n", size, effort, objects, NULL);
   show_status(self, esp_evolution_was_stopped(self->evolution) ? _("Stopped") : _("Finished"),
               details);
 }
@@ -168,6 +179,8 @@ static void show_settings(EspEvolvePanel *self, gboolean running) {
   esp_favour_list_set_preset(self->favours, preset);
   gtk_widget_set_visible(GTK_WIDGET(self->preset), !running);
   gtk_widget_set_visible(GTK_WIDGET(self->duration), !running);
+  gtk_widget_set_visible(self->objects_row, !running && preset == ESP_PRESET_STAGED &&
+                                                esp_library_count_masks(self->library) > 0);
   gtk_widget_set_visible(self->seed_row, !running);
   gtk_widget_set_sensitive(GTK_WIDGET(self->favours_row), preset != ESP_PRESET_TUNE);
 }
@@ -231,6 +244,8 @@ static void esp_evolve_panel_class_init(EspEvolvePanelClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, tree_title);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, tree);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, seed_row);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, objects_row);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, objects);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, favours_row);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, favours);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, preset);

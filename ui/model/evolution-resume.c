@@ -14,6 +14,7 @@ EspResume *esp_resume_new(const EspEvolveOptions *options) {
       .generations = options->generations,
       .seconds = options->seconds,
       .favours = esp_favour_collect(options->favours),
+      .objects = options->objects,
   };
   return resume;
 }
@@ -56,5 +57,6 @@ EspEvolveOptions esp_resume_get_options(const EspResume *resume) {
       .seconds = resume->seconds,
       .start = goes_on ? resume->graph : NULL,
       .stages_done = goes_on ? resume->stages_done : 0,
+      .objects = resume->objects,
   };
 }

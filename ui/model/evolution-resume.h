@@ -14,6 +14,7 @@ typedef struct {
   guint generations;
   double seconds;  /* what is left of the time budget; 0 without one */
   GArray *favours; /* of EspFavour; may be NULL */
+  gboolean objects;
 } EspResume;
 
 /* Of a search that has not begun. */

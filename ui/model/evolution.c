@@ -22,6 +22,7 @@ typedef struct {
   EspMaskSource *masks;
   EspSteering *steering;
   Mailbox *mailbox;
+  gboolean objects;
   EspDevice *device;
   EspResume *origin;
 } Job;
@@ -68,7 +69,7 @@ static guint finished_signal;
 static Job *job_new(EspEvolution *self) {
   Job *job = g_new(Job, 1);
   *job = (Job){esp_library_snapshot_masks(self->library), esp_steering_ref(self->steering),
-               &self->mailbox};
+               &self->mailbox, self->origin->objects};
   return job;
 }
 
@@ -107,7 +108,9 @@ static void post_notes(Mailbox *mailbox, const GPtrArray *notes) {
 }
 
 static EspDataset *load_dataset(const Job *job, GCancellable *cancellable, GError **error) {
-  g_autoptr(EspDataset) dataset = esp_mask_source_load(job->masks, cancellable, error);
+  g_autoptr(EspDataset) dataset =
+      (job->objects ? esp_mask_source_load_objects : esp_mask_source_load)(job->masks, cancellable,
+                                                                           error);
   if (dataset == NULL || !esp_dataset_check_classes(dataset, error))
     return NULL;
   post_notes(job->mailbox, dataset->notes);

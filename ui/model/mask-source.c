@@ -5,6 +5,7 @@
 
 #include "errors.h"
 #include "image/files.h"
+#include "image/instances.h"
 #include "image/mask.h"
 #include "model/label-files.h"
 #include "model/shared-image.h"
@@ -101,6 +102,14 @@ static char *stamp_files(const GPtrArray *paths) {
   return g_string_free(stamps, FALSE);
 }
 
+static GStrv list_masks(const GPtrArray *pairs) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  for (guint i = 0; i < pairs->len; i++)
+    if (pairs->pdata[i] != NULL)
+      g_strv_builder_add(builder, pairs->pdata[i]);
+  return g_strv_builder_end(builder);
+}
+
 static gboolean read_files(EspMaskCache *cache, const GPtrArray *pairs, GError **error) {
   g_autofree char *stamp = stamp_files(pairs);
   if (g_strcmp0(stamp, cache->files_stamp) == 0)
@@ -108,11 +117,7 @@ static gboolean read_files(EspMaskCache *cache, const GPtrArray *pairs, GError *
   g_clear_pointer(&cache->files_stamp, g_free);
   g_clear_pointer(&cache->reading, g_free);
   g_hash_table_remove_all(cache->files);
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
-  for (guint i = 0; i < pairs->len; i++)
-    if (pairs->pdata[i] != NULL)
-      g_strv_builder_add(builder, pairs->pdata[i]);
-  g_auto(GStrv) paths = g_strv_builder_end(builder);
+  g_auto(GStrv) paths = list_masks(pairs);
   if (paths[0] != NULL) {
     g_autoptr(GPtrArray) masks = esp_masks_load((const char *const *)paths, &cache->reading, error);
     if (masks == NULL)
@@ -146,6 +151,12 @@ static char *stamp_strokes(const EspMaskSource *source, const char *image) {
   return esp_stamp_file(path);
 }
 
+static void refuse_strokes(const char *image, GError **error) {
+  g_autofree char *name = g_filename_display_name(image);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("The mask and the strokes of “%s” differ in size"), name);
+}
+
 static EspImage *lay_strokes(const EspMaskSource *source, const char *image,
                              const EspClassMap *file, GError **error) {
   EspClassMap *fresh = g_hash_table_lookup(source->strokes, image);
@@ -156,9 +167,7 @@ static EspImage *lay_strokes(const EspMaskSource *source, const char *image,
     return NULL;
   if (file == NULL || (file->width == strokes->width && file->height == strokes->height))
     return esp_class_map_merge(file, source->invert, strokes);
-  g_autofree char *name = g_filename_display_name(image);
-  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-              _("The mask and the strokes of “%s” differ in size"), name);
+  refuse_strokes(image, error);
   return NULL;
 }
 
@@ -217,6 +226,57 @@ EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *canc
     esp_dataset_note_foreground(
         dataset, _("If that is wrong, flip Invert Masks, under Pairs, Leftovers and Inversion."));
   }
+  return g_steal_pointer(&dataset);
+}
+
+/* `file` is the image's numbered objects, or NULL. */
+static gboolean add_objects(const EspMaskSource *source, const char *image, EspImage *file,
+                            EspDataset *dataset, GError **error) {
+  g_autofree char *stamp = stamp_strokes(source, image);
+  if (file == NULL && stamp == NULL)
+    return TRUE;
+  g_autoptr(EspImage) strokes = stamp != NULL ? lay_strokes(source, image, NULL, error) : NULL;
+  if (stamp != NULL && strokes == NULL)
+    return FALSE;
+  if (file != NULL && strokes != NULL &&
+      (file->width != strokes->width || file->height != strokes->height)) {
+    refuse_strokes(image, error);
+    return FALSE;
+  }
+  g_autoptr(EspImage) objects =
+      strokes != NULL ? esp_instances_paint(file, strokes) : esp_image_ref(file);
+  G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->cache->lock);
+  Entry *entry = find_entry(source->cache, image);
+  return read_image(entry, image, error) &&
+         esp_dataset_add(dataset, image, entry->image, objects, error);
+}
+
+EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellable *cancellable,
+                                         GError **error) {
+  g_autoptr(GPtrArray) pairs =
+      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+  if (pairs == NULL)
+    return NULL;
+  g_auto(GStrv) paths = list_masks(pairs);
+  g_autofree char *reading = NULL;
+  g_autoptr(GPtrArray) files = esp_instances_load((const char *const *)paths, &reading, error);
+  if (files == NULL)
+    return NULL;
+  if (files->len == 0 || !((const EspImage *)files->pdata[0])->objects) {
+    EspDataset *plain = esp_mask_source_load(source, cancellable, error);
+    if (plain != NULL)
+      esp_dataset_use_objects(plain);
+    return plain;
+  }
+  g_autoptr(EspDataset) dataset = esp_dataset_new();
+  for (guint i = 0, next = 0; i < pairs->len; i++)
+    if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
+        !add_objects(source, source->images[i],
+                     pairs->pdata[i] != NULL ? files->pdata[next++] : NULL, dataset, error))
+      return NULL;
+  g_ptr_array_add(dataset->notes, g_steal_pointer(&reading));
+  if (source->invert)
+    g_ptr_array_add(dataset->notes, g_strdup(_("Numbered objects are not inverted.")));
   return g_steal_pointer(&dataset);
 }
 

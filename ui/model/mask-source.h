@@ -24,6 +24,11 @@ void esp_mask_source_free(EspMaskSource *source);
 EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
                                  GError **error);
 
+/* The same with each example's objects. Over numbered objects, a stroke of the background erases,
+ * and any other adds an object where there was none. */
+EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellable *cancellable,
+                                         GError **error);
+
 /* Writes what esp_mask_source_load() gives as partial masks, into a folder that holds no images. */
 gboolean esp_mask_source_export(const EspMaskSource *source, const char *folder, GError **error);
 

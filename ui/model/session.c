@@ -78,6 +78,7 @@ static EspProject *get_pipeline(GKeyFile *file, const char *group) {
 static void put_search(GKeyFile *file, const EspResume *resume) {
   g_key_file_set_string(file, SEARCH, "Preset", esp_preset_name(resume->preset));
   g_key_file_set_boolean(file, SEARCH, "FromCanvas", resume->from_canvas);
+  g_key_file_set_boolean(file, SEARCH, "Objects", resume->objects);
   g_key_file_set_uint64(file, SEARCH, "Seed", resume->seed);
   g_key_file_set_uint64(file, SEARCH, "Stages", resume->stages);
   g_key_file_set_uint64(file, SEARCH, "StagesDone", resume->stages_done);
@@ -101,6 +102,7 @@ static EspResume *get_search(GKeyFile *file) {
     if (g_str_equal(preset, esp_preset_name(other)))
       resume->preset = other;
   resume->from_canvas = g_key_file_get_boolean(file, SEARCH, "FromCanvas", NULL);
+  resume->objects = g_key_file_get_boolean(file, SEARCH, "Objects", NULL);
   resume->seed = g_key_file_get_uint64(file, SEARCH, "Seed", NULL);
   resume->stages = (guint)g_key_file_get_uint64(file, SEARCH, "Stages", NULL);
   resume->stages_done = (guint)g_key_file_get_uint64(file, SEARCH, "StagesDone", NULL);

@@ -216,6 +216,7 @@ static void evolve(GtkWidget *widget, const char *action, GVariant *parameter) {
 static void begin_from_canvas(EspWindow *self, EspPreset preset) {
   EspEvolveOptions options = esp_evolve_panel_get_options(self->evolve_panel);
   options.preset = preset;
+  options.objects = FALSE;
   options.start = esp_document_get_graph(self->document);
   begin_search(self, &options);
 }

@@ -1,0 +1,17 @@
+/* What --objects adds to evolve and score. */
+#pragma once
+
+#include "cli/json.h"
+#include "evolve/evolve.h"
+#include "evolve/score.h"
+
+/* As esp_cli_load_dataset(), and every example has its objects. */
+EspDataset *esp_cli_load_objects(const char *const *arguments, gboolean invert, GError **error);
+
+void esp_cli_add_matches(EspJson *json, const EspMatches *matches);
+void esp_cli_print_matches(const EspScore *score, const EspDataset *dataset);
+
+void esp_cli_add_object_f1(EspJson *json, const EspEvolveState *state);
+
+/* Prints nothing if the search has measured none. */
+void esp_cli_print_object_f1(const EspEvolveState *state);

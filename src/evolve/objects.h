@@ -1,0 +1,33 @@
+/* The search for objects: the staged search learns each object's interior and boundary, and then
+ * the steps that split are chosen by object F1. docs/objects.md describes it. */
+#pragma once
+
+#include "evolve/search.h"
+
+/* The stages' share of the time and of the progress. */
+#define ESP_OBJECTS_STAGES_SHARE 0.8
+
+typedef enum {
+  ESP_OBJECT_BACKGROUND,
+  ESP_OBJECT_INTERIOR,
+  ESP_OBJECT_BOUNDARY,
+  ESP_OBJECT_CLASSES,
+} EspObjectClass;
+
+/* An EspObjectClass for each pixel of numbered objects. Unlabelled pixels stay so. */
+EspImage *esp_objects_derive_classes(const EspImage *objects);
+
+/* The dataset's images with those classes. */
+EspSet *esp_objects_make_set(const EspDataset *dataset);
+
+gboolean esp_objects_check_options(const EspEvolveOptions *options, GError **error);
+
+/* How many of `limit` operators the stages must leave for the steps that split; 0 without objects.
+ */
+guint esp_objects_count_reserve(const EspEvolveOptions *options, guint limit);
+
+/* Takes the place of esp_search_staged(). */
+gboolean esp_search_objects(EspSearch *search, GError **error);
+
+/* For the staged search, between its last stage and its fit to the held-out images. */
+gboolean esp_objects_choose_steps(EspSearch *search, guint max_operators, GError **error);
