@@ -14,6 +14,7 @@
 #define OVERLAP_WEIGHT                                                                             \
   0.25                   /* F1 moves in jumps, and the matches' IoU shows the way between them     \
                           */
+#define LEAST_GAIN 0.003 /* for a gene to move; less is one object by chance */
 #define USUAL_TRIALS 150 /* for the progress */
 #define UNFIT (-1.0)
 
@@ -140,7 +141,7 @@ static gboolean measure(const Chooser *chooser, Choice *choice, GError **error) 
   return TRUE;
 }
 
-/* Replaces `best` if the splitter is fitter. */
+/* Replaces `best` if the splitter is clearly fitter. */
 static gboolean try_out(Chooser *chooser, EspSplitter splitter, Choice *best, GError **error) {
   for (guint i = 0; i < chooser->tried->len; i++) {
     const EspSplitter *old = &g_array_index(chooser->tried, Choice, i).splitter;
@@ -151,7 +152,7 @@ static gboolean try_out(Chooser *chooser, EspSplitter splitter, Choice *best, GE
   if (!measure(chooser, &choice, error))
     return FALSE;
   g_array_append_val(chooser->tried, choice);
-  if (choice.fitness > best->fitness)
+  if (choice.fitness > best->fitness + LEAST_GAIN)
     *best = choice;
   EspSearch *search = chooser->search;
   const double left = 1 - MAX(search->state->fraction, ESP_OBJECTS_STAGES_SHARE);
@@ -235,7 +236,7 @@ gboolean esp_objects_choose_steps(EspSearch *search, guint max_operators, GError
     if (!try_out(&chooser, choices[m].splitter, &choices[m], error))
       return FALSE;
   }
-  /* The most promising methods come first, and the last is dropped after each pass. */
+  /* The most promising methods come first, and fewer go on after each pass. */
   const guint generations = search->options.generations;
   for (guint pass = 0;; pass++) {
     g_qsort_with_data(choices, ESP_SPLIT_METHODS, sizeof *choices, compare_choices, NULL);

@@ -7,6 +7,7 @@
 
 #define EVERY_METHOD ((1U << ESP_SPLIT_METHODS) - 1)
 #define NECKS (1U << ESP_SPLIT_NECKS)
+#define SHAPE (1U << ESP_SPLIT_SHAPE)
 #define BASINS (1U << ESP_SPLIT_BASINS)
 #define MARKERS (1U << ESP_SPLIT_MARKERS)
 
@@ -19,21 +20,26 @@ typedef struct {
 
 #define LIST(...) (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float)
 #define AREAS LIST(0, 3, 6, 10, 15, 25, 40, 70, 120, 200, 400, 800, 1600, 3200)
+#define BLURS LIST(0, 0.7f, 1, 1.5f, 2, 3, 4, 6)
+#define DEPTHS LIST(0, 0.02f, 0.035f, 0.05f, 0.08f, 0.12f, 0.17f, 0.25f, 0.35f, 0.5f, 0.75f, 1.2f)
 
-/* A blur, an area, a weight or a marker's depth of 0 leaves its step out. */
+/* A blur, an area or a marker's depth of 0 leaves its steps out. */
 static const Gene genes[ESP_SPLIT_GENES] = {
-    [ESP_SPLIT_GENE_DEPTH] = {NECKS | BASINS, 4,
-                              LIST(0.1f, 0.25f, 0.5f, 0.75f, 1, 1.5f, 2, 3, 4, 6, 9, 14, 20)},
-    [ESP_SPLIT_GENE_SMALLEST] = {EVERY_METHOD, 3, AREAS},
-    [ESP_SPLIT_GENE_SHAPE] = {BASINS, 3, LIST(0, 0.25f, 0.5f, 1, 2, 4)},
-    [ESP_SPLIT_GENE_MARKER_LEVEL] = {MARKERS, 4,
-                                     LIST(-3, -2, -1, -0.5f, 0, 0.5f, 1, 1.5f, 2, 3, 4)},
-    [ESP_SPLIT_GENE_CORE_BLUR] = {BASINS | MARKERS, 2, LIST(0, 0.7f, 1, 1.5f, 2, 3, 4, 6)},
-    [ESP_SPLIT_GENE_THRESHOLD] = {EVERY_METHOD, 5,
+    [ESP_SPLIT_GENE_NECK_DEPTH] = {NECKS, 3,
+                                   LIST(0.25f, 0.5f, 0.75f, 1, 1.5f, 2, 3, 4, 6, 9, 14, 20)},
+    [ESP_SPLIT_GENE_SHAPE_DEPTH] = {SHAPE, 3, DEPTHS},
+    [ESP_SPLIT_GENE_BASIN_DEPTH] = {BASINS, 6, DEPTHS},
+    [ESP_SPLIT_GENE_MARKER_DEPTH] = {MARKERS, 7, DEPTHS},
+    [ESP_SPLIT_GENE_SMALLEST] = {EVERY_METHOD, 4, AREAS},
+    [ESP_SPLIT_GENE_CORE_WEIGHT] = {BASINS, 2, LIST(0.1f, 0.2f, 0.33f, 0.5f, 1, 2)},
+    [ESP_SPLIT_GENE_CORE_CAP] = {BASINS, 3, LIST(0, 1, 2, 3, 4.5f, 7)},
+    [ESP_SPLIT_GENE_MARKER_LEVEL] = {MARKERS, 4, LIST(-3, -2, -1, 0, 0.75f, 1.5f, 2.25f, 3, 4)},
+    [ESP_SPLIT_GENE_BLUR] = {SHAPE | BASINS, 2, BLURS},
+    [ESP_SPLIT_GENE_MARKER_BLUR] = {MARKERS, 0, BLURS},
+    [ESP_SPLIT_GENE_THRESHOLD] = {EVERY_METHOD, 3,
                                   LIST(-3, -2, -1.5f, -1, -0.5f, 0, 0.5f, 1, 1.5f, 2, 3)},
     [ESP_SPLIT_GENE_SMALLEST_MARKER] = {MARKERS, 0, AREAS},
-    [ESP_SPLIT_GENE_MARKER_DEPTH] = {MARKERS, 2, LIST(0, 0.5f, 1, 1.5f, 2, 3, 5, 8)},
-    [ESP_SPLIT_GENE_MASK_BLUR] = {EVERY_METHOD, 0, LIST(0, 0.7f, 1, 1.5f, 2, 3, 4)},
+    [ESP_SPLIT_GENE_MASK_BLUR] = {EVERY_METHOD, 0, BLURS},
     [ESP_SPLIT_GENE_HOLES] = {EVERY_METHOD, 0, LIST(0, 10, 100, 1000, 10000)},
 };
 
@@ -101,28 +107,41 @@ static EspOutlet add_watershed(const Builder *builder, EspOutlet heights, EspOut
   return watershed;
 }
 
-static EspOutlet add_basins(const Builder *builder, EspOutlet scores, EspOutlet mask) {
-  EspOutlet heights = add_core(builder, scores);
-  const float weight = get_value(builder, ESP_SPLIT_GENE_SHAPE);
-  if (weight > 0) {
-    const EspOutlet distance = add(builder, "distance", mask);
-    heights = add_binary(builder, "add", heights,
-                         weight != 1 ? add_with(builder, "multiply", weight, distance) : distance);
-  }
-  const EspOutlet objects = add_watershed(
-      builder, add_unless_0(builder, "gaussian", ESP_SPLIT_GENE_CORE_BLUR, heights), mask);
-  objects.node->values[0].number = get_value(builder, ESP_SPLIT_GENE_DEPTH);
+/* The root of the distance to the background. With it, one depth suits small and large objects
+ * better than with the distance itself. */
+static EspOutlet add_shape(const Builder *builder, EspOutlet mask) {
+  return add(builder, "sqrt", add(builder, "distance", mask));
+}
+
+static EspOutlet add_basins(const Builder *builder, EspOutlet heights, EspSplitGene depth,
+                            EspOutlet mask) {
+  const EspOutlet objects = add_watershed(builder, heights, mask);
+  objects.node->values[0].number = get_value(builder, depth);
   return objects;
+}
+
+/* The cap levels the inside of an object, where the scores are sure but uneven. */
+static EspOutlet add_heights(const Builder *builder, EspOutlet scores, EspOutlet mask) {
+  EspOutlet heights = add_shape(builder, mask);
+  if (builder->splitter->method == ESP_SPLIT_BASINS) {
+    const EspOutlet core = add_with(builder, "min", get_value(builder, ESP_SPLIT_GENE_CORE_CAP),
+                                    add_core(builder, scores));
+    heights = add_binary(
+        builder, "add", heights,
+        add_with(builder, "multiply", get_value(builder, ESP_SPLIT_GENE_CORE_WEIGHT), core));
+  }
+  return add_unless_0(builder, "gaussian", ESP_SPLIT_GENE_BLUR, heights);
 }
 
 static EspOutlet add_flood(const Builder *builder, EspOutlet scores, EspOutlet mask) {
   const EspOutlet core =
-      add_unless_0(builder, "gaussian", ESP_SPLIT_GENE_CORE_BLUR, add_core(builder, scores));
+      add_unless_0(builder, "gaussian", ESP_SPLIT_GENE_MARKER_BLUR, add_core(builder, scores));
   const EspOutlet inside =
       add_with(builder, "threshold", get_value(builder, ESP_SPLIT_GENE_MARKER_LEVEL), core);
-  const float depth = get_value(builder, ESP_SPLIT_GENE_MARKER_DEPTH);
   const EspOutlet patches =
-      depth > 0 ? add_with(builder, "split", depth, inside) : add(builder, "components", inside);
+      get_value(builder, ESP_SPLIT_GENE_MARKER_DEPTH) > 0
+          ? add_basins(builder, add_shape(builder, inside), ESP_SPLIT_GENE_MARKER_DEPTH, inside)
+          : add(builder, "components", inside);
   const EspOutlet markers =
       add_unless_0(builder, "filter-objects", ESP_SPLIT_GENE_SMALLEST_MARKER, patches);
   const EspOutlet objects = add_watershed(builder, core, mask);
@@ -137,11 +156,16 @@ static EspOutlet add_objects(const Builder *builder, EspOutlet scores, EspOutlet
   case ESP_SPLIT_MARKERS:
     /* A marker outside the mask would leave a gap in the numbers, and be counted. */
     return add_with(builder, "filter-objects", MAX(smallest, 1), add_flood(builder, scores, mask));
+  case ESP_SPLIT_SHAPE:
+    objects =
+        add_basins(builder, add_heights(builder, scores, mask), ESP_SPLIT_GENE_SHAPE_DEPTH, mask);
+    break;
   case ESP_SPLIT_BASINS:
-    objects = add_basins(builder, scores, mask);
+    objects =
+        add_basins(builder, add_heights(builder, scores, mask), ESP_SPLIT_GENE_BASIN_DEPTH, mask);
     break;
   case ESP_SPLIT_NECKS:
-    objects = add_with(builder, "split", get_value(builder, ESP_SPLIT_GENE_DEPTH), mask);
+    objects = add_with(builder, "split", get_value(builder, ESP_SPLIT_GENE_NECK_DEPTH), mask);
     break;
   default:
     objects = add(builder, "components", mask);
@@ -175,7 +199,9 @@ void esp_splitter_attach(const EspSplitter *splitter, EspGraph *graph) {
   const EspOutlet mask =
       add_unless_0(&builder, "fill-holes", ESP_SPLIT_GENE_HOLES, add(&builder, "mask", classes));
   const EspOutlet objects = add_objects(&builder, scores, mask);
-  const EspOutlet count = add(&builder, "count", objects);
+  /* Outside the group, whose box then shows the objects. */
+  const EspOutlet count = {esp_graph_add(graph, esp_operator("count"))};
+  count.node->sources[0] = objects;
   add_output(graph, "objects", objects);
   add_output(graph, "count", count);
 }

@@ -6,10 +6,11 @@
 
 /* The operators that the steps add to a pipeline that ends in Classify. */
 #define ESP_SPLITTER_FEWEST_OPERATORS 4 /* esp_splitter_new(ESP_SPLIT_NECKS) needs these */
-#define ESP_SPLITTER_MOST_OPERATORS 15
+#define ESP_SPLITTER_MOST_OPERATORS 18
 
 typedef enum {
-  ESP_SPLIT_NECKS,   /* by the mask's shape alone */
+  ESP_SPLIT_NECKS,   /* at necks that are narrower than their parts by some pixels */
+  ESP_SPLIT_SHAPE,   /* a watershed of the mask's shape */
   ESP_SPLIT_BASINS,  /* a watershed of the shape and the interior's score together */
   ESP_SPLIT_MARKERS, /* a watershed from the patches of interior */
   ESP_SPLIT_NONE,    /* the mask's connected parts */
@@ -17,14 +18,18 @@ typedef enum {
 } EspSplitMethod;
 
 typedef enum {
-  ESP_SPLIT_GENE_DEPTH,
+  ESP_SPLIT_GENE_NECK_DEPTH,
+  ESP_SPLIT_GENE_SHAPE_DEPTH,
+  ESP_SPLIT_GENE_BASIN_DEPTH,
+  ESP_SPLIT_GENE_MARKER_DEPTH,
   ESP_SPLIT_GENE_SMALLEST,
-  ESP_SPLIT_GENE_SHAPE, /* the weight of the distance to the background */
+  ESP_SPLIT_GENE_CORE_WEIGHT,
+  ESP_SPLIT_GENE_CORE_CAP,
   ESP_SPLIT_GENE_MARKER_LEVEL,
-  ESP_SPLIT_GENE_CORE_BLUR,
+  ESP_SPLIT_GENE_BLUR,
+  ESP_SPLIT_GENE_MARKER_BLUR,
   ESP_SPLIT_GENE_THRESHOLD,
   ESP_SPLIT_GENE_SMALLEST_MARKER,
-  ESP_SPLIT_GENE_MARKER_DEPTH,
   ESP_SPLIT_GENE_MASK_BLUR,
   ESP_SPLIT_GENE_HOLES,
   ESP_SPLIT_GENES,
