@@ -36,6 +36,8 @@ ui_sources = files(
   'evolve/fitness-chart.c',
   'evolve/learning-tree.c',
   'evolve/pareto-plot.c',
+  'evolve/report-page.c',
+  'evolve/score-row.c',
   'evolve/search-page.c',
   'images/image-list.c',
   'images/image-row.c',
@@ -69,6 +71,7 @@ ui_sources = files(
   'model/recovery.c',
   'model/relink.c',
   'model/render.c',
+  'model/reporter.c',
   'model/shared-image.c',
   'model/sheet.c',
   'model/inventory.c',
@@ -95,6 +98,7 @@ ui_sources = files(
   'window/window-recovery.c',
   'window/window-relink.c',
   'window/window-labels.c',
+  'window/window-report.c',
   'window/window.c',
 )
 ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml', c_name: 'esp_ui')

@@ -12,6 +12,8 @@
     <file preprocess="xml-stripblanks">evolve/evolve-panel.ui</file>
     <file preprocess="xml-stripblanks">evolve/favour-list.ui</file>
     <file preprocess="xml-stripblanks">evolve/favour-row.ui</file>
+    <file preprocess="xml-stripblanks">evolve/report-page.ui</file>
+    <file preprocess="xml-stripblanks">evolve/score-row.ui</file>
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>

@@ -24,7 +24,7 @@ static gboolean measure(const EspInvocation *invocation, EspReport *report, EspJ
   if (!esp_report_weigh_stages(report, runner, dataset, esp_cli_show_images, timer, NULL, error))
     return FALSE;
   esp_progress_end();
-  esp_cli_add_verdict(json, "score", report->verdict, NULL);
+  esp_cli_add_rating(json, "score", report->rating, NULL);
   esp_cli_add_stages(json, report);
   esp_cli_add_masks(json, dataset);
   esp_cli_add_device(json, runner);

@@ -23,15 +23,15 @@ static void add_rule(EspJson *json, EspOtsuRule rule) {
   esp_json_add_count(json, "bright_class", rule.bright);
 }
 
-void esp_cli_add_baseline(EspJson *json, const EspVerdict *verdict) {
+void esp_cli_add_baseline(EspJson *json, const EspRating *rating) {
   esp_json_begin_object(json, "otsu");
-  add_counts(json, &verdict->pooled.otsu);
-  if (verdict->basis != ESP_BASIS_FOLDS)
-    add_rule(json, g_array_index(verdict->trials, EspTrial, 0).rule);
+  add_counts(json, &rating->pooled.otsu);
+  if (rating->basis != ESP_BASIS_FOLDS)
+    add_rule(json, g_array_index(rating->trials, EspTrial, 0).rule);
   esp_json_end(json);
   esp_json_begin_list(json, "worst");
-  for (guint i = 0; i < MIN(verdict->images->len, ESP_WORST_IMAGES); i++)
-    esp_json_add_text(json, NULL, g_array_index(verdict->images, EspImageScore, i).path);
+  for (guint i = 0; i < MIN(rating->images->len, ESP_WORST_IMAGES); i++)
+    esp_json_add_text(json, NULL, g_array_index(rating->images, EspImageScore, i).path);
   esp_json_end(json);
 }
 
@@ -40,13 +40,13 @@ static void add_comparison(EspJson *json, const EspComparison *counts) {
   esp_json_add_number(json, "otsu_dice", esp_confusion_dice(&counts->otsu));
 }
 
-static void add_folds(EspJson *json, const EspVerdict *verdict) {
-  const EspScatter spread = esp_verdict_scatter(verdict, FALSE);
+static void add_folds(EspJson *json, const EspRating *rating) {
+  const EspScatter spread = esp_rating_scatter(rating, FALSE);
   esp_json_add_number(json, "mean", spread.mean);
   esp_json_add_number(json, "deviation", spread.deviation);
   esp_json_begin_list(json, "folds");
-  for (guint i = 0; i < verdict->trials->len; i++) {
-    const EspTrial *trial = &g_array_index(verdict->trials, EspTrial, i);
+  for (guint i = 0; i < rating->trials->len; i++) {
+    const EspTrial *trial = &g_array_index(rating->trials, EspTrial, i);
     esp_json_begin_object(json, NULL);
     esp_json_add_count(json, "fold", i + 1);
     esp_json_add_count(json, "images", trial->images);
@@ -57,29 +57,29 @@ static void add_folds(EspJson *json, const EspVerdict *verdict) {
   esp_json_end(json);
 }
 
-void esp_cli_add_verdict(EspJson *json, const char *key, const EspVerdict *verdict,
-                         const EspObjective *objective) {
-  if (verdict == NULL)
+void esp_cli_add_rating(EspJson *json, const char *key, const EspRating *rating,
+                        const EspObjective *objective) {
+  if (rating == NULL)
     return;
-  g_autofree char *note = esp_verdict_describe(verdict);
+  g_autofree char *note = esp_rating_describe(rating);
   esp_json_begin_object(json, key);
-  esp_json_add_text(json, "basis", esp_basis_name(verdict->basis));
-  esp_json_add_flag(json, "unseen", esp_verdict_is_unseen(verdict));
-  esp_json_add_flag(json, "stopped", verdict->stopped);
+  esp_json_add_text(json, "basis", esp_basis_name(rating->basis));
+  esp_json_add_flag(json, "unseen", esp_rating_is_unseen(rating));
+  esp_json_add_flag(json, "stopped", rating->stopped);
   esp_json_add_text(json, "note", note);
-  add_counts(json, &verdict->pooled.result);
+  add_counts(json, &rating->pooled.result);
   if (objective != NULL)
     esp_json_add_number(json, "objective",
-                        esp_objective_measure(*objective, &verdict->pooled.result));
-  esp_cli_add_baseline(json, verdict);
-  if (verdict->basis == ESP_BASIS_FOLDS)
-    add_folds(json, verdict);
+                        esp_objective_measure(*objective, &rating->pooled.result));
+  esp_cli_add_baseline(json, rating);
+  if (rating->basis == ESP_BASIS_FOLDS)
+    add_folds(json, rating);
   esp_json_begin_list(json, "images");
-  for (guint i = 0; i < verdict->images->len; i++) {
-    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+  for (guint i = 0; i < rating->images->len; i++) {
+    const EspImageScore *image = &g_array_index(rating->images, EspImageScore, i);
     esp_json_begin_object(json, NULL);
     esp_json_add_text(json, "file", image->path);
-    if (verdict->basis == ESP_BASIS_FOLDS)
+    if (rating->basis == ESP_BASIS_FOLDS)
       esp_json_add_count(json, "fold", image->trial + 1);
     add_comparison(json, &image->counts);
     esp_json_end(json);
@@ -125,32 +125,32 @@ static void print_comparison(const EspComparison *counts, const char *name) {
   print_pair(esp_confusion_dice(&counts->result), esp_confusion_dice(&counts->otsu), name);
 }
 
-static void print_folds(const EspVerdict *verdict) {
-  for (guint i = 0; i < verdict->trials->len; i++) {
+static void print_folds(const EspRating *rating) {
+  for (guint i = 0; i < rating->trials->len; i++) {
     g_autofree char *name = g_strdup_printf(_("fold %u"), i + 1);
-    print_comparison(&g_array_index(verdict->trials, EspTrial, i).counts, name);
+    print_comparison(&g_array_index(rating->trials, EspTrial, i).counts, name);
   }
-  const EspScatter result = esp_verdict_scatter(verdict, FALSE);
-  const EspScatter otsu = esp_verdict_scatter(verdict, TRUE);
+  const EspScatter result = esp_rating_scatter(rating, FALSE);
+  const EspScatter otsu = esp_rating_scatter(rating, TRUE);
   print_pair(result.mean, otsu.mean, _("mean of the folds"));
-  if (verdict->trials->len > 1)
+  if (rating->trials->len > 1)
     print_pair(result.deviation, otsu.deviation, _("standard deviation"));
 }
 
-void esp_cli_print_verdict(const EspVerdict *verdict, guint images) {
-  g_autofree char *basis = esp_verdict_describe(verdict);
-  g_autofree char *otsu = esp_verdict_describe_otsu(verdict);
+void esp_cli_print_rating(const EspRating *rating, guint images) {
+  g_autofree char *basis = esp_rating_describe(rating);
+  g_autofree char *otsu = esp_rating_describe_otsu(rating);
   g_print("\n");
   print_paragraph(basis);
   print_paragraph(otsu);
   g_print("\n%6s  %6s\n", _("Dice"), _("Otsu"));
-  print_comparison(&verdict->pooled, _("pooled"));
-  if (verdict->basis == ESP_BASIS_FOLDS)
-    print_folds(verdict);
-  g_print("\n%s\n", images < verdict->images->len ? _("The worst images:")
-                                                  : _("Each image, the worst first:"));
-  for (guint i = 0; i < MIN(verdict->images->len, images); i++) {
-    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+  print_comparison(&rating->pooled, _("pooled"));
+  if (rating->basis == ESP_BASIS_FOLDS)
+    print_folds(rating);
+  g_print("\n%s\n", images < rating->images->len ? _("The worst images:")
+                                                 : _("Each image, the worst first:"));
+  for (guint i = 0; i < MIN(rating->images->len, images); i++) {
+    const EspImageScore *image = &g_array_index(rating->images, EspImageScore, i);
     g_autofree char *name = g_filename_display_basename(image->path);
     print_comparison(&image->counts, name);
   }

@@ -116,23 +116,23 @@ void esp_review_add_to_json(EspJson *json, const EspReport *report) {
   esp_json_add_text(json, "objective", esp_objective_name(objective->kind));
   if (objective->kind == ESP_OBJECTIVE_TVERSKY)
     esp_json_add_number(json, "miss_weight", objective->miss_weight);
-  esp_cli_add_verdict(json, "held_out", report->verdict, objective);
+  esp_cli_add_rating(json, "held_out", report->rating, objective);
   esp_cli_add_stages(json, report);
-  esp_cli_add_verdict(json, "cross_validation", report->folds, objective);
+  esp_cli_add_rating(json, "cross_validation", report->folds, objective);
 }
 
 void esp_review_print(const EspReport *report) {
   const EspObjective objective = report->provenance->options.objective;
-  if (report->verdict == NULL)
+  if (report->rating == NULL)
     return;
-  esp_cli_print_verdict(report->verdict, ESP_WORST_IMAGES);
+  esp_cli_print_rating(report->rating, ESP_WORST_IMAGES);
   if (objective.kind != ESP_OBJECTIVE_DICE) {
-    const EspConfusion *counts = &report->verdict->pooled.result;
+    const EspConfusion *counts = &report->rating->pooled.result;
     const EspMeasures measures = esp_confusion_measure(counts);
     g_autofree char *name = esp_objective_describe(objective);
     g_print(_("\nThe objective was %s.\nIt is %.4f there, with precision %.4f and recall %.4f.\n"),
             name, esp_objective_measure(objective, counts), measures.precision, measures.recall);
   }
   if (report->folds != NULL)
-    esp_cli_print_verdict(report->folds, G_MAXUINT);
+    esp_cli_print_rating(report->folds, G_MAXUINT);
 }

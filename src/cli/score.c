@@ -19,13 +19,13 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static void print_json(const EspScore *score, const EspVerdict *verdict, const EspDataset *dataset,
+static void print_json(const EspScore *score, const EspRating *rating, const EspDataset *dataset,
                        const EspRunner *runner) {
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_cli_add_measures(json, esp_confusion_measure(&score->pooled));
   esp_json_add_number(json, "accuracy", esp_confusion_accuracy(&score->pooled));
-  esp_cli_add_baseline(json, verdict);
+  esp_cli_add_baseline(json, rating);
   if (objects)
     esp_cli_add_matches(json, &score->pooled_objects);
   esp_json_begin_list(json, "classes");
@@ -100,14 +100,14 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (scores == NULL)
     return FALSE;
   const EspScore *score = scores->pdata[0];
-  g_autoptr(EspVerdict) verdict = esp_verdict_new(ESP_BASIS_GIVEN);
-  esp_verdict_add(verdict, dataset, score, scores->pdata[1]);
+  g_autoptr(EspRating) rating = esp_rating_new(ESP_BASIS_GIVEN);
+  esp_rating_add(rating, dataset, score, scores->pdata[1]);
   esp_progress_end();
   if (invocation->json) {
-    print_json(score, verdict, dataset, runner);
+    print_json(score, rating, dataset, runner);
   } else {
     print_table(score, dataset);
-    esp_cli_print_verdict(verdict, ESP_WORST_IMAGES);
+    esp_cli_print_rating(rating, ESP_WORST_IMAGES);
   }
   return TRUE;
 }

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "errors.h"
+#include "evolve/mutate.h"
 #include "ops/catalog.h"
 
 static EspNode *find_last(const EspGraph *graph, const char *op) {
@@ -83,6 +84,17 @@ gboolean esp_anatomy_add_probability(EspGraph *graph, GError **error) {
       return FALSE;
   }
   return TRUE;
+}
+
+EspNode *esp_anatomy_find_twin(const EspGraph *graph, const EspGraph *other) {
+  g_autoptr(GPtrArray) own = esp_graph_get_outputs(graph);
+  EspNode *scored = esp_score_find_output(graph, NULL);
+  const guint64 hash = esp_mutate_hash(scored != NULL ? scored : own->pdata[0]);
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(other);
+  for (guint i = 0; i < outputs->len; i++)
+    if (esp_mutate_hash(outputs->pdata[i]) == hash)
+      return outputs->pdata[i];
+  return NULL;
 }
 
 /* `claimed` holds the nodes of the earlier stages, and gains this one's. */

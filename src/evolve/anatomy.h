@@ -18,6 +18,10 @@ EspOutlet esp_anatomy_find_scores(const EspGraph *graph, GError **error);
  * has one of that name. */
 gboolean esp_anatomy_add_probability(EspGraph *graph, GError **error);
 
+/* The output of `other` that computes the same as the scored output of `graph`, or as its first if
+ * none can be scored; or NULL. `graph` must be ready to run. */
+EspNode *esp_anatomy_find_twin(const EspGraph *graph, const EspGraph *other);
+
 typedef struct {
   char *node;     /* the id of its Vote or Curve */
   char *summary;  /* its own operators, translated */

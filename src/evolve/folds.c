@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "errors.h"
+#include "evolve/set.h"
 
 typedef struct {
   guint index; /* from 0 */
@@ -56,7 +57,7 @@ static void on_generation(const EspEvolveState *state, gpointer user_data) {
     fold->func(fold->index + 1, (fold->index + state->fraction) / fold->count, fold->user_data);
 }
 
-static gboolean run_fold(EspVerdict *verdict, EspRunner *runner, const EspDataset *dataset,
+static gboolean run_fold(EspRating *rating, EspRunner *runner, const EspDataset *dataset,
                          const EspEvolveOptions *options, Fold *fold, GCancellable *cancellable,
                          GError **error) {
   g_autoptr(EspDataset) training = select_examples(dataset, fold, FALSE);
@@ -65,28 +66,28 @@ static gboolean run_fold(EspVerdict *verdict, EspRunner *runner, const EspDatase
       esp_evolve(runner, training, options, on_generation, fold, cancellable, error);
   /* A search that was cut short is not the one that is being judged. */
   return state != NULL && !g_cancellable_set_error_if_cancelled(cancellable, error) &&
-         esp_verdict_try(verdict, runner, state->best, training, scored, NULL, NULL, cancellable,
-                         error);
+         esp_rating_try(rating, runner, state->best, training, scored, NULL, NULL, cancellable,
+                        error);
 }
 
-EspVerdict *esp_cross_validate(EspRunner *runner, const EspDataset *dataset,
-                               const EspEvolveOptions *options, guint folds, EspFoldFunc func,
-                               gpointer user_data, GCancellable *cancellable, GError **error) {
+EspRating *esp_cross_validate(EspRunner *runner, const EspDataset *dataset,
+                              const EspEvolveOptions *options, guint folds, EspFoldFunc func,
+                              gpointer user_data, GCancellable *cancellable, GError **error) {
   if (!esp_folds_check(dataset, folds, options->seed, error))
     return NULL;
   EspEvolveOptions own = *options;
   own.steering = NULL;
   own.journal = NULL;
-  g_autoptr(EspVerdict) verdict = esp_verdict_new(ESP_BASIS_FOLDS);
-  verdict->folds = folds;
-  verdict->inherited = options->start != NULL;
+  g_autoptr(EspRating) rating = esp_rating_new(ESP_BASIS_FOLDS);
+  rating->folds = folds;
+  rating->inherited = options->start != NULL;
   g_autoptr(GError) cause = NULL;
   Fold fold = {0, folds, options->seed, func, user_data};
-  while (fold.index < folds && run_fold(verdict, runner, dataset, &own, &fold, cancellable, &cause))
+  while (fold.index < folds && run_fold(rating, runner, dataset, &own, &fold, cancellable, &cause))
     fold.index++;
-  verdict->stopped = g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED);
-  if (cause == NULL || (verdict->stopped && fold.index > 0))
-    return g_steal_pointer(&verdict);
+  rating->stopped = g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  if (cause == NULL || (rating->stopped && fold.index > 0))
+    return g_steal_pointer(&rating);
   g_propagate_prefixed_error(error, g_steal_pointer(&cause), _("Fold %u: "), fold.index + 1);
   return NULL;
 }

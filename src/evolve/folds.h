@@ -1,7 +1,7 @@
 /* Cross-validation: a search for each fold on all the others, scored on that fold. */
 #pragma once
 
-#include "evolve/verdict.h"
+#include "evolve/rating.h"
 
 /* Whether the dataset can be cut into so many folds, each leaving something to learn. */
 gboolean esp_folds_check(const EspDataset *dataset, guint folds, guint64 seed, GError **error);
@@ -10,8 +10,8 @@ gboolean esp_folds_check(const EspDataset *dataset, guint folds, guint64 seed, G
  * all folds. */
 typedef void (*EspFoldFunc)(guint fold, double fraction, gpointer user_data);
 
-/* Each search has the `options`, without their steering and journal. Cancelling gives a verdict on
+/* Each search has the `options`, without their steering and journal. Cancelling gives a rating on
  * the folds that are finished, and fails with G_IO_ERROR_CANCELLED only if there is none. */
-EspVerdict *esp_cross_validate(EspRunner *runner, const EspDataset *dataset,
-                               const EspEvolveOptions *options, guint folds, EspFoldFunc func,
-                               gpointer user_data, GCancellable *cancellable, GError **error);
+EspRating *esp_cross_validate(EspRunner *runner, const EspDataset *dataset,
+                              const EspEvolveOptions *options, guint folds, EspFoldFunc func,
+                              gpointer user_data, GCancellable *cancellable, GError **error);

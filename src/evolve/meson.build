@@ -27,6 +27,7 @@ engine_sources += files(
   'primitives.c',
   'program.c',
   'provenance.c',
+  'rating.c',
   'recipe.c',
   'refine.c',
   'report.c',
@@ -40,5 +41,4 @@ engine_sources += files(
   'steering.c',
   'summary.c',
   'tally.c',
-  'verdict.c',
 )

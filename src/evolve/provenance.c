@@ -1,5 +1,6 @@
 #include "evolve/provenance.h"
 
+#include "evolve/search.h"
 #include "image/instances.h"
 
 /* The examples that `set` has, in the dataset's order and with the set's masks. */

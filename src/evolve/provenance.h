@@ -2,7 +2,7 @@
  * file. Reference-counted, and constant once made. */
 #pragma once
 
-#include "evolve/search.h"
+#include "evolve/evolve.h"
 
 /* What a score was measured on. */
 typedef enum {
@@ -28,8 +28,6 @@ struct EspProvenance {
   EspDataset *held;    /* the same as `kept`, if nothing was held out */
 };
 
-/* Of a search that has ended with a result. */
-EspProvenance *esp_provenance_new(const EspSearch *search, gboolean stopped);
 EspProvenance *esp_provenance_ref(EspProvenance *provenance);
 void esp_provenance_unref(EspProvenance *provenance);
 

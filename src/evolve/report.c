@@ -15,9 +15,9 @@ EspReport *esp_report_new(const EspGraph *graph, EspProvenance *provenance) {
 void esp_report_free(EspReport *report) {
   esp_graph_free(report->graph);
   g_clear_pointer(&report->provenance, esp_provenance_unref);
-  g_clear_pointer(&report->verdict, esp_verdict_free);
+  g_clear_pointer(&report->rating, esp_rating_free);
   g_clear_pointer(&report->stages, g_array_unref);
-  g_clear_pointer(&report->folds, esp_verdict_free);
+  g_clear_pointer(&report->folds, esp_rating_free);
   g_free(report);
 }
 
@@ -25,14 +25,14 @@ gboolean esp_report_judge(EspReport *report, EspRunner *runner, const EspDataset
                           EspScoreFunc func, gpointer user_data, GCancellable *cancellable,
                           GError **error) {
   if (report->provenance != NULL) {
-    report->verdict = esp_verdict_from_search(runner, report->provenance, cancellable, error);
-    return report->verdict != NULL;
+    report->rating = esp_rating_from_search(runner, report->provenance, cancellable, error);
+    return report->rating != NULL;
   }
-  g_autoptr(EspVerdict) verdict = esp_verdict_new(ESP_BASIS_GIVEN);
-  if (esp_verdict_try(verdict, runner, report->graph, dataset, dataset, func, user_data,
-                      cancellable, error))
-    report->verdict = g_steal_pointer(&verdict);
-  return report->verdict != NULL;
+  g_autoptr(EspRating) rating = esp_rating_new(ESP_BASIS_GIVEN);
+  if (esp_rating_try(rating, runner, report->graph, dataset, dataset, func, user_data, cancellable,
+                     error))
+    report->rating = g_steal_pointer(&rating);
+  return report->rating != NULL;
 }
 
 gboolean esp_report_weigh_stages(EspReport *report, EspRunner *runner, const EspDataset *dataset,
@@ -125,27 +125,27 @@ static void append_measures(GString *text, const char *name, const EspConfusion 
       esp_confusion_accuracy(confusion));
 }
 
-static void append_verdict(GString *text, const EspVerdict *verdict) {
-  g_autofree char *basis = esp_verdict_describe(verdict);
-  g_autofree char *otsu = esp_verdict_describe_otsu(verdict);
+static void append_rating(GString *text, const EspRating *rating) {
+  g_autofree char *basis = esp_rating_describe(rating);
+  g_autofree char *otsu = esp_rating_describe_otsu(rating);
   say(text, "%s", basis);
-  say(text, verdict->pooled.result.classes > 2
+  say(text, rating->pooled.result.classes > 2
                 ? _("Pixels are pooled over the images, and all measures but accuracy are averaged "
                     "over the classes other than the background.")
                 : _("Pixels are pooled over the images."));
   say(text, "%s\n\n", otsu);
-  append_measures(text, _("Pipeline"), &verdict->pooled.result);
-  append_measures(text, _("Otsu"), &verdict->pooled.otsu);
+  append_measures(text, _("Pipeline"), &rating->pooled.result);
+  append_measures(text, _("Otsu"), &rating->pooled.otsu);
   g_string_append_c(text, '\n');
-  const EspScatter spread = esp_verdict_scatter(verdict, FALSE);
-  if (verdict->trials->len > 1)
+  const EspScatter spread = esp_rating_scatter(rating, FALSE);
+  if (rating->trials->len > 1)
     say(text,
         _("Over the folds, Dice had a mean of %.3f and a standard deviation of %.3f, and ran "
           "from %.3f to %.3f."),
         spread.mean, spread.deviation, spread.least, spread.most);
   g_autoptr(GString) names = g_string_new(NULL);
-  for (guint i = 0; i < MIN(verdict->images->len, ESP_WORST_IMAGES); i++) {
-    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+  for (guint i = 0; i < MIN(rating->images->len, ESP_WORST_IMAGES); i++) {
+    const EspImageScore *image = &g_array_index(rating->images, EspImageScore, i);
     g_autofree char *name = g_filename_display_basename(image->path);
     g_string_append_printf(names, "%s%s (%.3f)", i > 0 ? ", " : "", name,
                            esp_confusion_dice(&image->counts.result));
@@ -175,9 +175,9 @@ char *esp_report_to_text(const EspReport *report) {
   g_string_append_c(text, '\n');
   begin_section(text, _("OPERATORS"));
   esp_recipe_append(text, report->graph);
-  if (report->verdict != NULL) {
+  if (report->rating != NULL) {
     begin_section(text, _("SCORES"));
-    append_verdict(text, report->verdict);
+    append_rating(text, report->rating);
   }
   if (report->stages != NULL && report->stages->len > 0) {
     begin_section(text, _("CONTRIBUTION OF THE STAGES"));
@@ -185,7 +185,7 @@ char *esp_report_to_text(const EspReport *report) {
   }
   if (report->folds != NULL) {
     begin_section(text, _("CROSS-VALIDATION"));
-    append_verdict(text, report->folds);
+    append_rating(text, report->folds);
   }
   return g_string_free(text, FALSE);
 }

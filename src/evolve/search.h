@@ -96,6 +96,9 @@ void esp_division_clear(EspDivision *division);
 /* The whole of the two parts that such a division is drawn from. */
 void esp_search_hold_out(const EspSearch *search, EspSet **kept, EspSet **held);
 
+/* Of a search that has ended with a result; see provenance.h. */
+EspProvenance *esp_provenance_new(const EspSearch *search, gboolean stopped);
+
 /* Call it before the best pipeline is replaced by one that has learnt from the held-out part. */
 void esp_search_keep_validated(EspSearch *search);
 

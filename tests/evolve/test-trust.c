@@ -37,15 +37,15 @@ static EspConfusion count(const EspGraph *graph, const EspDataset *dataset) {
   return score->pooled;
 }
 
-static EspVerdict *judge(const EspEvolveState *state) {
+static EspRating *judge(const EspEvolveState *state) {
   g_autoptr(EspRunner) runner = esp_test_runner();
-  EspVerdict *verdict = esp_verdict_from_search(runner, state->provenance, NULL, NULL);
-  g_assert_nonnull(verdict);
-  return verdict;
+  EspRating *rating = esp_rating_from_search(runner, state->provenance, NULL, NULL);
+  g_assert_nonnull(rating);
+  return rating;
 }
 
-static void assert_says(const EspVerdict *verdict, const char *words) {
-  g_autofree char *text = esp_verdict_describe(verdict);
+static void assert_says(const EspRating *rating, const char *words) {
+  g_autofree char *text = esp_rating_describe(rating);
   esp_assert_contains(text, words);
 }
 
@@ -108,12 +108,12 @@ static void test_accuracy_threshold(void) {
 static void test_held_out_images(void) {
   g_autoptr(EspDataset) dataset = esp_scenes_new(10, 1, 2, 3);
   g_autoptr(EspEvolveState) state = esp_scenes_evolve(dataset, &(EspEvolveOptions){QUICK});
-  g_autoptr(EspVerdict) verdict = judge(state);
-  g_assert_true(esp_verdict_is_unseen(verdict));
-  g_assert_cmpuint(verdict->images->len, ==, 2);
-  assert_near(esp_confusion_dice(&verdict->pooled.result), state->validation);
-  assert_says(verdict, "from before the last fit");
-  const EspImageScore *images = (const EspImageScore *)verdict->images->data;
+  g_autoptr(EspRating) rating = judge(state);
+  g_assert_true(esp_rating_is_unseen(rating));
+  g_assert_cmpuint(rating->images->len, ==, 2);
+  assert_near(esp_confusion_dice(&rating->pooled.result), state->validation);
+  assert_says(rating, "from before the last fit");
+  const EspImageScore *images = (const EspImageScore *)rating->images->data;
   g_assert_cmpfloat(esp_confusion_dice(&images[0].counts.result), <=,
                     esp_confusion_dice(&images[1].counts.result));
 
@@ -144,7 +144,7 @@ static void test_caveats(void) {
   g_autoptr(GCancellable) stop = g_cancellable_new();
   g_autoptr(EspEvolveState) stopped = esp_evolve(
       runner, few, &(EspEvolveOptions){.stages = 9, .generations = 1}, cancel, stop, stop, NULL);
-  g_autoptr(EspVerdict) stripes = judge(stopped);
+  g_autoptr(EspRating) stripes = judge(stopped);
   g_assert_cmpint(stripes->basis, ==, ESP_BASIS_STRIPES);
   g_assert_false(stripes->refitted);
   assert_near(esp_confusion_dice(&stripes->pooled.result), stopped->validation);
@@ -152,21 +152,21 @@ static void test_caveats(void) {
 
   g_autoptr(EspEvolveState) further =
       esp_scenes_evolve(few, &(EspEvolveOptions){QUICK, .start = stopped->best});
-  g_autoptr(EspVerdict) inherited = judge(further);
-  g_assert_false(esp_verdict_is_unseen(inherited));
+  g_autoptr(EspRating) inherited = judge(further);
+  g_assert_false(esp_rating_is_unseen(inherited));
   assert_says(inherited, "an existing pipeline");
 
   g_autoptr(EspEvolveState) classic =
       esp_scenes_evolve(few, &(EspEvolveOptions){ESP_PRESET_CLASSIC, .generations = 1});
-  g_autoptr(EspVerdict) selected = judge(classic);
-  g_assert_false(esp_verdict_is_unseen(selected));
+  g_autoptr(EspRating) selected = judge(classic);
+  g_assert_false(esp_rating_is_unseen(selected));
   assert_says(selected, "holds nothing out");
 
   g_autoptr(EspDataset) row = esp_dataset_new();
   add_example(row, "row", "11991199", "00110011", 2);
   g_autoptr(EspEvolveState) fitted = esp_scenes_evolve(row, &(EspEvolveOptions){QUICK});
-  g_autoptr(EspVerdict) training = judge(fitted);
-  g_assert_false(esp_verdict_is_unseen(training));
+  g_autoptr(EspRating) training = judge(fitted);
+  g_assert_false(esp_rating_is_unseen(training));
   assert_says(training, "Nothing could be held out");
 }
 
@@ -182,17 +182,17 @@ static void test_baseline(void) {
   add_example(three, "three", "111999", "001222", 3);
 
   /* The side comes from the training images, though the other would do better here. */
-  g_autoptr(EspVerdict) verdict = esp_verdict_new(ESP_BASIS_IMAGES);
-  g_assert_true(esp_verdict_try(verdict, runner, graph, dark, bright, NULL, NULL, NULL, NULL));
-  g_assert_cmpuint(verdict->images->len, ==, 1);
-  assert_near(esp_confusion_dice(&verdict->pooled.otsu), 2.0 * 1 / (2 + 4));
-  assert_near(esp_confusion_dice(&verdict->pooled.result), 2.0 * 3 / (3 + 4));
+  g_autoptr(EspRating) rating = esp_rating_new(ESP_BASIS_IMAGES);
+  g_assert_true(esp_rating_try(rating, runner, graph, dark, bright, NULL, NULL, NULL, NULL));
+  g_assert_cmpuint(rating->images->len, ==, 1);
+  assert_near(esp_confusion_dice(&rating->pooled.otsu), 2.0 * 1 / (2 + 4));
+  assert_near(esp_confusion_dice(&rating->pooled.result), 2.0 * 3 / (3 + 4));
 
-  g_autoptr(EspVerdict) several = esp_verdict_new(ESP_BASIS_GIVEN);
-  g_assert_true(esp_verdict_try(several, runner, graph, three, three, NULL, NULL, NULL, NULL));
+  g_autoptr(EspRating) several = esp_rating_new(ESP_BASIS_GIVEN);
+  g_assert_true(esp_rating_try(several, runner, graph, three, three, NULL, NULL, NULL, NULL));
   assert_near(esp_confusion_dice(&several->pooled.otsu), (0 + 1) / 2.0);
   assert_near(esp_confusion_accuracy(&several->pooled.otsu), 5.0 / 6);
-  g_autofree char *text = esp_verdict_describe_otsu(several);
+  g_autofree char *text = esp_rating_describe_otsu(several);
   esp_assert_contains(text, "the bright side as class 2");
 }
 
@@ -200,15 +200,15 @@ static void test_folds(void) {
   g_autoptr(EspDataset) dataset = esp_scenes_new(5, 1, 2, 5);
   g_autoptr(EspRunner) runner = esp_test_runner();
   const EspEvolveOptions options = {QUICK, .seed = 3};
-  g_autoptr(EspVerdict) verdict =
+  g_autoptr(EspRating) rating =
       esp_cross_validate(runner, dataset, &options, 2, NULL, NULL, NULL, NULL);
-  g_assert_cmpuint(verdict->images->len, ==, 5);
+  g_assert_cmpuint(rating->images->len, ==, 5);
 
   /* Each fold is what a person would get by hand. */
   double dice[2];
   g_autoptr(GHashTable) folds = g_hash_table_new(g_str_hash, g_str_equal);
-  for (guint i = 0; i < verdict->images->len; i++) {
-    const EspImageScore *image = &g_array_index(verdict->images, EspImageScore, i);
+  for (guint i = 0; i < rating->images->len; i++) {
+    const EspImageScore *image = &g_array_index(rating->images, EspImageScore, i);
     g_assert_true(g_hash_table_insert(folds, image->path, GUINT_TO_POINTER(image->trial)));
   }
   for (guint fold = 0; fold < 2; fold++) {
@@ -224,7 +224,7 @@ static void test_folds(void) {
     g_autoptr(EspEvolveState) state = esp_scenes_evolve(training, &options);
     dice[fold] = esp_scenes_score(state->best, scored);
   }
-  const EspScatter scatter = esp_verdict_scatter(verdict, FALSE);
+  const EspScatter scatter = esp_rating_scatter(rating, FALSE);
   assert_near(scatter.mean, (dice[0] + dice[1]) / 2);
   assert_near(scatter.deviation, fabs(dice[0] - dice[1]) / G_SQRT2);
   assert_near(scatter.least, MIN(dice[0], dice[1]));
@@ -240,10 +240,10 @@ static void test_folds_cut_short(void) {
   g_autoptr(EspRunner) runner = esp_test_runner();
   g_autoptr(GCancellable) stop = g_cancellable_new();
   const EspEvolveOptions options = {QUICK};
-  g_autoptr(EspVerdict) verdict =
+  g_autoptr(EspRating) rating =
       esp_cross_validate(runner, dataset, &options, 3, cancel_second_fold, stop, stop, NULL);
-  g_assert_cmpuint(verdict->trials->len, ==, 1);
-  assert_says(verdict, "stopped after 1 of the folds");
+  g_assert_cmpuint(rating->trials->len, ==, 1);
+  assert_says(rating, "stopped after 1 of the folds");
 
   g_autoptr(GError) error = NULL;
   g_assert_null(esp_cross_validate(runner, dataset, &options, 3, NULL, NULL, stop, &error));

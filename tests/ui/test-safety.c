@@ -12,6 +12,7 @@
 #include "labels/paint-tools.h"
 #include "ops/catalog.h"
 #include "preview/image-view.h"
+#include "window/window-private.h"
 
 #define PAINTED "synthetic-lawn-08.png"
 
@@ -97,6 +98,8 @@ G_NORETURN static void be_the_victim(void) {
   EspWindow *window = open_window();
   esp_driver_press("Try the Demo");
   ESP_WAIT_UNTIL(esp_library_count_masks(library_of(window)) > 0);
+  esp_driver_pick("Automatic", "100 operators");
+  esp_driver_pick("Dice", "Weighted");
   esp_driver_click(esp_driver_find(GTK_TYPE_BUTTON, "add_button"));
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_SEARCH_ENTRY, NULL) != NULL);
   GtkEditable *search = esp_driver_find(GTK_TYPE_SEARCH_ENTRY, NULL);
@@ -165,6 +168,12 @@ static void test_recovery(void) {
   esp_driver_key(window, "ctrl+period");
   EspDocument *document = esp_window_get_document(window);
   ESP_WAIT_UNTIL(esp_graph_count_operators(esp_document_get_graph(document)) > 0);
+
+  ESP_WAIT_UNTIL(esp_evolution_get_phase(window->evolution) == ESP_EVOLUTION_IDLE);
+  const EspEvolveOptions options = esp_evolution_get_state(window->evolution)->provenance->options;
+  g_assert_cmpuint(options.max_operators, ==, 100);
+  g_assert_cmpint(options.objective.kind, ==, ESP_OBJECTIVE_TVERSKY);
+  g_assert_cmpfloat(options.objective.miss_weight, ==, 0.7f);
 
   g_autofree char *path = esp_desktop_path("recovered.espalier");
   g_autoptr(EspProject) saved = save(window, path, TRUE);

@@ -29,6 +29,12 @@ struct _EspEvolvePanel {
   AdwComboRow *preset;
   AdwComboRow *duration;
   GtkSpinButton *seed;
+  AdwComboRow *size;
+  AdwComboRow *objective;
+  GtkWidget *weight_row;
+  GtkSpinButton *weight;
+  GtkWidget *rating_list;
+  AdwActionRow *rating_row;
   GtkLabel *notes;
   EspEvolution *evolution;
   EspLibrary *library;
@@ -40,14 +46,36 @@ static EspPreset get_preset(EspEvolvePanel *self) {
   return adw_combo_row_get_selected(self->preset) == 0 ? ESP_PRESET_STAGED : ESP_PRESET_CLASSIC;
 }
 
+/* The template's list is in the order of EspObjectiveKind. */
+static EspObjectiveKind get_objective(EspEvolvePanel *self) {
+  return (EspObjectiveKind)adw_combo_row_get_selected(self->objective);
+}
+
 EspEvolveOptions esp_evolve_panel_get_options(EspEvolvePanel *self) {
   static const double seconds[] = {0, 10, 60, 600}; /* in the order of the template's list */
+  static const guint sizes[] = {0, 10, 25, 50, 100, 300};
+  const gboolean staged = get_preset(self) == ESP_PRESET_STAGED;
   gtk_spin_button_update(self->seed);
-  return (EspEvolveOptions){.preset = get_preset(self),
-                            .seconds = seconds[adw_combo_row_get_selected(self->duration)],
-                            .seed = (guint64)gtk_spin_button_get_value(self->seed),
-                            .objects = get_preset(self) == ESP_PRESET_STAGED &&
-                                       gtk_switch_get_active(self->objects)};
+  gtk_spin_button_update(self->weight);
+  return (EspEvolveOptions){
+      .preset = get_preset(self),
+      .seconds = seconds[adw_combo_row_get_selected(self->duration)],
+      .seed = (guint64)gtk_spin_button_get_value(self->seed),
+      .max_operators = staged ? sizes[adw_combo_row_get_selected(self->size)] : 0,
+      .objective = {get_objective(self), (float)gtk_spin_button_get_value(self->weight)},
+ .objects = staged && gtk_switch_get_active(self->objects)};
+}
+
+void esp_evolve_panel_show_rating(EspEvolvePanel *self, const EspRating *rating) {
+  gtk_widget_set_visible(self->rating_list, rating != NULL);
+  if (rating == NULL)
+    return;
+  g_autofree char *title = g_strdup_printf(
+      esp_rating_is_unseen(rating) ? _("Held-out Dice %.3f") : _("Dice %.3f, may be optimistic"),
+      esp_confusion_dice(&rating->pooled.result));
+  g_autofree char *subtitle =
+      g_strdup_printf(_("Plain Otsu gets %.3f"), esp_confusion_dice(&rating->pooled.otsu));
+  g_object_set(self->rating_row, "title", title, "subtitle", subtitle, NULL);
 }
 
 static void show_status(EspEvolvePanel *self, const char *headline, const char *details) {
@@ -182,6 +210,10 @@ static void show_settings(EspEvolvePanel *self, gboolean running) {
   gtk_widget_set_visible(self->objects_row, !running && preset == ESP_PRESET_STAGED &&
                                                 esp_library_count_masks(self->library) > 0);
   gtk_widget_set_visible(self->seed_row, !running);
+  gtk_widget_set_visible(GTK_WIDGET(self->size), !running && preset == ESP_PRESET_STAGED);
+  gtk_widget_set_visible(GTK_WIDGET(self->objective), !running);
+  gtk_widget_set_visible(self->weight_row,
+                         !running && get_objective(self) == ESP_OBJECTIVE_TVERSKY);
   gtk_widget_set_sensitive(GTK_WIDGET(self->favours_row), preset != ESP_PRESET_TUNE);
 }
 
@@ -252,6 +284,12 @@ static void esp_evolve_panel_class_init(EspEvolvePanelClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, duration);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, seed);
   gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, notes);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, size);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, objective);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, weight_row);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, weight);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, rating_list);
+  gtk_widget_class_bind_template_child(widget_class, EspEvolvePanel, rating_row);
   gtk_widget_class_bind_template_callback(widget_class, update);
 }
 

@@ -3,6 +3,7 @@
 
 #include <adwaita.h>
 
+#include "evolve/rating.h"
 #include "model/evolution.h"
 
 #define ESP_TYPE_EVOLVE_PANEL (esp_evolve_panel_get_type())
@@ -13,3 +14,6 @@ void esp_evolve_panel_set_models(EspEvolvePanel *self, EspEvolution *evolution,
                                  EspLibrary *library);
 
 EspEvolveOptions esp_evolve_panel_get_options(EspEvolvePanel *self);
+
+/* Shows the score of the search that has ended, as a way to its report; NULL hides it. */
+void esp_evolve_panel_show_rating(EspEvolvePanel *self, const EspRating *rating);

@@ -12,6 +12,8 @@ EspResume *esp_resume_new(const EspEvolveOptions *options) {
       .stages = options->stages,
       .stages_done = options->stages_done,
       .generations = options->generations,
+      .max_operators = options->max_operators,
+      .objective = options->objective,
       .seconds = options->seconds,
       .favours = esp_favour_collect(options->favours),
       .objects = options->objects,
@@ -39,6 +41,9 @@ void esp_resume_advance(EspResume *resume, const EspEvolveState *state) {
   resume->graph = esp_graph_copy(state->best);
   if (resume->preset == ESP_PRESET_CLASSIC)
     return;
+  /* The default limit would lapse once the stages are given. */
+  if (resume->max_operators == 0 && resume->stages == 0 && !resume->from_canvas)
+    resume->max_operators = ESP_DEFAULT_OPERATORS;
   resume->stages = state->stages;
   resume->stages_done = MAX(resume->stages_done + 1, state->stage) - 1;
   if (resume->seconds > 0)
@@ -54,6 +59,8 @@ EspEvolveOptions esp_resume_get_options(const EspResume *resume) {
       .seed = resume->seed,
       .stages = resume->stages,
       .generations = resume->generations,
+      .max_operators = resume->max_operators,
+      .objective = resume->objective,
       .seconds = resume->seconds,
       .start = goes_on ? resume->graph : NULL,
       .stages_done = goes_on ? resume->stages_done : 0,

@@ -12,6 +12,8 @@ typedef struct {
   guint stages;
   guint stages_done;
   guint generations;
+  guint max_operators;
+  EspObjective objective;
   double seconds;  /* what is left of the time budget; 0 without one */
   GArray *favours; /* of EspFavour; may be NULL */
   gboolean objects;

@@ -83,6 +83,9 @@ static void put_search(GKeyFile *file, const EspResume *resume) {
   g_key_file_set_uint64(file, SEARCH, "Stages", resume->stages);
   g_key_file_set_uint64(file, SEARCH, "StagesDone", resume->stages_done);
   g_key_file_set_uint64(file, SEARCH, "Generations", resume->generations);
+  g_key_file_set_uint64(file, SEARCH, "MaxOperators", resume->max_operators);
+  g_key_file_set_string(file, SEARCH, "Objective", esp_objective_name(resume->objective.kind));
+  g_key_file_set_double(file, SEARCH, "MissWeight", resume->objective.miss_weight);
   g_key_file_set_double(file, SEARCH, "Seconds", resume->seconds);
   for (guint i = 0; resume->favours != NULL && i < resume->favours->len; i++) {
     const EspFavour favour = g_array_index(resume->favours, EspFavour, i);
@@ -107,6 +110,10 @@ static EspResume *get_search(GKeyFile *file) {
   resume->stages = (guint)g_key_file_get_uint64(file, SEARCH, "Stages", NULL);
   resume->stages_done = (guint)g_key_file_get_uint64(file, SEARCH, "StagesDone", NULL);
   resume->generations = (guint)g_key_file_get_uint64(file, SEARCH, "Generations", NULL);
+  resume->max_operators = (guint)g_key_file_get_uint64(file, SEARCH, "MaxOperators", NULL);
+  g_autofree char *objective = g_key_file_get_string(file, SEARCH, "Objective", NULL);
+  esp_objective_parse(objective, &resume->objective.kind);
+  resume->objective.miss_weight = (float)g_key_file_get_double(file, SEARCH, "MissWeight", NULL);
   resume->seconds = g_key_file_get_double(file, SEARCH, "Seconds", NULL);
   resume->favours = esp_favour_collect(NULL);
   for (EspCatalog op = esp_operators(); *op != NULL; op++) {

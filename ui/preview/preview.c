@@ -224,6 +224,10 @@ static void toggle(GtkToggleButton *button) {
   gtk_toggle_button_set_active(button, !is_on(button));
 }
 
+void esp_preview_show_errors(EspPreview *self, gboolean shown) {
+  gtk_toggle_button_set_active(self->errors, shown);
+}
+
 void esp_preview_start_painting(EspPreview *self) {
   gtk_toggle_button_set_active(self->paint, TRUE);
   gtk_widget_grab_focus(GTK_WIDGET(self->view));

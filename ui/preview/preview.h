@@ -14,3 +14,6 @@ void esp_preview_set_previewer(EspPreview *self, EspPreviewer *previewer);
 
 /* Shows the tools, and gives the image the focus. */
 void esp_preview_start_painting(EspPreview *self);
+
+/* Turns the overlay of errors on or off. */
+void esp_preview_show_errors(EspPreview *self, gboolean shown);

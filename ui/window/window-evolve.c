@@ -36,9 +36,11 @@ void esp_window_update_bench(EspWindow *self) {
     return;
   const gboolean searched = is_searching(self) || esp_evolution_get_state(self->evolution) != NULL;
   const gboolean choosing = esp_lineage_is_active(self->lineage);
+  const gboolean reported = esp_reporter_get_report(self->reporter) != NULL;
   offer_page(self, self->search_page, searched);
   offer_page(self, self->choose_page, choosing);
-  gtk_widget_set_visible(self->bench_switcher, searched || choosing);
+  offer_page(self, self->report_page, reported);
+  gtk_widget_set_visible(self->bench_switcher, searched || choosing || reported);
   /* To be judged by eye, pictures need all the room there is. */
   const gboolean covered =
       is_showing(self, self->choose_page) || (self->enlarged && is_showing(self, self->editor));
@@ -54,6 +56,8 @@ void esp_window_update_evolution(EspWindow *self, gboolean can_compute) {
   gtk_widget_action_set_enabled(widget, "win.evolve-from-here", can_compute && idle);
   gtk_widget_action_set_enabled(widget, "win.tune", can_compute && idle);
   gtk_widget_action_set_enabled(widget, "win.choose", can_compute && idle);
+  gtk_widget_action_set_enabled(widget, "win.report", self->has_content && idle);
+  gtk_widget_action_set_enabled(widget, "win.show-probability", can_compute && idle);
   gtk_widget_action_set_enabled(widget, "win.pause", paused || phase == ESP_EVOLUTION_RUNNING);
   gtk_widget_action_set_enabled(widget, "win.stop", !idle && phase != ESP_EVOLUTION_STOPPING);
   gtk_widget_set_visible(self->evolve_button, self->has_content && idle);
@@ -217,6 +221,8 @@ static void begin_from_canvas(EspWindow *self, EspPreset preset) {
   EspEvolveOptions options = esp_evolve_panel_get_options(self->evolve_panel);
   options.preset = preset;
   options.objects = FALSE;
+  if (preset == ESP_PRESET_TUNE)
+    options.max_operators = 0;
   options.start = esp_document_get_graph(self->document);
   begin_search(self, &options);
 }

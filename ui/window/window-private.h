@@ -5,6 +5,7 @@
 #include "canvas/editor.h"
 #include "evolve/choose-page.h"
 #include "evolve/evolve-panel.h"
+#include "evolve/report-page.h"
 #include "evolve/search-page.h"
 #include "images/image-list.h"
 #include "inspector/inspector.h"
@@ -46,12 +47,14 @@ struct _EspWindow {
   GtkWidget *bench_switcher;
   EspSearchPage *search_page;
   EspChoosePage *choose_page;
+  EspReportPage *report_page;
 
   EspEngine *engine;
   EspDocument *document;
   EspPreviewer *previewer;
   EspEvolution *evolution;
   EspLineage *lineage;
+  EspReporter *reporter;
   EspExporter *exporter;
   EspRecovery *recovery;
 
@@ -107,6 +110,10 @@ void esp_window_watch_labels(EspWindow *self);
 /* window-export.c */
 void esp_window_install_export_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_exporter(EspWindow *self);
+
+/* window-report.c */
+void esp_window_install_report_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_reports(EspWindow *self);
 
 /* window-evolve.c */
 void esp_window_install_evolve_actions(GtkWidgetClass *widget_class);

@@ -103,6 +103,7 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   self->evolution = esp_evolution_new(engine, esp_document_get_library(self->document));
   self->lineage =
       esp_lineage_new(engine, esp_document_get_library(self->document), self->evolution);
+  self->reporter = esp_reporter_new(engine, esp_document_get_library(self->document));
   self->exporter = esp_exporter_new(self->document);
 
   EspLibrary *library = esp_document_get_library(self->document);
@@ -122,6 +123,7 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   esp_window_watch_labels(self);
   esp_window_watch_exporter(self);
   esp_window_watch_evolution(self);
+  esp_window_watch_reports(self);
   esp_window_update(self);
   return self;
 }
@@ -135,6 +137,8 @@ static void esp_window_dispose(GObject *object) {
   self->closed = TRUE;
   if (self->bench != NULL)
     g_signal_handlers_disconnect_by_data(g_steal_pointer(&self->bench), self);
+  if (self->reporter != NULL)
+    esp_reporter_clear(self->reporter);
   if (self->recovery != NULL)
     esp_recovery_end(self->recovery);
   G_OBJECT_CLASS(esp_window_parent_class)->dispose(object);
@@ -145,6 +149,7 @@ static void esp_window_finalize(GObject *object) {
   g_clear_pointer(&self->arrival, esp_opening_free);
   g_object_unref(self->recovery);
   g_object_unref(self->exporter);
+  g_object_unref(self->reporter);
   g_object_unref(self->lineage);
   g_object_unref(self->evolution);
   g_object_unref(self->previewer);
@@ -161,6 +166,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   g_type_ensure(ESP_TYPE_EVOLVE_PANEL);
   g_type_ensure(ESP_TYPE_SEARCH_PAGE);
   g_type_ensure(ESP_TYPE_CHOOSE_PAGE);
+  g_type_ensure(ESP_TYPE_REPORT_PAGE);
   g_type_ensure(ESP_TYPE_IMAGE_LIST);
   g_type_ensure(ESP_TYPE_INSPECTOR);
   g_type_ensure(ESP_TYPE_PREVIEW);
@@ -195,6 +201,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, bench_switcher);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, search_page);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, choose_page);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, report_page);
   gtk_widget_class_bind_template_callback(widget_class, on_enlarged);
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
   esp_window_install_edit_actions(widget_class);
@@ -204,6 +211,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   esp_window_install_label_actions(widget_class);
   esp_window_install_export_actions(widget_class);
   esp_window_install_evolve_actions(widget_class);
+  esp_window_install_report_actions(widget_class);
 }
 
 static void esp_window_init(EspWindow *self) {

@@ -1,4 +1,4 @@
-#include "evolve/verdict.h"
+#include "evolve/rating.h"
 
 #include <glib/gi18n-lib.h>
 #include <math.h>
@@ -10,19 +10,19 @@ static void clear_image_score(gpointer data) {
   g_free(((EspImageScore *)data)->path);
 }
 
-EspVerdict *esp_verdict_new(EspBasis basis) {
-  EspVerdict *verdict = g_new0(EspVerdict, 1);
-  verdict->basis = basis;
-  verdict->trials = g_array_new(FALSE, FALSE, sizeof(EspTrial));
-  verdict->images = g_array_new(FALSE, FALSE, sizeof(EspImageScore));
-  g_array_set_clear_func(verdict->images, clear_image_score);
-  return verdict;
+EspRating *esp_rating_new(EspBasis basis) {
+  EspRating *rating = g_new0(EspRating, 1);
+  rating->basis = basis;
+  rating->trials = g_array_new(FALSE, FALSE, sizeof(EspTrial));
+  rating->images = g_array_new(FALSE, FALSE, sizeof(EspImageScore));
+  g_array_set_clear_func(rating->images, clear_image_score);
+  return rating;
 }
 
-void esp_verdict_free(EspVerdict *verdict) {
-  g_array_unref(verdict->trials);
-  g_array_unref(verdict->images);
-  g_free(verdict);
+void esp_rating_free(EspRating *rating) {
+  g_array_unref(rating->trials);
+  g_array_unref(rating->images);
+  g_free(rating);
 }
 
 EspGraph *esp_otsu_new(void) {
@@ -76,7 +76,7 @@ static int compare_images(gconstpointer first, gconstpointer second) {
   return (a > b) - (a < b);
 }
 
-static void add_trial(EspVerdict *verdict, const EspDataset *dataset, const EspScore *result,
+static void add_trial(EspRating *rating, const EspDataset *dataset, const EspScore *result,
                       const EspScore *otsu, EspOtsuRule rule) {
   EspTrial trial = {.rule = rule};
   for (guint i = 0; i < dataset->examples->len; i++) {
@@ -86,70 +86,70 @@ static void add_trial(EspVerdict *verdict, const EspDataset *dataset, const EspS
     if (!is_labelled(&counts.result))
       continue;
     const EspExample *example = dataset->examples->pdata[i];
-    const EspImageScore image = {g_strdup(example->path), verdict->trials->len, counts};
-    g_array_append_val(verdict->images, image);
+    const EspImageScore image = {g_strdup(example->path), rating->trials->len, counts};
+    g_array_append_val(rating->images, image);
     merge(&trial.counts, &counts);
     trial.images++;
   }
-  merge(&verdict->pooled, &trial.counts);
-  g_array_append_val(verdict->trials, trial);
-  g_array_sort(verdict->images, compare_images);
+  merge(&rating->pooled, &trial.counts);
+  g_array_append_val(rating->trials, trial);
+  g_array_sort(rating->images, compare_images);
 }
 
-void esp_verdict_add(EspVerdict *verdict, const EspDataset *dataset, const EspScore *result,
-                     const EspScore *otsu) {
-  add_trial(verdict, dataset, result, otsu, choose_rule(&otsu->pooled));
+void esp_rating_add(EspRating *rating, const EspDataset *dataset, const EspScore *result,
+                    const EspScore *otsu) {
+  add_trial(rating, dataset, result, otsu, choose_rule(&otsu->pooled));
 }
 
-gboolean esp_verdict_try(EspVerdict *verdict, EspRunner *runner, const EspGraph *graph,
-                         const EspDataset *training, const EspDataset *scored, EspScoreFunc func,
-                         gpointer user_data, GCancellable *cancellable, GError **error) {
+gboolean esp_rating_try(EspRating *rating, EspRunner *runner, const EspGraph *graph,
+                        const EspDataset *training, const EspDataset *scored, EspScoreFunc func,
+                        gpointer user_data, GCancellable *cancellable, GError **error) {
   g_autoptr(EspGraph) otsu = esp_otsu_new();
   g_autoptr(GPtrArray) scores = esp_score_graphs(runner, (const EspGraph *[]){graph, otsu}, 2,
                                                  scored, func, user_data, cancellable, error);
   if (scores == NULL)
     return FALSE;
   if (training == scored) {
-    esp_verdict_add(verdict, scored, scores->pdata[0], scores->pdata[1]);
+    esp_rating_add(rating, scored, scores->pdata[0], scores->pdata[1]);
     return TRUE;
   }
   g_autoptr(EspScore) split =
       esp_score_graph(runner, otsu, training, NULL, NULL, cancellable, error);
   if (split != NULL)
-    add_trial(verdict, scored, scores->pdata[0], scores->pdata[1], choose_rule(&split->pooled));
+    add_trial(rating, scored, scores->pdata[0], scores->pdata[1], choose_rule(&split->pooled));
   return split != NULL;
 }
 
-EspVerdict *esp_verdict_from_search(EspRunner *runner, const EspProvenance *provenance,
-                                    GCancellable *cancellable, GError **error) {
-  g_autoptr(EspVerdict) verdict = esp_verdict_new(provenance->basis);
-  verdict->inherited = provenance->options.start != NULL;
-  verdict->steered = provenance->steered;
-  verdict->stopped = provenance->stopped;
-  verdict->refitted = provenance->refitted;
-  return esp_verdict_try(verdict, runner, provenance->validated, provenance->kept, provenance->held,
-                         NULL, NULL, cancellable, error)
-             ? g_steal_pointer(&verdict)
+EspRating *esp_rating_from_search(EspRunner *runner, const EspProvenance *provenance,
+                                  GCancellable *cancellable, GError **error) {
+  g_autoptr(EspRating) rating = esp_rating_new(provenance->basis);
+  rating->inherited = provenance->options.start != NULL;
+  rating->steered = provenance->steered;
+  rating->stopped = provenance->stopped;
+  rating->refitted = provenance->refitted;
+  return esp_rating_try(rating, runner, provenance->validated, provenance->kept, provenance->held,
+                        NULL, NULL, cancellable, error)
+             ? g_steal_pointer(&rating)
              : NULL;
 }
 
-static double get_dice(const EspVerdict *verdict, guint trial, gboolean otsu) {
-  const EspComparison *counts = &g_array_index(verdict->trials, EspTrial, trial).counts;
+static double get_dice(const EspRating *rating, guint trial, gboolean otsu) {
+  const EspComparison *counts = &g_array_index(rating->trials, EspTrial, trial).counts;
   return esp_confusion_dice(otsu ? &counts->otsu : &counts->result);
 }
 
-EspScatter esp_verdict_scatter(const EspVerdict *verdict, gboolean otsu) {
-  const guint count = verdict->trials->len;
+EspScatter esp_rating_scatter(const EspRating *rating, gboolean otsu) {
+  const guint count = rating->trials->len;
   EspScatter spread = {.least = 1};
   for (guint i = 0; i < count; i++) {
-    const double dice = get_dice(verdict, i, otsu);
+    const double dice = get_dice(rating, i, otsu);
     spread.mean += dice / count;
     spread.least = MIN(spread.least, dice);
     spread.most = MAX(spread.most, dice);
   }
   double squares = 0;
   for (guint i = 0; i < count; i++) {
-    const double difference = get_dice(verdict, i, otsu) - spread.mean;
+    const double difference = get_dice(rating, i, otsu) - spread.mean;
     squares += difference * difference;
   }
   spread.deviation = count > 1 ? sqrt(squares / (count - 1)) : NAN;
@@ -160,8 +160,8 @@ static gboolean holds_out(EspBasis basis) {
   return basis == ESP_BASIS_IMAGES || basis == ESP_BASIS_STRIPES || basis == ESP_BASIS_FOLDS;
 }
 
-gboolean esp_verdict_is_unseen(const EspVerdict *verdict) {
-  return holds_out(verdict->basis) && !verdict->inherited && !verdict->steered;
+gboolean esp_rating_is_unseen(const EspRating *rating) {
+  return holds_out(rating->basis) && !rating->inherited && !rating->steered;
 }
 
 const char *esp_basis_name(EspBasis basis) {
@@ -170,9 +170,9 @@ const char *esp_basis_name(EspBasis basis) {
   return names[basis];
 }
 
-static char *describe_basis(const EspVerdict *verdict) {
-  const guint count = verdict->images->len;
-  switch (verdict->basis) {
+static char *describe_basis(const EspRating *rating) {
+  const guint count = rating->images->len;
+  switch (rating->basis) {
   case ESP_BASIS_IMAGES:
     return g_strdup_printf(
         g_dngettext(GETTEXT_PACKAGE, "Measured on %u image that was held out from the search.",
@@ -190,7 +190,7 @@ static char *describe_basis(const EspVerdict *verdict) {
   case ESP_BASIS_FOLDS:
     return g_strdup_printf(_("Measured by %u-fold cross-validation: each image was scored by a "
                              "search on the other folds."),
-                           verdict->folds);
+                           rating->folds);
   case ESP_BASIS_GIVEN:
   default:
     return g_strdup_printf(
@@ -203,24 +203,24 @@ static char *describe_basis(const EspVerdict *verdict) {
   }
 }
 
-char *esp_verdict_describe(const EspVerdict *verdict) {
+char *esp_rating_describe(const EspRating *rating) {
   g_autoptr(GStrvBuilder) sentences = g_strv_builder_new();
-  g_autofree char *basis = describe_basis(verdict);
+  g_autofree char *basis = describe_basis(rating);
   g_autofree char *unfinished =
-      g_strdup_printf(_("It was stopped after %u of the folds."), verdict->trials->len);
-  const gboolean held = holds_out(verdict->basis);
+      g_strdup_printf(_("It was stopped after %u of the folds."), rating->trials->len);
+  const gboolean held = holds_out(rating->basis);
   g_strv_builder_add(sentences, basis);
-  if (verdict->stopped)
-    g_strv_builder_add(sentences, verdict->basis == ESP_BASIS_FOLDS
+  if (rating->stopped)
+    g_strv_builder_add(sentences, rating->basis == ESP_BASIS_FOLDS
                                       ? unfinished
                                       : _("The search was stopped before its end."));
-  if (held && verdict->inherited)
+  if (held && rating->inherited)
     g_strv_builder_add(sentences, _("The search went on from an existing pipeline; if that was "
                                     "made with these images, the score is optimistic."));
-  if (held && verdict->steered)
+  if (held && rating->steered)
     g_strv_builder_add(sentences, _("Masks were changed or candidates starred during the search, "
                                     "so the held-out part may have had a say."));
-  if (verdict->refitted)
+  if (rating->refitted)
     g_strv_builder_add(sentences,
                        held ? _("The score is from before the last fit, which used all images.")
                             : _("The score is from before the last fit."));
@@ -228,10 +228,10 @@ char *esp_verdict_describe(const EspVerdict *verdict) {
   return g_strjoinv(" ", all);
 }
 
-static char *describe_rule(const EspVerdict *verdict) {
-  const EspOtsuRule rule = g_array_index(verdict->trials, EspTrial, 0).rule;
-  const gboolean several = verdict->pooled.otsu.classes > 2;
-  if (verdict->basis == ESP_BASIS_FOLDS)
+static char *describe_rule(const EspRating *rating) {
+  const EspOtsuRule rule = g_array_index(rating->trials, EspTrial, 0).rule;
+  const gboolean several = rating->pooled.otsu.classes > 2;
+  if (rating->basis == ESP_BASIS_FOLDS)
     return g_strdup(several ? _("It finds only one class, and the others score 0; each fold takes "
                                 "the best side and class")
                             : _("Each fold takes the better side as the foreground"));
@@ -245,11 +245,11 @@ static char *describe_rule(const EspVerdict *verdict) {
                                   : _("The foreground is the dark side, the better one"));
 }
 
-char *esp_verdict_describe_otsu(const EspVerdict *verdict) {
-  g_autofree char *rule = describe_rule(verdict);
+char *esp_rating_describe_otsu(const EspRating *rating) {
+  g_autofree char *rule = describe_rule(rating);
   /* Translators: %s is such as "The foreground is the dark side, the better one". */
   return g_strdup_printf(
-      verdict->basis == ESP_BASIS_GIVEN
+      rating->basis == ESP_BASIS_GIVEN
           ? _("The baseline is Otsu’s threshold on each image’s luma. %s on these images.")
           : _("The baseline is Otsu’s threshold on each image’s luma. %s on the training images."),
       rule);

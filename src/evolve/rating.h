@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   char *path;
-  guint trial; /* its index in the verdict's */
+  guint trial; /* its index in the rating's */
   EspComparison counts;
 } EspImageScore;
 
@@ -40,26 +40,26 @@ typedef struct {
   GArray *trials; /* of EspTrial: one, or one for each finished fold */
   GArray *images; /* of EspImageScore, the worst first; without those that have no labelled pixel */
   EspComparison pooled;
-} EspVerdict;
+} EspRating;
 
 /* Without any trial. */
-EspVerdict *esp_verdict_new(EspBasis basis);
-void esp_verdict_free(EspVerdict *verdict);
+EspRating *esp_rating_new(EspBasis basis);
+void esp_rating_free(EspRating *rating);
 
 /* Adds a trial of `graph` on `scored`. The baseline's rule is the best on `training`, which may be
  * the same dataset. `func` follows the work on `scored`. */
-gboolean esp_verdict_try(EspVerdict *verdict, EspRunner *runner, const EspGraph *graph,
-                         const EspDataset *training, const EspDataset *scored, EspScoreFunc func,
-                         gpointer user_data, GCancellable *cancellable, GError **error);
+gboolean esp_rating_try(EspRating *rating, EspRunner *runner, const EspGraph *graph,
+                        const EspDataset *training, const EspDataset *scored, EspScoreFunc func,
+                        gpointer user_data, GCancellable *cancellable, GError **error);
 
 /* The same from the scores of a pipeline and of esp_otsu_new(), with the rule that suits these. */
-void esp_verdict_add(EspVerdict *verdict, const EspDataset *dataset, const EspScore *result,
-                     const EspScore *otsu);
+void esp_rating_add(EspRating *rating, const EspDataset *dataset, const EspScore *result,
+                    const EspScore *otsu);
 EspGraph *esp_otsu_new(void);
 
 /* Of the part that a search held out. */
-EspVerdict *esp_verdict_from_search(EspRunner *runner, const EspProvenance *provenance,
-                                    GCancellable *cancellable, GError **error);
+EspRating *esp_rating_from_search(EspRunner *runner, const EspProvenance *provenance,
+                                  GCancellable *cancellable, GError **error);
 
 typedef struct {
   double mean;
@@ -69,21 +69,21 @@ typedef struct {
 } EspScatter;
 
 /* Of the trials' Dice, or with `otsu` the baseline's. There must be a trial. */
-EspScatter esp_verdict_scatter(const EspVerdict *verdict, gboolean otsu);
+EspScatter esp_rating_scatter(const EspRating *rating, gboolean otsu);
 
 /* Whether the scored pixels had no say, as far as is known, in the pipeline that was scored. */
-gboolean esp_verdict_is_unseen(const EspVerdict *verdict);
+gboolean esp_rating_is_unseen(const EspRating *rating);
 
 /* "images", "stripes", "training", "selected", "folds" or "given". */
 const char *esp_basis_name(EspBasis basis);
 
 /* Translated sentences: what was scored, with all that makes it optimistic; what the baseline is.
  */
-char *esp_verdict_describe(const EspVerdict *verdict);
-char *esp_verdict_describe_otsu(const EspVerdict *verdict);
+char *esp_rating_describe(const EspRating *rating);
+char *esp_rating_describe_otsu(const EspRating *rating);
 
 static inline double esp_confusion_dice(const EspConfusion *confusion) {
   return esp_confusion_measure(confusion).dice;
 }
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspVerdict, esp_verdict_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspRating, esp_rating_free)
