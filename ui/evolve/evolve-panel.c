@@ -63,7 +63,7 @@ EspEvolveOptions esp_evolve_panel_get_options(EspEvolvePanel *self) {
       .seed = (guint64)gtk_spin_button_get_value(self->seed),
       .max_operators = staged ? sizes[adw_combo_row_get_selected(self->size)] : 0,
       .objective = {get_objective(self), (float)gtk_spin_button_get_value(self->weight)},
- .objects = staged && gtk_switch_get_active(self->objects)};
+      .objects = staged && gtk_switch_get_active(self->objects)};
 }
 
 void esp_evolve_panel_show_rating(EspEvolvePanel *self, const EspRating *rating) {
