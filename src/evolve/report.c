@@ -66,7 +66,7 @@ static const char *describe_search(const EspEvolveOptions *options) {
              "with a Bayes rule on its histogram.");
   if (options->preset == ESP_PRESET_TUNE)
     return _("The parameters of an existing pipeline were tuned by an evolutionary search.");
-  if (options->start != NULL)
+  if (options->start != NULL && options->stages_done == 0)
     return _("It was evolved from an existing pipeline by the staged search: gradient boosting, in "
              "which each stage evolves its feature by genetic programming.");
   return _("It was evolved by the staged search: gradient boosting, in which each stage evolves "
@@ -109,6 +109,11 @@ static void append_origin(GString *text, const EspProvenance *provenance) {
         options->seconds);
   say_favours(text, options->favours, ESP_FAVOUR_BANNED);
   say_favours(text, options->favours, ESP_FAVOUR_FAVOURED);
+  if (options->stages_done > 0)
+    say(text,
+        _("It was interrupted after stage %u and went on from its best pipeline, so the seed "
+          "alone does not fix its result."),
+        options->stages_done);
   if (provenance->steered)
     say(text, _("It was steered by hand while it ran."));
   if (provenance->stopped)
