@@ -21,19 +21,31 @@ EspNode *esp_anatomy_find_classify(const EspGraph *graph) {
   return find_last(graph, "classify");
 }
 
-GPtrArray *esp_anatomy_find_stages(const EspGraph *graph) {
-  GPtrArray *stages = g_ptr_array_new();
-  const EspNode *classify = esp_anatomy_find_classify(graph);
-  /* Other operators, such as a blur, may lie between the votes and after them. */
-  for (EspNode *node = classify != NULL ? classify->sources[0].node : find_last(graph, "vote");
-       node != NULL; node = node->sources[0].node) {
-    const gboolean begins = node->op == esp_operator("curve");
-    if (node->bypassed || (!begins && node->op != esp_operator("vote")))
+/* Adds the stages that end in `node`, the last first. Other operators, such as a blur, may lie
+ * between the votes and after them. */
+static void add_stages(EspNode *node, GPtrArray *stages, GHashTable *seen) {
+  for (; node != NULL && g_hash_table_add(seen, node); node = node->sources[0].node) {
+    if (node->bypassed)
       continue;
-    g_ptr_array_insert(stages, 0, node);
+    const gboolean begins = node->op == esp_operator("curve");
+    if (begins || node->op == esp_operator("vote"))
+      g_ptr_array_add(stages, node);
+    else if (node->op == esp_operator("blend"))
+      add_stages(node->sources[1].node, stages, seen);
     if (begins)
       break;
   }
+}
+
+GPtrArray *esp_anatomy_find_stages(const EspGraph *graph) {
+  const EspNode *classify = esp_anatomy_find_classify(graph);
+  g_autoptr(GPtrArray) backwards = g_ptr_array_new();
+  g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
+  add_stages(classify != NULL ? classify->sources[0].node : find_last(graph, "vote"), backwards,
+             seen);
+  GPtrArray *stages = g_ptr_array_new();
+  for (guint s = backwards->len; s-- > 0;)
+    g_ptr_array_add(stages, backwards->pdata[s]);
   return stages;
 }
 

@@ -8,7 +8,8 @@
 EspNode *esp_anatomy_find_classify(const EspGraph *graph);
 
 /* The nodes that add up the scores, in order: a Curve, if they begin with one, and each Vote that
- * is not bypassed. Perhaps none. The graph keeps the nodes. */
+ * is not bypassed; of both series, where a Blend joins two. Perhaps none. The graph keeps the
+ * nodes. */
 GPtrArray *esp_anatomy_find_stages(const EspGraph *graph);
 
 /* What that Classify reads; or no node, with an error. */

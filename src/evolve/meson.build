@@ -4,6 +4,7 @@ engine_sources += files(
   'base.c',
   'bayes.c',
   'breed.c',
+  'budget.c',
   'candidate.c',
   'checkpoint.c',
   'choose.c',

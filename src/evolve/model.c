@@ -1,6 +1,7 @@
 #include "evolve/model.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "errors.h"
 #include "evolve/mutate.h"
@@ -26,6 +27,7 @@ EspModel *esp_model_new(const EspSet *set, const EspBase *base) {
 }
 
 void esp_model_free(EspModel *model) {
+  g_clear_pointer(&model->elder, esp_model_free);
   g_array_unref(model->stages);
   g_free(model);
 }
@@ -56,7 +58,7 @@ guint esp_model_count_features(const EspModel *model) {
 }
 
 gboolean esp_model_has_scores(const EspModel *model) {
-  return model->stages->len > 0 || esp_model_has_base_scores(model);
+  return model->stages->len > 0 || model->elder != NULL || esp_model_has_base_scores(model);
 }
 
 guint esp_model_count_scores(const EspModel *model) {
@@ -153,6 +155,32 @@ GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack 
   return g_steal_pointer(&sources);
 }
 
+static guint count_earlier_stages(const EspModel *model) {
+  if (model->elder != NULL)
+    return count_earlier_stages(model->elder) + model->elder->stages->len;
+  return model->base != NULL ? model->base->stages : 0;
+}
+
+/* Of the series in the mean, to two digits. */
+static float get_share(const EspModel *model) {
+  const double own = model->stages->len;
+  return (float)(round(100 * own / (own + count_earlier_stages(model))) / 100);
+}
+
+gboolean esp_model_lower_scores(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                                EspSignal *scores, GError **error) {
+  g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, stack, scores, error);
+  if (sources == NULL || model->elder == NULL)
+    return sources != NULL;
+  EspSignal series[ESP_MAX_SOCKETS] = {[1] = *scores};
+  if (!esp_model_lower_scores(model->elder, plan, stack, &series[0], error))
+    return FALSE;
+  *scores = series[0];
+  const EspParamValue values[ESP_MAX_PARAMS] = {{get_share(model)}};
+  return model->stages->len == 0 ||
+         esp_lower_operator(plan, esp_operator("blend"), values, series, scores, error);
+}
+
 static EspNode *add_node(EspGraph *graph, const char *op, EspOutlet source, const char *group) {
   EspNode *node = esp_graph_add(graph, esp_operator(op));
   node->sources[0] = source;
@@ -209,8 +237,7 @@ static EspOutlet add_stage(const EspModel *model, guint index, EspGraph *graph, 
                            GArray *sources) {
   const EspStage *stage = &g_array_index(model->stages, EspStage, index);
   /* Not translated: the file must not depend on the language. */
-  g_autofree char *group =
-      g_strdup_printf("Stage %u", (model->base != NULL ? model->base->stages : 0) + index + 1);
+  g_autofree char *group = g_strdup_printf("Stage %u", count_earlier_stages(model) + index + 1);
   const EspOutlet feature =
       esp_program_add_to_graph(&stage->program, graph, (EspOutlet *)sources->data, group);
   g_array_set_size(sources, feature_index(model, index));
@@ -229,6 +256,28 @@ static EspOutlet find_twin(const EspGraph *graph, EspOutlet outlet) {
   return (EspOutlet){esp_graph_find(graph, outlet.node->id), outlet.port};
 }
 
+/* Adds the stages of all series onto `scores`, and returns the new ones. */
+static EspOutlet add_series(const EspModel *model, EspGraph *graph, GArray *first_sources,
+                            EspOutlet scores) {
+  const EspOutlet earlier = model->elder != NULL
+                                ? add_series(model->elder, graph, first_sources, scores)
+                                : (EspOutlet){0};
+  g_autoptr(GArray) sources = g_array_copy(first_sources);
+  EspOutlet readable = scores;
+  for (guint s = 0; s < model->stages->len; s++) {
+    add_score_outlets(model, graph, readable, sources);
+    scores = add_stage(model, s, graph, scores, sources);
+    if (ends_a_round(model, s))
+      readable = scores;
+  }
+  if (earlier.node == NULL || scores.node == NULL)
+    return earlier.node != NULL ? earlier : scores;
+  EspNode *mean = add_node(graph, "blend", earlier, NULL);
+  mean->sources[1] = scores;
+  mean->values[0].number = get_share(model);
+  return (EspOutlet){mean};
+}
+
 EspGraph *esp_model_to_graph(const EspModel *model) {
   const EspBase *base = model->base;
   EspGraph *graph = base != NULL ? esp_graph_copy(base->graph) : esp_graph_new();
@@ -239,15 +288,8 @@ EspGraph *esp_model_to_graph(const EspModel *model) {
   }
   EspNode *classify =
       esp_model_has_base_scores(model) ? esp_graph_find(graph, base->classify->id) : NULL;
-  EspOutlet scores = classify != NULL ? classify->sources[0] : (EspOutlet){0};
-  EspOutlet readable = scores;
-  for (guint s = 0; s < model->stages->len; s++) {
-    add_score_outlets(model, graph, readable, sources);
-    scores = add_stage(model, s, graph, scores, sources);
-    if (ends_a_round(model, s))
-      readable = scores;
-  }
-
+  const EspOutlet scores =
+      add_series(model, graph, sources, classify != NULL ? classify->sources[0] : (EspOutlet){0});
   if (classify == NULL)
     classify = esp_graph_add(graph, esp_operator("classify"));
   classify->sources[0] = scores;

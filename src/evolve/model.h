@@ -17,7 +17,9 @@ typedef struct {
   EspCurve *curve; /* owned; a channel for each class from 1 */
 } EspStage;
 
-typedef struct {
+typedef struct EspModel EspModel;
+
+struct EspModel {
   gboolean colour;
   guint classes;
   const EspBase *base; /* borrowed; its features and scores come before the stages'. May be NULL. */
@@ -25,7 +27,11 @@ typedef struct {
   guint round;         /* its length in stages; at first 1 */
   float threshold;
   EspObjective objective; /* that the threshold is tuned for */
-} EspModel;
+
+  /* Owned, or NULL: an earlier series of stages, which this one knows nothing of. The scores of the
+   * two are averaged in the end, each by its number of stages. Neither then has a base. */
+  EspModel *elder;
+};
 
 /* A model without stages, for images like those of `set`. */
 EspModel *esp_model_new(const EspSet *set, const EspBase *base);
@@ -46,10 +52,14 @@ guint esp_model_count_scores(const EspModel *model);
 /* The program that reads the feature of a stage, as it is, once the model has that stage. */
 EspProgram esp_model_read_feature(const EspModel *model, guint stage);
 
-/* Returns a step for each source of the next stage, on `stack`, and sets the summed scores, which
- * have no channels if there are none yet. Only a base can make it fail. */
+/* Returns a step for each source of the next stage, on `stack`, and sets the summed scores of this
+ * series, which have no channels if there are none yet. Only a base can make it fail. */
 GPtrArray *esp_model_lower(const EspModel *model, EspPlan *plan, const EspStack *stack,
                            EspSignal *scores, GError **error);
+
+/* Sets the scores that decide: those of all series together. */
+gboolean esp_model_lower_scores(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                                EspSignal *scores, GError **error);
 
 /* The same as an ordinary pipeline, whose result is exactly that of the steps. It must have scores.
  */

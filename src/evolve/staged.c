@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "evolve/augment.h"
+#include "evolve/budget.h"
 #include "evolve/fit.h"
 #include "evolve/objects.h"
 #include "evolve/population.h"
@@ -11,8 +12,6 @@
 #include "evolve/tally.h"
 #include "ops/catalog.h"
 
-#define DEFAULT_STAGES 24
-#define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
 #define DEFAULT_GENERATIONS 7
 #define FEWEST_GENERATIONS 4 /* in a stage; a short time is better spent on fewer stages */
 #define CARRIED_OVER 6       /* from a stage's population into the next one's */
@@ -103,17 +102,23 @@ static EspModel *new_model(const Staged *staged) {
 }
 
 /* The model's programs with curves that are fitted on variations of `set`. */
-static EspModel *refit(const Staged *staged, const EspSet *set, GError **error) {
+static EspModel *refit(const Staged *staged, const EspModel *old, const EspSet *set,
+                       GError **error) {
   EspSearch *search = staged->search;
   g_autoptr(EspModel) model = new_model(staged);
   g_autoptr(EspSet) varied = NULL;
-  for (guint s = 0; s < staged->model->stages->len; s++) {
+  if (old->elder != NULL) {
+    model->elder = refit(staged, old->elder, set, error);
+    if (model->elder == NULL)
+      return NULL;
+  }
+  for (guint s = 0; s < old->stages->len; s++) {
     if (s % model->round == 0) {
       g_clear_pointer(&varied, esp_set_free);
       varied = esp_augment(set, staged->exposure, &search->random);
     }
     if (!esp_fit_stage(search->runner, model, varied,
-                       &g_array_index(staged->model->stages, EspStage, s).program, &search->random,
+                       &g_array_index(old->stages, EspStage, s).program, &search->random,
                        search->cancellable, error))
       return NULL;
   }
@@ -260,7 +265,7 @@ static gboolean adapt(Staged *staged, GError **error) {
   if (search->all->classes != staged->model->classes ||
       (search->all->images->channels > 1) != staged->model->colour)
     return begin_model(staged, error);
-  EspModel *model = refit(staged, staged->division.training, error);
+  EspModel *model = refit(staged, staged->model, staged->division.training, error);
   if (model == NULL)
     return FALSE;
   esp_model_free(staged->model);
@@ -336,9 +341,23 @@ static double get_portion(const EspSearch *search) {
   return search->options.objects ? ESP_OBJECTS_STAGES_SHARE : SEARCH_PORTION;
 }
 
+/* Which features win is much a matter of luck. A second series has other luck, so the mean of the
+ * two does better on new images than one series that is twice as long. */
+static void begin_series(Staged *staged) {
+  if (staged->model->stages->len == 0)
+    return;
+  EspModel *model = new_model(staged);
+  model->elder = staged->model;
+  staged->model = model;
+  g_clear_pointer(&staged->varied, esp_set_free);
+  esp_population_restart(staged->population, 0, 0);
+}
+
 static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   EspSearch *search = staged->search;
   EspPopulation *population = staged->population;
+  if (esp_budget_begins_series(&search->options, search->state->stage, search->state->stages))
+    begin_series(staged);
   esp_population_restart(population, 1, CARRIED_OVER);
   gboolean finished = FALSE;
   while (!finished && run_generation(staged, error)) {
@@ -386,7 +405,7 @@ static gboolean finish(Staged *staged, GError **error) {
   /* The statistics of a crop are not those of its image. */
   if (!esp_model_has_scores(staged->model) || (all->cropped && reads_whole_images(staged->model)))
     return TRUE;
-  g_autoptr(EspModel) model = refit(staged, all, error);
+  g_autoptr(EspModel) model = refit(staged, staged->model, all, error);
   EspTally tally;
   if (model == NULL ||
       !esp_tally_model(&tally, search->runner, model, all, search->cancellable, error))
@@ -407,46 +426,15 @@ static gboolean is_over(EspSearch *search) {
          (perfect || (budget > 0 && esp_search_read_clock(search) >= budget));
 }
 
-/* A stage takes about 4.5 operators. */
-static guint count_stages_for(guint operators) {
-  return (operators + 5) * 2 / 9;
-}
-
-static guint count_stages(const EspSearch *search) {
-  const EspEvolveOptions *options = &search->options;
-  if (options->stages > 0)
-    return MAX(options->stages, options->stages_done);
-  if (options->max_operators > 0) {
-    const guint used = options->start != NULL ? esp_graph_count_operators(options->start) : 0;
-    const guint left = options->max_operators - used;
-    return options->stages_done +
-           count_stages_for(left -
-                            MIN(left, esp_objects_count_reserve(options, options->max_operators)));
-  }
-  g_autoptr(EspBase) base =
-      options->start != NULL ? esp_base_new(options->start, search->all, NULL) : NULL;
-  if (base != NULL && base->classify != NULL)
-    return options->stages_done + DEFAULT_FURTHER_STAGES;
-  return options->stages_done + (base == NULL && options->seconds > 0
-                                     ? count_stages_for(ESP_DEFAULT_OPERATORS)
-                                     : DEFAULT_STAGES);
-}
-
-static guint get_max_operators(const EspEvolveOptions *options) {
-  if (options->max_operators > 0)
-    return options->max_operators;
-  return options->stages == 0 && options->start == NULL ? ESP_DEFAULT_OPERATORS : ESP_MAX_NODES - 2;
-}
-
 gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
-  const guint limit = get_max_operators(options);
+  const guint limit = esp_budget_get_operators(options);
   g_auto(Staged) staged = {.search = search,
                            .max_operators = limit - esp_objects_count_reserve(options, limit),
                            .pixels = options->generations >= LEISURELY ? LEISURELY_PIXELS
                                                                        : ESP_SEARCH_PIXELS,
                            .population = esp_population_new()};
-  const guint stages = count_stages(search);
+  const guint stages = esp_budget_count_stages(search);
   guint done = options->start != NULL ? options->stages_done : 0;
   esp_showcase_plant_nodes(search, stages, 1);
   const double deadline = esp_search_begin_stage(search, MAX(done, 1), stages, get_portion(search));

@@ -20,8 +20,7 @@ gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *mod
                          const EspSet *set, GCancellable *cancellable, GError **error) {
   g_autoptr(EspPlan) plan = esp_plan_new();
   EspSignal scores;
-  g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, set->images, &scores, error);
-  if (sources == NULL)
+  if (!esp_model_lower_scores(model, plan, set->images, &scores, error))
     return FALSE;
   const EspWinner winner = esp_step_winner(plan, &scores, (EspArgument){-ESP_THRESHOLD_REACH});
   const EspStep *counts =

@@ -2,6 +2,7 @@
  */
 #include <math.h>
 
+#include "evolve/anatomy.h"
 #include "evolve/augment.h"
 #include "evolve/fit.h"
 #include "graph/chain.h"
@@ -101,6 +102,25 @@ static void test_max_operators_from_a_pipeline(void) {
   }
 }
 
+/* The second series of a long search starts from nothing, so each finds the discs by itself. */
+static void test_series(void) {
+  g_autoptr(EspDataset) dataset = esp_scenes_new(4, 3, 3, 1);
+  g_autoptr(EspEvolveState) state =
+      esp_scenes_evolve(dataset, &(EspEvolveOptions){.stages = 24, .generations = 1});
+  g_assert_cmpfloat(esp_scenes_score(state->best, dataset), ==, state->training);
+  g_autoptr(GPtrArray) stages = esp_anatomy_find_stages(state->best);
+  for (guint s = 0; s < stages->len; s++) {
+    g_autofree char *group = g_strdup_printf("Stage %u", s + 1);
+    g_assert_cmpstr(((const EspNode *)stages->pdata[s])->group, ==, group);
+  }
+  EspNode *blend = esp_graph_find(state->best, "blend");
+  g_assert_true(blend->sources[1].node == stages->pdata[stages->len - 1]);
+  for (guint series = 0; series < 2; series++) {
+    blend->values[0].number = (float)series;
+    g_assert_cmpfloat(esp_scenes_score(state->best, dataset), >, 0.9);
+  }
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/fit/add-curves", test_add_curves);
@@ -108,5 +128,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/fit/masks-follow-images", test_masks_follow_images);
   g_test_add_func("/fit/max-operators", test_max_operators);
   g_test_add_func("/fit/max-operators-from-a-pipeline", test_max_operators_from_a_pipeline);
+  g_test_add_func("/fit/series", test_series);
   return g_test_run();
 }

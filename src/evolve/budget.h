@@ -1,0 +1,12 @@
+/* How the staged search shares out its operators and its stages. */
+#pragma once
+
+#include "evolve/search.h"
+
+/* The most operators that the finished pipeline may have. */
+guint esp_budget_get_operators(const EspEvolveOptions *options);
+
+guint esp_budget_count_stages(const EspSearch *search);
+
+/* Whether the stage `stage`, from 1, of `stages` begins a further series. */
+gboolean esp_budget_begins_series(const EspEvolveOptions *options, guint stage, guint stages);
