@@ -18,6 +18,11 @@
 #define USUAL_TRIALS 150 /* for the progress */
 #define UNFIT (-1.0)
 
+/* On new images, faint objects score lower than on those that the curves were fitted to. So each
+ * unit of the threshold above a lenient one has a cost. */
+#define LENIENT_THRESHOLD (-1.0)
+#define STRICTNESS_COST 0.015
+
 typedef struct {
   EspSplitter splitter;
   double fitness;
@@ -133,8 +138,11 @@ static gboolean measure(const Chooser *chooser, Choice *choice, GError **error) 
       return FALSE;
     const EspMatches *matches = &outcome.matches;
     const double overlap = matches->overlap / (double)MAX(matches->matched, 1);
+    const double strictness =
+        esp_splitter_get(&choice->splitter, ESP_SPLIT_GENE_THRESHOLD) - LENIENT_THRESHOLD;
     choice->fitness = esp_matches_measure(matches).f1 * (1 - OVERLAP_WEIGHT * (1 - overlap)) -
-                      OPERATOR_COST * esp_graph_count_operators(steps);
+                      OPERATOR_COST * esp_graph_count_operators(steps) -
+                      STRICTNESS_COST * MAX(strictness, 0);
     esp_search_record(search, &choice->fitness, 1);
   }
   esp_search_count(search, 1, esp_object_trial_count_images(chooser->training));

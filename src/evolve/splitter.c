@@ -64,8 +64,12 @@ gboolean esp_splitter_move(EspSplitter *splitter, EspSplitGene gene, int steps) 
   return TRUE;
 }
 
+float esp_splitter_get(const EspSplitter *splitter, EspSplitGene gene) {
+  return genes[gene].values[splitter->genes[gene]];
+}
+
 static float get_value(const Builder *builder, EspSplitGene gene) {
-  return genes[gene].values[builder->splitter->genes[gene]];
+  return esp_splitter_get(builder->splitter, gene);
 }
 
 static EspOutlet add(const Builder *builder, const char *op, EspOutlet source) {

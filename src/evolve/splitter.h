@@ -46,6 +46,8 @@ EspSplitter esp_splitter_new(EspSplitMethod method);
 /* Moves a gene along its list. FALSE if that ends, or if the method does not use the gene. */
 gboolean esp_splitter_move(EspSplitter *splitter, EspSplitGene gene, int steps);
 
+float esp_splitter_get(const EspSplitter *splitter, EspSplitGene gene);
+
 /* Makes a graph whose one output reads a Classify give objects and their count. */
 void esp_splitter_attach(const EspSplitter *splitter, EspGraph *graph);
 
