@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "evolve/checkpoint.h"
+#include "evolve/folds.h"
 #include "evolve/object-trial.h"
 #include "evolve/objects.h"
 #include "graph/chain.h"
@@ -87,6 +88,30 @@ static void test_one_image(void) {
   g_assert_false(isnan(state->validation_object_f1));
 }
 
+/* Strokes that reach no edge give no example of a boundary. */
+static void test_strokes(void) {
+  g_autoptr(EspDataset) whole = esp_scenes_new_touching(1, 1);
+  const EspExample *example = whole->examples->pdata[0];
+  g_autoptr(EspImage) strokes = esp_objects_derive_classes(example->objects);
+  for (gsize i = 0; i < esp_image_area(strokes); i++)
+    if (strokes->pixels[i] == ESP_OBJECT_BOUNDARY || (strokes->pixels[i] == 0 && i % 12 > 0))
+      strokes->pixels[i] = ESP_UNLABELLED;
+  g_autoptr(EspDataset) painted = esp_dataset_new();
+  g_assert_true(esp_dataset_add(painted, "painted", example->image, strokes, NULL));
+  esp_dataset_use_objects(painted);
+  g_autoptr(EspEvolveState) state = esp_scenes_evolve(painted, &(EspEvolveOptions){QUICK});
+  g_assert_cmpfloat(measure_f1(state->best, whole), >, 0.7);
+}
+
+static void test_folds(void) {
+  g_autoptr(EspDataset) dataset = esp_scenes_new_touching(2, 1);
+  g_autoptr(EspRunner) runner = esp_test_runner();
+  const EspEvolveOptions options = {.objects = TRUE, .stages = 2, .generations = 1};
+  g_autoptr(EspRating) rating =
+      esp_cross_validate(runner, dataset, &options, 2, NULL, NULL, NULL, NULL);
+  g_assert_cmpfloat(esp_confusion_dice(&rating->pooled.result), >, 0.8);
+}
+
 static void test_limits(void) {
   g_autoptr(EspDataset) dataset = esp_scenes_new_touching(4, 1);
   const EspFavour bans[] = {{esp_operator("split"), ESP_FAVOUR_BANNED}, {NULL}};
@@ -169,6 +194,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/splitting/separates", test_separates);
   g_test_add_func("/splitting/holds-out", test_holds_out);
   g_test_add_func("/splitting/one-image", test_one_image);
+  g_test_add_func("/splitting/strokes", test_strokes);
+  g_test_add_func("/splitting/folds", test_folds);
   g_test_add_func("/splitting/limits", test_limits);
   g_test_add_func("/splitting/sizes-of-steps", test_sizes_of_steps);
   g_test_add_func("/splitting/stop-and-resume", test_stop_and_resume);

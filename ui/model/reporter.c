@@ -56,8 +56,11 @@ static void on_image(guint done, guint total, gpointer job) {
 static void run_job(Job *job, GCancellable *cancellable, GError **error) {
   EspReport *report = job->report;
   const gboolean reads = report->provenance == NULL || job->work == ESP_REPORT_WORK_FOLDS;
+  const gboolean objects = report->provenance != NULL && report->provenance->options.objects;
   g_autoptr(EspDataset) dataset =
-      reads ? esp_mask_source_load(job->masks, cancellable, error) : NULL;
+      reads ? (objects ? esp_mask_source_load_objects : esp_mask_source_load)(job->masks,
+                                                                              cancellable, error)
+            : NULL;
   g_autoptr(EspRunner) runner =
       !reads || dataset != NULL ? esp_runner_new(job->device, error) : NULL;
   if (runner == NULL)
