@@ -32,6 +32,7 @@ engine_tests = [
   'evolve/matching',
   'evolve/programs',
   'evolve/refine',
+  'evolve/sample',
   'evolve/score',
   'evolve/search',
   'evolve/splitting',

@@ -108,7 +108,8 @@ static GPtrArray *choose_benchmarks(const EspInvocation *invocation, GError **er
 
 static EspDataset *load_dataset(const GPtrArray *chosen, GError **error) {
   if (given.images != NULL)
-    return esp_cli_load_dataset((const char *[]){given.images, given.masks, NULL}, FALSE, error);
+    return esp_cli_load_dataset((const char *[]){given.images, given.masks, NULL}, FALSE,
+                                (EspDatasetOptions){0}, error);
   gboolean needed = FALSE;
   for (guint i = 0; i < chosen->len; i++)
     needed = needed || ((const Benchmark *)chosen->pdata[i])->searches;

@@ -7,6 +7,8 @@
 #include "cli/progress.h"
 #include "errors.h"
 
+#define QUIET_SECONDS 0.5 /* a task that is done sooner shows no progress */
+
 gboolean esp_cli_wrong_call(GError **error, const char *format, ...) {
   va_list arguments;
   va_start(arguments, format);
@@ -122,19 +124,40 @@ void esp_cli_name_device(EspJson *json, EspDevice *device) {
     esp_json_add_text(json, "hand_over", esp_device_get_notice(current));
 }
 
-EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error) {
+static void show_loading(const char *task, guint done, guint total, gpointer timer) {
+  if (done == 0)
+    g_timer_start(timer);
+  const double seconds = g_timer_elapsed(timer, NULL);
+  if (done > 0 && seconds > QUIET_SECONDS)
+    esp_progress_show((double)done / total, seconds / done * (total - done), _("%s: %u of %u"),
+                      task, done, total);
+}
+
+EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
+                                 EspDatasetOptions options, GError **error) {
   g_auto(GStrv) images = g_strdupv((GStrv)arguments);
   g_autofree char *masks = g_steal_pointer(&images[g_strv_length(images) - 1]);
-  EspDataset *dataset = esp_dataset_load((const char *const *)images, masks, NULL, error);
+  g_autoptr(GTimer) timer = g_timer_new();
+  options.loading = (EspLoading){.func = show_loading, .user_data = timer};
+  g_autoptr(EspDataset) dataset =
+      esp_dataset_open((const char *const *)images, masks, &options, error);
+  esp_progress_end();
   if (dataset == NULL)
     return NULL;
+  if (invert && dataset->numbered) {
+    esp_cli_wrong_call(error, _("Numbered objects cannot be inverted; leave out --invert-masks"));
+    return NULL;
+  }
   if (invert)
     esp_dataset_invert(dataset);
-  esp_dataset_note_foreground(dataset, invert ? _("If that is wrong, leave out --invert-masks.")
-                                              : _("If that is wrong, add --invert-masks."));
+  if (options.objects)
+    esp_dataset_use_objects(dataset);
+  const char *advice = invert ? _("If that is wrong, leave out --invert-masks.")
+                              : _("If that is wrong, add --invert-masks.");
+  esp_dataset_note_foreground(dataset, dataset->numbered ? NULL : advice);
   for (guint i = 0; i < dataset->notes->len; i++)
     esp_progress_say("%s", (const char *)dataset->notes->pdata[i]);
-  return dataset;
+  return g_steal_pointer(&dataset);
 }
 
 static void add_texts(EspJson *json, const char *key, const GPtrArray *texts) {
@@ -153,6 +176,15 @@ void esp_cli_add_masks(EspJson *json, const EspDataset *dataset) {
   add_texts(json, "notes", dataset->notes);
   add_texts(json, "unpaired_images", dataset->lone_images);
   add_texts(json, "unpaired_masks", dataset->lone_masks);
+  esp_json_end(json);
+  if (dataset->sample.images == 0)
+    return;
+  esp_json_begin_object(json, "sample");
+  esp_json_add_count(json, "images", dataset->sample.images);
+  esp_json_add_count(json, "crops", dataset->sample.crops);
+  esp_json_add_count(json, "pixels", dataset->sample.pixels);
+  esp_json_add_count(json, "all_images", dataset->census.images);
+  esp_json_add_count(json, "all_pixels", dataset->census.pixels);
   esp_json_end(json);
 }
 

@@ -50,8 +50,10 @@ EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
 void esp_cli_add_device(EspJson *json, const EspRunner *runner);
 void esp_cli_name_device(EspJson *json, EspDevice *device);
 
-/* Loads the NULL-terminated IMAGES… MASKS, and shows the dataset's notes. */
-EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert, GError **error);
+/* Loads the NULL-terminated IMAGES… MASKS, and shows its progress and the dataset's notes. With
+ * `objects` among the options, every example has its objects. */
+EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
+                                 EspDatasetOptions options, GError **error);
 
 /* The entry for --invert-masks, which sets the gboolean `flag`. */
 #define ESP_CLI_INVERT_MASKS(flag)                                                                 \

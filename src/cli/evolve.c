@@ -233,8 +233,8 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
   GCancellable *interrupt = esp_cli_catch_interrupt();
   esp_progress_say(ngettext("Learning from %u image. Ctrl-C stops and saves the best so far.",
                             "Learning from %u images. Ctrl-C stops and saves the best so far.",
-                            dataset->examples->len),
-                   dataset->examples->len);
+                            esp_dataset_count_images(dataset)),
+                   esp_dataset_count_images(dataset));
   Watch watch = {resumer};
   g_autoptr(EspEvolveState) state =
       esp_evolve(runner, dataset, search, on_progress, &watch, interrupt, error);
@@ -281,8 +281,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   search.start = start != NULL ? start->graph : NULL;
   search.favours = (const EspFavour *)favours->data;
-  g_autoptr(EspDataset) dataset = (given.objects ? esp_cli_load_objects : esp_cli_load_dataset)(
-      invocation->arguments, given.invert, error);
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(
+      invocation->arguments, given.invert, (EspDatasetOptions){.objects = given.objects}, error);
   return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
          esp_resumer_begin(resumer, dataset, &search, error) &&
          esp_review_check(&given.review, dataset, &search, error) &&

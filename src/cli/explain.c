@@ -14,7 +14,8 @@ static gboolean measure(const EspInvocation *invocation, EspReport *report, EspJ
                         GError **error) {
   if (esp_score_find_output(report->graph, error) == NULL)
     return FALSE;
-  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(invocation->arguments + 1, invert, error);
+  g_autoptr(EspDataset) dataset = esp_cli_load_dataset(
+      invocation->arguments + 1, invert, (EspDatasetOptions){.streamed = TRUE}, error);
   g_autoptr(EspRunner) runner = dataset != NULL ? esp_cli_open_runner(invocation, error) : NULL;
   g_autoptr(GTimer) timer = g_timer_new();
   if (runner == NULL ||

@@ -3,32 +3,6 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
-#include "cli/command.h"
-#include "cli/progress.h"
-
-EspDataset *esp_cli_load_objects(const char *const *arguments, gboolean invert, GError **error) {
-  g_auto(GStrv) images = g_strdupv((GStrv)arguments);
-  g_autofree char *labels = g_steal_pointer(&images[g_strv_length(images) - 1]);
-  g_autoptr(EspDataset) dataset =
-      esp_dataset_load_objects((const char *const *)images, labels, NULL, error);
-  if (dataset == NULL)
-    return NULL;
-  const gboolean numbered = ((const EspExample *)dataset->examples->pdata[0])->objects != NULL;
-  if (invert && numbered) {
-    esp_cli_wrong_call(error, _("Numbered objects cannot be inverted; leave out --invert-masks"));
-    return NULL;
-  }
-  if (invert)
-    esp_dataset_invert(dataset);
-  esp_dataset_use_objects(dataset);
-  const char *advice = invert ? _("If that is wrong, leave out --invert-masks.")
-                              : _("If that is wrong, add --invert-masks.");
-  esp_dataset_note_foreground(dataset, numbered ? NULL : advice);
-  for (guint i = 0; i < dataset->notes->len; i++)
-    esp_progress_say("%s", (const char *)dataset->notes->pdata[i]);
-  return g_steal_pointer(&dataset);
-}
-
 void esp_cli_add_matches(EspJson *json, const EspMatches *matches) {
   const EspObjectMeasures measures = esp_matches_measure(matches);
   esp_json_add_number(json, "object_f1", measures.f1);

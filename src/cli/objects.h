@@ -5,9 +5,6 @@
 #include "evolve/evolve.h"
 #include "evolve/score.h"
 
-/* As esp_cli_load_dataset(), and every example has its objects. */
-EspDataset *esp_cli_load_objects(const char *const *arguments, gboolean invert, GError **error);
-
 void esp_cli_add_matches(EspJson *json, const EspMatches *matches);
 void esp_cli_print_matches(const EspScore *score, const EspDataset *dataset);
 

@@ -85,8 +85,9 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       esp_project_load(invocation->arguments[0], esp_operators(), error);
   if (project == NULL || esp_score_find_output(project->graph, error) == NULL)
     return FALSE;
-  g_autoptr(EspDataset) dataset = (objects ? esp_cli_load_objects : esp_cli_load_dataset)(
-      invocation->arguments + 1, invert, error);
+  g_autoptr(EspDataset) dataset =
+      esp_cli_load_dataset(invocation->arguments + 1, invert,
+                           (EspDatasetOptions){.objects = objects, .streamed = TRUE}, error);
   if (dataset == NULL)
     return FALSE;
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);

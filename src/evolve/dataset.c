@@ -4,30 +4,29 @@
 
 #include "errors.h"
 #include "evolve/pairing.h"
+#include "evolve/sample.h"
 #include "image/files.h"
 #include "image/instances.h"
-#include "image/io.h"
-#include "image/mask.h"
 #include "image/pages.h"
 
 #define NAMES_IN_A_NOTE 8
 
-static void free_example(gpointer data) {
-  EspExample *example = data;
+void esp_example_free(EspExample *example) {
   g_free(example->path);
-  esp_image_unref(example->image);
-  esp_image_unref(example->mask);
+  g_clear_pointer(&example->image, esp_image_unref);
+  g_clear_pointer(&example->mask, esp_image_unref);
   g_clear_pointer(&example->objects, esp_image_unref);
   g_free(example);
 }
 
 EspDataset *esp_dataset_new(void) {
   EspDataset *dataset = g_new(EspDataset, 1);
-  *dataset = (EspDataset){.examples = g_ptr_array_new_with_free_func(free_example),
-                          .classes = 2,
-                          .lone_images = g_ptr_array_new_with_free_func(g_free),
-                          .lone_masks = g_ptr_array_new_with_free_func(g_free),
-                          .notes = g_ptr_array_new_with_free_func(g_free)};
+  *dataset =
+      (EspDataset){.examples = g_ptr_array_new_with_free_func((GDestroyNotify)esp_example_free),
+                   .classes = 2,
+                   .lone_images = g_ptr_array_new_with_free_func(g_free),
+                   .lone_masks = g_ptr_array_new_with_free_func(g_free),
+                   .notes = g_ptr_array_new_with_free_func(g_free)};
   return dataset;
 }
 
@@ -39,84 +38,128 @@ void esp_dataset_free(EspDataset *dataset) {
   g_free(dataset->reading);
   g_ptr_array_unref(dataset->lone_images);
   g_ptr_array_unref(dataset->lone_masks);
+  g_clear_pointer(&dataset->stream, esp_source_free);
   g_free(dataset);
 }
 
-/* `mask_path` is NULL for a mask that is not from a file. */
-static gboolean add_example(EspDataset *dataset, const char *path, EspImage *image,
-                            const char *mask_path, EspImage *mask, GError **error) {
-  if (image->width != mask->width || image->height != mask->height) {
-    g_autofree char *name = g_filename_display_name(path);
-    g_autofree char *mask_name = g_filename_display_name(mask_path != NULL ? mask_path : "");
-    if (mask_path != NULL)
-      g_set_error(
-          error, ESP_ERROR, ESP_ERROR_DATA,
-          _("The mask “%s” is %u×%u, but its image “%s” is %u×%u; they must be of one size"),
-          mask_name, mask->width, mask->height, name, image->width, image->height);
-    else
-      g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-                  _("“%s” is %u×%u, but its mask is %u×%u; they must be of one size"), name,
-                  image->width, image->height, mask->width, mask->height);
-    return FALSE;
-  }
+static EspExample *new_example(const char *path, EspImage *image, EspImage *mask) {
   EspExample *example = g_new(EspExample, 1);
   *example = (EspExample){g_strdup(path), esp_image_ref(image), esp_image_ref(mask)};
   if (mask->objects) {
     example->objects = example->mask;
     example->mask = esp_instances_to_mask(mask);
   }
-  g_ptr_array_add(dataset->examples, example);
-  dataset->classes = MAX(dataset->classes, example->mask->classes);
-  return TRUE;
+  return example;
 }
 
 gboolean esp_dataset_add(EspDataset *dataset, const char *path, EspImage *image, EspImage *mask,
                          GError **error) {
-  return add_example(dataset, path, image, NULL, mask, error);
+  if (image->width != mask->width || image->height != mask->height) {
+    g_autofree char *name = g_filename_display_name(path);
+    g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+                _("“%s” is %u×%u, but its mask is %u×%u; they must be of one size"), name,
+                image->width, image->height, mask->width, mask->height);
+    return FALSE;
+  }
+  EspExample *example = new_example(path, image, mask);
+  g_ptr_array_add(dataset->examples, example);
+  dataset->classes = MAX(dataset->classes, example->mask->classes);
+  dataset->numbered |= mask->objects;
+  return TRUE;
+}
+
+static void number_parts(EspExample *example) {
+  if (example->objects != NULL)
+    return;
+  g_autoptr(EspImage) classes = example->mask;
+  example->objects = esp_instances_number(classes);
+  example->mask = esp_instances_to_mask(classes);
+}
+
+EspExample *esp_dataset_fetch(const EspDataset *dataset, guint index, GError **error) {
+  const EspExample *held = dataset->examples->pdata[index];
+  if (dataset->stream == NULL) {
+    EspExample *copy = new_example(held->path, held->image, held->mask);
+    copy->objects = held->objects != NULL ? esp_image_ref(held->objects) : NULL;
+    return copy;
+  }
+  g_autoptr(EspImage) mask = esp_source_read_mask(dataset->stream, index, NULL, error);
+  if (mask == NULL)
+    return NULL;
+  g_autoptr(EspImage) image =
+      esp_source_read_image(dataset->stream, index, mask->width, mask->height, error);
+  EspExample *example = image != NULL ? new_example(held->path, image, mask) : NULL;
+  if (example != NULL && dataset->streams_objects)
+    number_parts(example);
+  return example;
+}
+
+static gboolean continues_image(const EspDataset *dataset, guint index) {
+  const EspImage *image = ((const EspExample *)dataset->examples->pdata[index])->image;
+  return index > 0 && image != NULL &&
+         esp_image_is_sibling(image,
+                              ((const EspExample *)dataset->examples->pdata[index - 1])->image);
+}
+
+guint esp_dataset_count_images(const EspDataset *dataset) {
+  guint count = 0;
+  for (guint i = 0; i < dataset->examples->len; i++)
+    count += !continues_image(dataset, i);
+  return count;
+}
+
+guint *esp_dataset_number_images(const EspDataset *dataset) {
+  guint *numbers = g_new0(guint, dataset->examples->len);
+  for (guint i = 1; i < dataset->examples->len; i++)
+    numbers[i] = numbers[i - 1] + !continues_image(dataset, i);
+  return numbers;
 }
 
 void esp_dataset_use_objects(EspDataset *dataset) {
-  gboolean plain = FALSE;
-  for (guint i = 0; i < dataset->examples->len; i++) {
-    EspExample *example = dataset->examples->pdata[i];
-    if (example->objects != NULL)
-      continue;
-    g_autoptr(EspImage) classes = example->mask;
-    example->objects = esp_instances_number(classes);
-    example->mask = esp_instances_to_mask(classes);
-    plain = TRUE;
+  for (guint i = 0; dataset->stream == NULL && i < dataset->examples->len; i++)
+    number_parts(dataset->examples->pdata[i]);
+  dataset->streams_objects = TRUE;
+  for (guint label = 2; label < dataset->classes; label++) {
+    dataset->census.classes[1] += dataset->census.classes[label];
+    dataset->census.classes[label] = 0;
   }
   dataset->classes = 2;
-  if (plain)
+  if (!dataset->numbered)
     g_ptr_array_add(dataset->notes,
                     g_strdup(_("The masks do not number their objects, so each connected part of a "
                                "class is one object.")));
 }
 
 void esp_dataset_invert(EspDataset *dataset) {
-  for (guint i = 0; i < dataset->examples->len; i++) {
-    const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
-    for (gsize k = 0; k < esp_image_area(mask); k++)
-      if (mask->pixels[k] == 0.0f || mask->pixels[k] == 1.0f)
-        mask->pixels[k] = 1.0f - mask->pixels[k];
-  }
+  if (dataset->stream != NULL)
+    dataset->stream->invert = !dataset->stream->invert;
+  else
+    for (guint i = 0; i < dataset->examples->len; i++)
+      esp_source_invert_mask(((const EspExample *)dataset->examples->pdata[i])->mask);
+  const guint64 background = dataset->census.classes[0];
+  dataset->census.classes[0] = dataset->census.classes[1];
+  dataset->census.classes[1] = background;
   dataset->inverted = TRUE;
   g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
 }
 
-void esp_dataset_note_foreground(EspDataset *dataset, const char *advice) {
-  guint64 pixels[ESP_MAX_CLASSES] = {0};
-  guint64 area = 0;
+static EspCensus count_examples(const EspDataset *dataset) {
+  EspCensus census = {.images = dataset->examples->len};
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspImage *mask = ((const EspExample *)dataset->examples->pdata[i])->mask;
-    area += esp_image_area(mask);
+    census.pixels += esp_image_area(mask);
     for (gsize k = 0; k < esp_image_area(mask); k++)
-      if (mask->pixels[k] > 0.0f)
-        pixels[(guint)mask->pixels[k]]++;
+      if (mask->pixels[k] != ESP_UNLABELLED)
+        census.classes[(guint)mask->pixels[k]]++;
   }
+  return census;
+}
+
+void esp_dataset_note_foreground(EspDataset *dataset, const char *advice) {
+  const EspCensus census = dataset->census.images > 0 ? dataset->census : count_examples(dataset);
   dataset->foreground = 0;
   for (guint label = 1; label < dataset->classes; label++) {
-    const double share = (double)pixels[label] / (double)MAX(area, 1);
+    const double share = (double)census.classes[label] / (double)MAX(census.pixels, 1);
     dataset->foreground += share;
     if (share <= 0.5)
       continue;
@@ -269,33 +312,31 @@ static GPtrArray *find_partners(GStrv images, GStrv masks, gboolean one_mask_fil
 }
 
 static gboolean load_pairs(EspDataset *dataset, GStrv images, const GPtrArray *partners,
-                           gboolean objects, GCancellable *cancellable, GError **error) {
-  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+                           const EspDatasetOptions *options, GError **error) {
+  g_autoptr(EspSource) source = esp_source_new();
   for (guint i = 0; i < partners->len; i++)
     if (partners->pdata[i] != NULL)
-      g_strv_builder_add(builder, partners->pdata[i]);
-  g_auto(GStrv) mask_files = g_strv_builder_end(builder);
-  g_autoptr(GPtrArray) masks = (objects ? esp_instances_load : esp_masks_load)(
-      (const char *const *)mask_files, &dataset->reading, error);
-  if (masks == NULL)
+      esp_source_add(source, images[i], partners->pdata[i]);
+  if (!esp_source_survey(source, options->objects, &options->loading, error))
     return FALSE;
+  dataset->reading = g_strdup(source->reading);
+  dataset->numbered = source->reader == NULL;
   g_ptr_array_add(dataset->notes, g_strdup(dataset->reading));
-
-  for (guint i = 0; i < partners->len; i++) {
-    if (partners->pdata[i] == NULL)
-      continue;
-    if (g_cancellable_set_error_if_cancelled(cancellable, error))
-      return FALSE;
-    g_autoptr(EspImage) image = esp_image_load(images[i], error);
-    if (image == NULL || !add_example(dataset, images[i], image, partners->pdata[i],
-                                      masks->pdata[dataset->examples->len], error))
-      return FALSE;
+  if (!options->streamed)
+    return esp_sample_take(dataset, source,
+                           options->budget > 0 ? options->budget : ESP_SAMPLE_PIXELS,
+                           &options->loading, error);
+  for (guint i = 0; i < source->images->len; i++) {
+    EspExample *example = g_new0(EspExample, 1);
+    example->path = g_strdup(source->images->pdata[i]);
+    g_ptr_array_add(dataset->examples, example);
   }
-  return TRUE;
+  dataset->stream = g_steal_pointer(&source);
+  return esp_sample_count(dataset, dataset->stream, &options->loading, error);
 }
 
-static EspDataset *load(const char *const *images, const char *masks, gboolean objects,
-                        GCancellable *cancellable, GError **error) {
+EspDataset *esp_dataset_open(const char *const *images, const char *masks,
+                             const EspDatasetOptions *options, GError **error) {
   g_return_val_if_fail(images[0] != NULL, NULL);
   g_auto(GStrv) image_files = esp_files_expand(images, error);
   if (image_files == NULL)
@@ -307,9 +348,9 @@ static EspDataset *load(const char *const *images, const char *masks, gboolean o
   g_autoptr(GPtrArray) partners =
       find_partners(image_files, mask_files, !g_file_test(masks, G_FILE_TEST_IS_DIR), error);
   g_autoptr(EspDataset) dataset = esp_dataset_new();
-  if (partners == NULL || !load_pairs(dataset, image_files, partners, objects, cancellable, error))
+  if (partners == NULL || !load_pairs(dataset, image_files, partners, options, error))
     return NULL;
-  if (dataset->examples->len == 0) {
+  if (dataset->examples->len == 0 && dataset->census.images == 0) {
     g_autofree char *folder = g_filename_display_name(masks);
     g_autofree char *image = g_filename_display_basename(image_files[0]);
     g_autofree char *mask = g_filename_display_basename(mask_files[0]);
@@ -325,10 +366,5 @@ static EspDataset *load(const char *const *images, const char *masks, gboolean o
 
 EspDataset *esp_dataset_load(const char *const *images, const char *masks,
                              GCancellable *cancellable, GError **error) {
-  return load(images, masks, FALSE, cancellable, error);
-}
-
-EspDataset *esp_dataset_load_objects(const char *const *images, const char *labels,
-                                     GCancellable *cancellable, GError **error) {
-  return load(images, labels, TRUE, cancellable, error);
+  return esp_dataset_open(images, masks, &(EspDatasetOptions){.loading = {cancellable}}, error);
 }

@@ -15,13 +15,14 @@ typedef struct {
 
 /* The examples that are `inside` the fold, or the others. */
 static EspDataset *select_examples(const EspDataset *dataset, const Fold *fold, gboolean inside) {
-  g_autofree guint *places =
-      esp_shuffle(dataset->examples->len, &(EspRandom){esp_hash_word(G_MAXUINT, fold->seed)});
+  g_autofree guint *places = esp_shuffle(esp_dataset_count_images(dataset),
+                                         &(EspRandom){esp_hash_word(G_MAXUINT, fold->seed)});
+  g_autofree guint *images = esp_dataset_number_images(dataset);
   EspDataset *part = esp_dataset_new();
   part->classes = dataset->classes;
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
-    if ((places[i] % fold->count == fold->index) == inside)
+    if ((places[images[i]] % fold->count == fold->index) == inside)
       esp_dataset_add(part, example->path, example->image,
                       example->objects != NULL ? example->objects : example->mask, NULL);
   }
@@ -29,7 +30,7 @@ static EspDataset *select_examples(const EspDataset *dataset, const Fold *fold, 
 }
 
 gboolean esp_folds_check(const EspDataset *dataset, guint folds, guint64 seed, GError **error) {
-  const guint images = dataset->examples->len;
+  const guint images = esp_dataset_count_images(dataset);
   if (images < 2) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_DATA,
                         _("Cross-validation needs at least two images with masks"));

@@ -58,7 +58,7 @@ EspProvenance *esp_provenance_new(const EspSearch *search, gboolean stopped) {
   EspProvenance *provenance = g_atomic_rc_box_new(EspProvenance);
   *provenance = (EspProvenance){
       .options = copy_options(search),
-      .images = search->dataset->examples->len,
+      .images = esp_dataset_count_images(search->dataset),
       .evaluations = state->evaluations,
       .stopped = stopped,
       .steered = state->datasets > 0 || search->drew_starred,

@@ -155,10 +155,15 @@ GPtrArray *esp_score_graphs(EspRunner *runner, const EspGraph *const *graphs, gu
     g_ptr_array_add(scores, score);
   }
   for (guint i = 0; i < dataset->examples->len; i++) {
-    const EspExample *example = dataset->examples->pdata[i];
+    g_autoptr(EspExample) example = esp_dataset_fetch(dataset, i, error);
+    if (example == NULL)
+      return NULL;
     for (guint g = 0; g < count; g++)
       if (!add_example(scores->pdata[g], runner, outputs[g], example, cancellable, error))
         return NULL;
+    /* An image that is read anew never meets its cached results again. */
+    if (dataset->stream != NULL)
+      esp_runner_forget(runner, TRUE);
     if (func != NULL)
       func(i + 1, dataset->examples->len, user_data);
   }

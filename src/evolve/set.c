@@ -24,6 +24,7 @@ void esp_set_add(EspSet *set, EspImage *image, EspImage *mask) {
   esp_stack_append(set->images, image);
   esp_stack_append(set->masks, mask);
   count_classes(mask, set->pixels);
+  set->cropped |= image->cut_from != 0;
 }
 
 void esp_set_free(EspSet *set) {
@@ -78,20 +79,38 @@ static gboolean can_spare(const EspSet *all, const guint64 *held) {
   return foreground > 0;
 }
 
+/* Where each group of images starts, and then where the last ends. The crops of one image are a
+ * group, if that leaves enough groups. */
+static GArray *find_groups(const EspSet *all) {
+  const guint count = all->images->shape.images;
+  guint originals = 0;
+  for (guint i = 0; i < count; i++)
+    originals += i == 0 || !esp_image_is_sibling(get_image(all, i), get_image(all, i - 1));
+  GArray *starts = g_array_new(FALSE, FALSE, sizeof(guint));
+  for (guint i = 0; i <= count; i++)
+    if (i == 0 || i == count || originals < FEWEST_IMAGES_TO_HOLD_ONE_OUT ||
+        !esp_image_is_sibling(get_image(all, i), get_image(all, i - 1)))
+      g_array_append_val(starts, i);
+  return starts;
+}
+
 static gboolean hold_out_images(const EspSet *all, EspRandom *random, EspSet *training,
                                 EspSet *validation) {
-  const guint count = all->images->shape.images;
-  const guint wanted = count >= FEWEST_IMAGES_TO_HOLD_ONE_OUT ? MAX(count / HELD_OUT_ONE_IN, 1) : 0;
+  g_autoptr(GArray) starts = find_groups(all);
+  const guint count = starts->len - 1;
+  guint wanted = count >= FEWEST_IMAGES_TO_HOLD_ONE_OUT ? MAX(count / HELD_OUT_ONE_IN, 1) : 0;
   g_autofree guint *order = esp_shuffle(count, random);
   for (guint i = 0; i < count; i++) {
+    const guint first = g_array_index(starts, guint, order[i]);
+    const guint end = g_array_index(starts, guint, order[i] + 1);
     guint64 held[ESP_MAX_CLASSES];
     memcpy(held, validation->pixels, sizeof held);
-    gboolean hold = validation->images->shape.images < wanted;
-    if (hold) {
-      count_classes(get_mask(all, order[i]), held);
-      hold = can_spare(all, held);
-    }
-    esp_set_add(hold ? validation : training, get_image(all, order[i]), get_mask(all, order[i]));
+    for (guint k = first; wanted > 0 && k < end; k++)
+      count_classes(get_mask(all, k), held);
+    const gboolean hold = wanted > 0 && can_spare(all, held);
+    wanted -= hold;
+    for (guint k = first; k < end; k++)
+      esp_set_add(hold ? validation : training, get_image(all, k), get_mask(all, k));
   }
   return validation->images->shape.images > 0;
 }

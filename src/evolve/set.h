@@ -23,6 +23,7 @@ EspSet *esp_set_from_dataset(const EspDataset *dataset);
 guint *esp_shuffle(guint count, EspRandom *random);
 
 /* Holds out about a fifth of `all`: whole images if there are four or more, else stripes of each.
+ * Crops of one image stay together if they are of four or more, and else count as images.
  * Training keeps at least half of every class; where no division allows that, both get all. */
 void esp_set_hold_out(const EspSet *all, EspRandom *random, EspSet **training, EspSet **validation);
 

@@ -136,8 +136,9 @@ void esp_showcase_remember(EspSearch *search, EspCandidate *candidate) {
 }
 
 /* Scores examples from `first` on, as many as may be on the device at once. Returns the index of
- * the next, or 0 on failure. */
-static guint score_some_images(const EspSearch *search, guint first, GHashTable *scores) {
+ * the next, or 0 on failure. `pooled` sums the crops of the image that is being scored. */
+static guint score_some_images(const EspSearch *search, guint first, EspConfusion *pooled,
+                               GHashTable *scores) {
   const GPtrArray *examples = search->dataset->examples;
   g_autoptr(EspSet) set = esp_set_new(search->dataset->classes);
   guint end = first;
@@ -150,9 +151,12 @@ static guint score_some_images(const EspSearch *search, guint first, GHashTable 
                         NULL))
     return 0;
   for (guint i = first; i < end; i++) {
-    const double dice = esp_confusion_measure(&confusions[i - first]).dice;
-    g_hash_table_insert(scores, g_strdup(((const EspExample *)examples->pdata[i])->path),
-                        g_memdup2(&dice, sizeof dice));
+    const char *path = ((const EspExample *)examples->pdata[i])->path;
+    if (!g_hash_table_contains(scores, path))
+      *pooled = (EspConfusion){0};
+    esp_confusion_merge(pooled, &confusions[i - first]);
+    const double dice = esp_confusion_measure(pooled).dice;
+    g_hash_table_insert(scores, g_strdup(path), g_memdup2(&dice, sizeof dice));
   }
   return end;
 }
@@ -166,9 +170,10 @@ void esp_showcase_score_images(EspSearch *search, gboolean at_once) {
       !begin_chore(search, &search->image_dice))
     return;
   g_autoptr(GHashTable) scores = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+  EspConfusion pooled = {0};
   guint next = 0;
   do
-    next = score_some_images(search, next, scores);
+    next = score_some_images(search, next, &pooled, scores);
   while (next > 0 && next < search->dataset->examples->len);
   if (next > 0) {
     g_clear_pointer(&search->state->image_dice, g_hash_table_unref);

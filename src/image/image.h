@@ -34,8 +34,9 @@ typedef struct {
   /* The sample to show as white: 1, unless the file's numbers fill only a part of its range, as 12
    * bits in 16 do, or are floats far above 1. It changes no result. */
   float white;
-  guint64 serial; /* unique in the process */
-  float *pixels;  /* one plane after another, rows without padding */
+  guint64 serial;   /* unique in the process */
+  guint64 cut_from; /* in a sample: the serial of the image that this is a crop of, or 0 */
+  float *pixels;    /* one plane after another, rows without padding */
 } EspImage;
 
 /* A black picture of depth 8. The size must have passed esp_image_check_size(). */
@@ -56,6 +57,11 @@ void esp_image_intercept_size(guint64 *pixels);
 
 static inline gsize esp_image_area(const EspImage *image) {
   return (gsize)image->width * image->height;
+}
+
+/* Whether both are crops of one image. */
+static inline gboolean esp_image_is_sibling(const EspImage *image, const EspImage *other) {
+  return image->cut_from != 0 && image->cut_from == other->cut_from;
 }
 
 static inline float *esp_image_plane(const EspImage *image, guint channel) {

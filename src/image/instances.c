@@ -185,9 +185,15 @@ static EspImage *read_file(const char *path, Census *census, GError **error) {
                 _("“%s” has too many objects to number; check that it is not a photograph"), name);
     return NULL;
   }
-  census->lossy |= raster->lossy;
-  take_census(census, values, labels);
+  if (census != NULL) {
+    census->lossy |= raster->lossy;
+    take_census(census, values, labels);
+  }
   return g_steal_pointer(&labels);
+}
+
+EspImage *esp_instances_read(const char *path, GError **error) {
+  return read_file(path, NULL, error);
 }
 
 static char *describe(const Census *census) {
@@ -204,21 +210,38 @@ static char *describe(const Census *census) {
   return g_strjoin(" ", first, repeated > 0 ? second : NULL, NULL);
 }
 
-GPtrArray *esp_instances_load(const char *const *paths, char **reading, GError **error) {
-  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
+gboolean esp_instances_survey(const char *const *paths, const EspLoading *loading, char **reading,
+                              GError **error) {
+  const guint count = g_strv_length((GStrv)paths);
   Census census = {0};
-  for (guint i = 0; paths[i] != NULL && !census.lossy; i++) {
-    EspImage *labels = read_file(paths[i], &census, error);
+  for (guint i = 0; i < count && !census.lossy; i++) {
+    if (!esp_loading_step(loading, _("Reading the labels"), i, count, error))
+      return FALSE;
+    g_autoptr(EspImage) labels = read_file(paths[i], &census, error);
+    if (labels == NULL)
+      return FALSE;
+  }
+  /* Soft edges, compression and photographs fall apart into specks. */
+  const gboolean plain =
+      !census.several_values || census.lossy || 2 * census.specks > census.objects;
+  *reading = plain ? NULL : describe(&census);
+  return TRUE;
+}
+
+GPtrArray *esp_instances_load(const char *const *paths, char **reading, GError **error) {
+  g_autofree char *sentence = NULL;
+  if (!esp_instances_survey(paths, &(EspLoading){0}, &sentence, error))
+    return NULL;
+  if (sentence == NULL)
+    return esp_masks_load(paths, reading, error);
+  g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
+  for (; *paths != NULL; paths++) {
+    EspImage *labels = esp_instances_read(*paths, error);
     if (labels == NULL)
       return NULL;
     g_ptr_array_add(files, labels);
   }
-  /* Soft edges, compression and photographs fall apart into specks. */
-  if (!census.several_values || census.lossy || 2 * census.specks > census.objects) {
-    g_ptr_array_set_size(files, 0);
-    return esp_masks_load(paths, reading, error);
-  }
   if (reading != NULL)
-    *reading = describe(&census);
+    *reading = g_steal_pointer(&sentence);
   return g_steal_pointer(&files);
 }

@@ -3,10 +3,13 @@
 
 #include <gio/gio.h>
 
-/* Any member may be NULL. `func` is called on the reading thread, and `task` is text to show. */
+/* Called on the reading thread. `task` is text to show. */
+typedef void (*EspLoadingFunc)(const char *task, guint done, guint total, gpointer user_data);
+
+/* Any member may be NULL. */
 typedef struct {
   GCancellable *cancellable;
-  void (*func)(const char *task, guint done, guint total, gpointer user_data);
+  EspLoadingFunc func;
   gpointer user_data;
 } EspLoading;
 

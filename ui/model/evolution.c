@@ -97,14 +97,23 @@ static void post_state(const EspEvolveState *state, gpointer user_data) {
   g_mutex_unlock(&mailbox->lock);
 }
 
+/* Takes over `text`. */
+static void post_text(Mailbox *mailbox, char *text) {
+  g_mutex_lock(&mailbox->lock);
+  g_free(mailbox->notes);
+  mailbox->notes = text;
+  g_mutex_unlock(&mailbox->lock);
+}
+
+static void post_loading(const char *task, guint done, guint total, gpointer mailbox) {
+  post_text(mailbox, g_strdup_printf(_("%s: %u of %u"), task, done, total));
+}
+
 static void post_notes(Mailbox *mailbox, const GPtrArray *notes) {
   GString *text = g_string_new(NULL);
   for (guint i = 0; i < notes->len; i++)
     g_string_append_printf(text, "%s%s", i > 0 ? "\n" : "", (const char *)notes->pdata[i]);
-  g_mutex_lock(&mailbox->lock);
-  g_free(mailbox->notes);
-  mailbox->notes = g_string_free(text, FALSE);
-  g_mutex_unlock(&mailbox->lock);
+  post_text(mailbox, g_string_free(text, FALSE));
 }
 
 static EspDataset *load_dataset(const Job *job, GCancellable *cancellable, GError **error) {
@@ -118,7 +127,10 @@ static EspDataset *load_dataset(const Job *job, GCancellable *cancellable, GErro
 }
 
 static void run_search(const Job *job, GCancellable *cancellable, GError **error) {
+  esp_mask_source_watch(job->masks, post_loading, job->mailbox);
   g_autoptr(EspDataset) dataset = load_dataset(job, cancellable, error);
+  if (dataset == NULL)
+    post_text(job->mailbox, g_strdup(""));
   g_autoptr(EspRunner) runner = dataset != NULL ? esp_runner_new(job->device, error) : NULL;
   if (runner == NULL)
     return;

@@ -4,6 +4,7 @@
 #include <stdint.h>
 
 #include "errors.h"
+#include "evolve/sample.h"
 #include "image/files.h"
 #include "image/instances.h"
 #include "image/mask.h"
@@ -35,6 +36,9 @@ struct EspMaskSource {
   char *masks;
   gboolean invert;
   GHashTable *strokes;
+  guint64 budget;
+  EspLoadingFunc func;
+  gpointer user_data;
 };
 
 static void entry_free(gpointer data) {
@@ -79,8 +83,12 @@ static void copy_strokes(gpointer path, gpointer map, gpointer table) {
 EspMaskSource *esp_mask_source_new(EspMaskCache *cache, const char *const *images,
                                    const char *masks, gboolean invert, GHashTable *strokes) {
   EspMaskSource *source = g_new(EspMaskSource, 1);
-  *source = (EspMaskSource){g_atomic_rc_box_acquire(cache), g_strdupv((GStrv)images),
-                            g_strdup(masks), invert, new_map_table()};
+  *source = (EspMaskSource){g_atomic_rc_box_acquire(cache),
+                            g_strdupv((GStrv)images),
+                            g_strdup(masks),
+                            invert,
+                            new_map_table(),
+                            ESP_SAMPLE_PIXELS};
   g_hash_table_foreach(strokes, copy_strokes, source->strokes);
   return source;
 }
@@ -91,6 +99,15 @@ void esp_mask_source_free(EspMaskSource *source) {
   g_free(source->masks);
   g_hash_table_unref(source->strokes);
   g_free(source);
+}
+
+void esp_mask_source_set_budget(EspMaskSource *source, guint64 pixels) {
+  source->budget = pixels;
+}
+
+void esp_mask_source_watch(EspMaskSource *source, EspLoadingFunc func, gpointer user_data) {
+  source->func = func;
+  source->user_data = user_data;
 }
 
 static char *stamp_files(const GPtrArray *paths) {
@@ -201,31 +218,71 @@ static gboolean add_example(const EspMaskSource *source, const char *image, cons
          esp_dataset_add(dataset, image, entry->image, entry->mask, error);
 }
 
-EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
-                                 GError **error) {
-  g_autoptr(GPtrArray) pairs =
-      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+static gboolean read_strokes(const char *image, EspImage **strokes, gconstpointer source,
+                             GError **error) {
+  g_autofree char *stamp = stamp_strokes(source, image);
+  *strokes = stamp != NULL ? lay_strokes(source, image, NULL, error) : NULL;
+  return stamp == NULL || *strokes != NULL;
+}
+
+/* The images that have a mask or strokes. It borrows `source`. */
+static EspSource *list_labelled(const EspMaskSource *source, const GPtrArray *pairs,
+                                GError **error) {
+  g_autoptr(EspSource) files = esp_source_new();
+  files->invert = source->invert;
+  files->read_strokes = read_strokes;
+  files->user_data = source;
+  for (guint i = 0; i < pairs->len; i++) {
+    g_autofree char *strokes = stamp_strokes(source, source->images[i]);
+    if (pairs->pdata[i] != NULL || strokes != NULL)
+      esp_source_add(files, source->images[i], pairs->pdata[i]);
+  }
+  if (files->images->len > 0)
+    return g_steal_pointer(&files);
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_DATA,
+                      _("No image has a mask or strokes. Paint a few, or choose a folder of "
+                        "masks that are named like the images"));
+  return NULL;
+}
+
+/* `reading` is NULL if there are only strokes. */
+static void add_notes(EspDataset *dataset, const char *reading, gboolean invert) {
+  if (reading == NULL)
+    return;
+  g_ptr_array_add(dataset->notes, g_strdup(reading));
+  if (invert)
+    g_ptr_array_add(dataset->notes,
+                    g_strdup(dataset->numbered ? _("Numbered objects are not inverted.")
+                                               : _("The masks are then inverted.")));
+  if (!dataset->numbered)
+    esp_dataset_note_foreground(
+        dataset, _("If that is wrong, flip Invert Masks, under Pairs, Leftovers and Inversion."));
+}
+
+static EspDataset *load_sample(const EspMaskSource *source, EspSource *files, gboolean objects,
+                               GCancellable *cancellable, GError **error) {
+  const EspLoading loading = {cancellable, source->func, source->user_data};
+  g_autoptr(EspDataset) dataset = esp_dataset_new();
+  if (!esp_source_survey(files, objects, &loading, error) ||
+      !esp_sample_take(dataset, files, source->budget, &loading, error))
+    return NULL;
+  add_notes(dataset, files->reading, source->invert);
+  if (objects)
+    esp_dataset_use_objects(dataset);
+  return g_steal_pointer(&dataset);
+}
+
+static EspDataset *load_all(const EspMaskSource *source, const GPtrArray *pairs,
+                            GCancellable *cancellable, GError **error) {
   G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&source->cache->lock);
-  if (pairs == NULL || !read_files(source->cache, pairs, error))
+  if (!read_files(source->cache, pairs, error))
     return NULL;
   g_autoptr(EspDataset) dataset = esp_dataset_new();
   for (guint i = 0; i < pairs->len; i++)
     if (g_cancellable_set_error_if_cancelled(cancellable, error) ||
         !add_example(source, source->images[i], pairs->pdata[i], dataset, error))
       return NULL;
-  if (dataset->examples->len == 0) {
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_DATA,
-                        _("No image has a mask or strokes. Paint a few, or choose a folder of "
-                          "masks that are named like the images"));
-    return NULL;
-  }
-  if (source->cache->reading != NULL) {
-    g_ptr_array_add(dataset->notes, g_strdup(source->cache->reading));
-    if (source->invert)
-      g_ptr_array_add(dataset->notes, g_strdup(_("The masks are then inverted.")));
-    esp_dataset_note_foreground(
-        dataset, _("If that is wrong, flip Invert Masks, under Pairs, Leftovers and Inversion."));
-  }
+  add_notes(dataset, source->cache->reading, source->invert);
   return g_steal_pointer(&dataset);
 }
 
@@ -251,19 +308,15 @@ static gboolean add_objects(const EspMaskSource *source, const char *image, EspI
          esp_dataset_add(dataset, image, entry->image, objects, error);
 }
 
-EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellable *cancellable,
-                                         GError **error) {
-  g_autoptr(GPtrArray) pairs =
-      esp_label_files_pair((const char *const *)source->images, source->masks, error);
-  if (pairs == NULL)
-    return NULL;
+static EspDataset *load_all_objects(const EspMaskSource *source, const GPtrArray *pairs,
+                                    GCancellable *cancellable, GError **error) {
   g_auto(GStrv) paths = list_masks(pairs);
   g_autofree char *reading = NULL;
   g_autoptr(GPtrArray) files = esp_instances_load((const char *const *)paths, &reading, error);
   if (files == NULL)
     return NULL;
   if (files->len == 0 || !((const EspImage *)files->pdata[0])->objects) {
-    EspDataset *plain = esp_mask_source_load(source, cancellable, error);
+    EspDataset *plain = load_all(source, pairs, cancellable, error);
     if (plain != NULL)
       esp_dataset_use_objects(plain);
     return plain;
@@ -274,22 +327,47 @@ EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellab
         !add_objects(source, source->images[i],
                      pairs->pdata[i] != NULL ? files->pdata[next++] : NULL, dataset, error))
       return NULL;
-  g_ptr_array_add(dataset->notes, g_steal_pointer(&reading));
-  if (source->invert)
-    g_ptr_array_add(dataset->notes, g_strdup(_("Numbered objects are not inverted.")));
+  add_notes(dataset, reading, source->invert);
   return g_steal_pointer(&dataset);
 }
 
-static gboolean export_mask(const EspExample *example, const char *folder, GError **error) {
-  g_autofree char *name = esp_label_files_name(example->path);
+static EspDataset *load(const EspMaskSource *source, gboolean objects, GCancellable *cancellable,
+                        GError **error) {
+  g_autoptr(GPtrArray) pairs =
+      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+  g_autoptr(EspSource) files = pairs != NULL ? list_labelled(source, pairs, error) : NULL;
+  if (files == NULL)
+    return NULL;
+  if (esp_source_exceeds(files, source->budget))
+    return load_sample(source, files, objects, cancellable, error);
+  return (objects ? load_all_objects : load_all)(source, pairs, cancellable, error);
+}
+
+EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
+                                 GError **error) {
+  return load(source, FALSE, cancellable, error);
+}
+
+EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellable *cancellable,
+                                         GError **error) {
+  return load(source, TRUE, cancellable, error);
+}
+
+static gboolean export_mask(const EspSource *files, guint index, const char *folder,
+                            GError **error) {
+  const char *image = files->images->pdata[index];
+  g_autofree char *name = esp_label_files_name(image);
   g_autofree char *path = g_build_filename(folder, name, NULL);
   if (g_file_test(path, G_FILE_TEST_EXISTS)) {
-    g_autofree char *shown = g_filename_display_basename(example->path);
+    g_autofree char *shown = g_filename_display_basename(image);
     g_set_error(error, ESP_ERROR, ESP_ERROR_DATA, _("Two images are named “%s”; rename one"),
                 shown);
     return FALSE;
   }
-  g_autoptr(EspClassMap) map = esp_class_map_from_labels(example->mask);
+  g_autoptr(EspImage) mask = esp_source_read_mask(files, index, NULL, error);
+  if (mask == NULL || !esp_source_check_image(files, index, mask, error))
+    return FALSE;
+  g_autoptr(EspClassMap) map = esp_class_map_from_labels(mask);
   return esp_class_map_save(map, path, error);
 }
 
@@ -303,11 +381,15 @@ gboolean esp_mask_source_export(const EspMaskSource *source, const char *folder,
                 _("“%s” already holds images; choose an empty folder"), name);
     return FALSE;
   }
-  g_autoptr(EspDataset) dataset = esp_mask_source_load(source, NULL, error);
-  for (guint i = 0; dataset != NULL && i < dataset->examples->len; i++)
-    if (!export_mask(dataset->examples->pdata[i], folder, error))
+  g_autoptr(GPtrArray) pairs =
+      esp_label_files_pair((const char *const *)source->images, source->masks, error);
+  g_autoptr(EspSource) files = pairs != NULL ? list_labelled(source, pairs, error) : NULL;
+  if (files == NULL || !esp_source_survey(files, FALSE, &(EspLoading){0}, error))
+    return FALSE;
+  for (guint i = 0; i < files->images->len; i++)
+    if (!export_mask(files, i, folder, error))
       return FALSE;
-  return dataset != NULL;
+  return TRUE;
 }
 
 static EspClassMap *recall_mask(EspMaskCache *cache, const GPtrArray *pairs, const char *path) {
@@ -333,6 +415,7 @@ EspClassMap *esp_mask_source_read_mask(const EspMaskSource *source, const char *
   EspClassMap *known = recall_mask(source->cache, pairs, paths[0]);
   if (known != NULL)
     return known;
-  g_autoptr(GPtrArray) masks = esp_masks_load(paths, NULL, error);
-  return masks != NULL ? esp_class_map_from_labels(masks->pdata[0]) : NULL;
+  g_autoptr(EspMaskReader) reader = esp_mask_reader_new(paths, &(EspLoading){0}, error);
+  g_autoptr(EspImage) mask = reader != NULL ? esp_mask_reader_read(reader, paths[0], error) : NULL;
+  return mask != NULL ? esp_class_map_from_labels(mask) : NULL;
 }

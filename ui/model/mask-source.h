@@ -19,8 +19,15 @@ EspMaskSource *esp_mask_source_new(EspMaskCache *cache, const char *const *image
                                    const char *masks, gboolean invert, GHashTable *strokes);
 void esp_mask_source_free(EspMaskSource *source);
 
+/* For the loads that follow: the most pixels to keep, in place of ESP_SAMPLE_PIXELS. */
+void esp_mask_source_set_budget(EspMaskSource *source, guint64 pixels);
+
+/* For the loads that follow: whom to tell how far a sample is. */
+void esp_mask_source_watch(EspMaskSource *source, EspLoadingFunc func, gpointer user_data);
+
 /* The images that have a mask or strokes; finding none is an error. Whatever has not changed since
- * the last load is the same EspImage again, and is not read anew. */
+ * the last load is the same EspImage again, and is not read anew. Over the budget, it is a
+ * sample instead, which favours the strokes and is always read anew. */
 EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *cancellable,
                                  GError **error);
 
@@ -29,7 +36,7 @@ EspDataset *esp_mask_source_load(const EspMaskSource *source, GCancellable *canc
 EspDataset *esp_mask_source_load_objects(const EspMaskSource *source, GCancellable *cancellable,
                                          GError **error);
 
-/* Writes what esp_mask_source_load() gives as partial masks, into a folder that holds no images. */
+/* Writes all masks, with their strokes, as partial masks, into a folder that holds no images. */
 gboolean esp_mask_source_export(const EspMaskSource *source, const char *folder, GError **error);
 
 /* One image's mask file, not inverted; or NULL without an error if it has none. */
