@@ -65,6 +65,36 @@ static char *join_notes(EspLibrary *library) {
   return g_strjoinv(" ", (GStrv)dataset->notes->pdata);
 }
 
+/* Whichever corner a stroke is in, a sample of a twentieth of the pixels has it. */
+static void check_sample(EspLibrary *library) {
+  g_autoptr(EspMaskSource) all = esp_library_snapshot_masks(library);
+  g_autoptr(EspDataset) whole = esp_mask_source_load(all, NULL, NULL);
+  const EspExample *last = whole->examples->pdata[PAGES - 1];
+  const gsize area = esp_image_area(last->image);
+  EspMaskCache *cache = esp_mask_cache_new();
+  for (guint corner = 0; corner < 2; corner++) {
+    g_autoptr(EspClassMap) map = esp_class_map_new(last->image->width, last->image->height);
+    map->pixels[corner * (area - 1)] = 2;
+    g_autoptr(GHashTable) strokes = g_hash_table_new(g_str_hash, g_str_equal);
+    g_hash_table_insert(strokes, last->path, map);
+    g_autoptr(EspMaskSource) source = esp_mask_source_new(
+        cache, (const char *[]){last->path, NULL}, esp_library_get_masks(library), FALSE, strokes);
+    esp_mask_source_set_budget(source, area / 20);
+    g_autoptr(EspDataset) sample = esp_mask_source_load(source, NULL, NULL);
+    g_assert_cmpuint(sample->sample.pixels, <=, area / 20);
+    g_assert_cmpuint(sample->sample.crops, ==, sample->examples->len);
+    guint pixels[3] = {0};
+    for (guint i = 0; i < sample->examples->len; i++) {
+      const EspImage *mask = ((const EspExample *)sample->examples->pdata[i])->mask;
+      for (gsize at = 0; at < esp_image_area(mask); at++)
+        pixels[(guint)mask->pixels[at]]++;
+    }
+    g_assert_true(pixels[0] > 0 && pixels[1] > 0);
+    g_assert_cmpuint(pixels[2], ==, 1);
+  }
+  esp_mask_cache_unref(cache);
+}
+
 static void check_reopening(EspWindow *window) {
   g_autofree char *path = esp_desktop_path("saved.espalier");
   esp_driver_key(window, "ctrl+s");
@@ -102,6 +132,7 @@ static void test_stack(void) {
   g_autofree char *content = join_notes(library);
   g_assert_null(strstr(content, "Warning"));
 
+  check_sample(library);
   check_reopening(window);
   esp_test_window_close(window);
 }
