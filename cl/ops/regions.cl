@@ -183,6 +183,13 @@ INLINE int entry_of(const Work *work, const float label) {
 /* Set in the area of an object that touches the image's border. No area reaches it. */
 #define AT_BORDER (1 << 30)
 
+INLINE void add_run(const Work *work, volatile global int *area, const int start, const int end,
+                    const int y) {
+  atomic_add(area, end - start);
+  if (start == 0 || end == work->width || y == 0 || y == work->height - 1)
+    atomic_or(area, AT_BORDER);
+}
+
 ROW_KERNEL(list_areas) {
   const Work work = FIND_ROWS();
   volatile global int *areas = (volatile global int *)output_plane(&work);
@@ -192,11 +199,8 @@ ROW_KERNEL(list_areas) {
       const float label = row[start];
       for (end = start + 1; end < work.width && row[end] == label;)
         end++;
-      if (label == 0.0f)
-        continue;
-      atomic_add(areas + entry_of(&work, label), end - start);
-      if (start == 0 || end == work.width || y == 0 || y == work.height - 1)
-        atomic_or(areas + entry_of(&work, label), AT_BORDER);
+      if (label != 0.0f)
+        add_run(&work, areas + entry_of(&work, label), start, end, y);
     }
   }
 }
@@ -234,4 +238,32 @@ ROW_KERNEL(look_up_objects) {
       result[at] = entry;
     }
   }
+}
+
+/* The next two know a region by its root, whose place is its entry in the list. Unlike a label,
+ * that is exact however many regions there are. */
+ROW_KERNEL(list_tree_areas) {
+  const Work work = FIND_ROWS();
+  global const int *forest = (global const int *)input_plane(&work, 0);
+  volatile global int *areas = (volatile global int *)output_plane(&work);
+  FOR_EACH_ROW (work, y) {
+    global const int *row = forest + y * work.pitch;
+    for (int start = 0, end = 0; start < work.width; start = end) {
+      const int parent = row[start];
+      for (end = start + 1; end < work.width && row[end] == parent;)
+        end++;
+      if (parent != NO_REGION)
+        add_run(&work, areas + forest[parent], start, end, y);
+    }
+  }
+}
+
+ROW_KERNEL(look_up_trees) {
+  const Work work = FIND_ROWS();
+  global const int *forest = (global const int *)input_plane(&work, 0);
+  global const float *list = input_plane(&work, 1);
+  global float *result = output_plane(&work);
+  FOR_EACH_ROW (work, y)
+    for (int at = y * work.pitch; at < y * work.pitch + work.width; at++)
+      result[at] = forest[at] != NO_REGION ? list[forest[forest[at]]] : 0.0f;
 }

@@ -11,19 +11,17 @@ static void lower_distance(EspCall *call) {
 /* Where the corners of the mask touch, those of the background cannot. */
 static void lower_fill_holes(EspCall *call) {
   EspPlan *plan = call->plan;
-  const EspObjects gaps = esp_step_regions(plan, esp_step_binarise(plan, call->inputs[0], TRUE),
-                                           !esp_corners_touch(&call->values[1]));
-  const EspStep *holes = esp_step_sieve_mask(
-      plan, gaps, (EspSieve){.largest = call->arguments[0], .drop_border = TRUE});
+  const EspStep *holes = esp_step_sieve_regions(
+      plan, esp_step_binarise(plan, call->inputs[0], TRUE), !esp_corners_touch(&call->values[1]),
+      (EspSieve){.largest = call->arguments[0], .drop_border = TRUE});
   call->results[0] = ESP_STEP(plan, &esp_kernel_add,
                               .inputs = {esp_step_binarise(plan, call->inputs[0], FALSE), holes});
 }
 
 static void lower_size_filter(EspCall *call) {
-  const EspObjects objects =
-      esp_step_regions(call->plan, esp_step_binarise(call->plan, call->inputs[0], FALSE),
-                       esp_corners_touch(&call->values[3]));
-  call->results[0] = esp_step_sieve_mask(call->plan, objects, esp_call_get_sieve(call));
+  call->results[0] =
+      esp_step_sieve_regions(call->plan, esp_step_binarise(call->plan, call->inputs[0], FALSE),
+                             esp_corners_touch(&call->values[3]), esp_call_get_sieve(call));
 }
 
 static void lower_skeleton(EspCall *call) {

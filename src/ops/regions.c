@@ -36,15 +36,17 @@ static EspObjects add_stand_in(EspPlan *plan, EspObjects objects, const EspStep 
                                             esp_step_extreme(plan, labels, ESP_EXTREME_MAXIMUM))};
 }
 
-EspObjects esp_step_regions(EspPlan *plan, const EspStep *values, gboolean corners_touch) {
+static const EspStep *grow_forest(EspPlan *plan, const EspStep *values, EspArgument corners) {
   static const EspKernel flatten = {REGIONS, "flatten_runs", ESP_SPREAD_ROWS};
   static const EspKernel join = {REGIONS, "join_runs", ESP_SPREAD_ROWS, .then = &flatten};
   static const EspKernel plant = {REGIONS, "plant_runs", ESP_SPREAD_ROWS, .then = &join};
+  return ESP_STEP(plan, &plant, .inputs = {values}, .arguments = {corners}, .transient = TRUE);
+}
+
+EspObjects esp_step_regions(EspPlan *plan, const EspStep *values, gboolean corners_touch) {
   const EspArgument corners = {corners_touch ? 1 : 0};
-  const EspStep *forest =
-      ESP_STEP(plan, &plant, .inputs = {values}, .arguments = {corners}, .transient = TRUE);
   return add_stand_in(
-      plan, number_trees(plan, forest),
+      plan, number_trees(plan, grow_forest(plan, values, corners)),
       ESP_STEP(plan, &esp_stand_in_regions, .inputs = {values}, .arguments = {corners}));
 }
 
@@ -54,11 +56,10 @@ EspObjects esp_step_objects_of(EspPlan *plan, const EspSignal *labels) {
   return esp_step_regions(plan, labels->steps[0], TRUE);
 }
 
-/* A list with 1 for each object that passes. */
-static const EspStep *judge(EspPlan *plan, EspObjects objects, EspSieve sieve) {
-  static const EspKernel list = {REGIONS, "list_areas", ESP_SPREAD_ROWS, .accumulates = TRUE};
+/* From a list of areas, one with 1 for each object that passes. */
+static const EspStep *judge(EspPlan *plan, const EspStep *areas, EspSieve sieve) {
   static const EspKernel kernel = {REGIONS, "judge_areas"};
-  return ESP_STEP(plan, &kernel, .inputs = {ESP_STEP(plan, &list, .inputs = {objects.labels})},
+  return ESP_STEP(plan, &kernel, .inputs = {areas},
                   .arguments = {sieve.smallest, sieve.largest, {sieve.drop_border ? 1 : 0}},
                   .transient = TRUE);
 }
@@ -76,16 +77,24 @@ static const EspStep *sieve_on_host(EspPlan *plan, EspObjects objects, EspSieve 
           sieve.smallest, sieve.largest, {sieve.drop_border ? 1 : 0}, {numbered ? 1 : 0}});
 }
 
-const EspStep *esp_step_sieve_mask(EspPlan *plan, EspObjects objects, EspSieve sieve) {
-  return esp_plan_add_stand_in(plan, look_up(plan, objects, judge(plan, objects, sieve)),
-                               sieve_on_host(plan, objects, sieve, FALSE));
+const EspStep *esp_step_sieve_regions(EspPlan *plan, const EspStep *values, gboolean corners_touch,
+                                      EspSieve sieve) {
+  static const EspKernel list = {REGIONS, "list_tree_areas", ESP_SPREAD_ROWS, .accumulates = TRUE};
+  static const EspKernel kernel = {REGIONS, "look_up_trees", ESP_SPREAD_ROWS};
+  const EspStep *forest = grow_forest(plan, values, (EspArgument){corners_touch ? 1 : 0});
+  const EspStep *verdicts = judge(plan, ESP_STEP(plan, &list, .inputs = {forest}), sieve);
+  return esp_plan_add_stand_in(
+      plan, ESP_STEP(plan, &kernel, .inputs = {forest, verdicts}),
+      sieve_on_host(plan, esp_step_regions(plan, values, corners_touch), sieve, FALSE));
 }
 
 /* The entries of the list are numbered as if each were an object of one pixel. */
 EspObjects esp_step_sieve(EspPlan *plan, EspObjects objects, EspSieve sieve) {
   static const EspKernel plant = {REGIONS, "plant_pixels"};
+  static const EspKernel list = {REGIONS, "list_areas", ESP_SPREAD_ROWS, .accumulates = TRUE};
+  const EspStep *areas = ESP_STEP(plan, &list, .inputs = {objects.labels});
   const EspObjects entries = number_trees(
-      plan, ESP_STEP(plan, &plant, .inputs = {judge(plan, objects, sieve)}, .transient = TRUE));
+      plan, ESP_STEP(plan, &plant, .inputs = {judge(plan, areas, sieve)}, .transient = TRUE));
   return add_stand_in(plan, (EspObjects){look_up(plan, objects, entries.labels), entries.count},
                       sieve_on_host(plan, objects, sieve, TRUE));
 }

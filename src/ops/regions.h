@@ -31,8 +31,12 @@ typedef struct {
   gboolean drop_border; /* the objects that touch it */
 } EspSieve;
 
-/* The objects that pass `sieve`: as a mask, or numbered anew. */
-const EspStep *esp_step_sieve_mask(EspPlan *plan, EspObjects objects, EspSieve sieve);
+/* A mask of those of esp_step_regions() that pass `sieve`. Unless it is tiled, there may be more
+ * than ESP_MAX_OBJECTS. */
+const EspStep *esp_step_sieve_regions(EspPlan *plan, const EspStep *values, gboolean corners_touch,
+                                      EspSieve sieve);
+
+/* The objects that pass `sieve`, numbered anew. */
 EspObjects esp_step_sieve(EspPlan *plan, EspObjects objects, EspSieve sieve);
 
 /* What a watershed floods: the heights, perhaps upside down, within `mask` unless that is NULL. */

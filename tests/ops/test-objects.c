@@ -186,6 +186,21 @@ static void test_large_object(void) {
                   "1,2460000,2049.5,299.5,0,0,4100,600,-3.25\n");
 }
 
+/* More regions than a float can number. A device that needs tiles for them says so. */
+static void test_countless_regions(void) {
+  g_autoptr(EspImage) board = esp_image_new(5801, 5801, 1);
+  for (gsize at = 0; at < esp_image_area(board); at += 2)
+    board->pixels[at] = 1;
+  g_autoptr(GError) error = NULL;
+  g_autoptr(EspResult) result =
+      try_chain("size-filter smallest=1 largest=1 connectivity=4", board, &error);
+  if (result != NULL)
+    esp_assert_same_pixels(result->image, board);
+  else
+    g_assert_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE);
+  esp_runner_forget(runner, TRUE);
+}
+
 static void test_export_table(void) {
   g_autoptr(EspGraph) graph = parse("components | measure");
   const char *inputs[] = {esp_test_write("=a.pgm", "P2 4 2 1 1 1 0 1 0 0 0 1", -1),
@@ -276,6 +291,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/objects/cancel", test_cancel);
   g_test_add_func("/objects/batch-of-repeating-steps", test_batch_of_repeating_steps);
   g_test_add_func("/objects/large-object", test_large_object);
+  g_test_add_func("/objects/countless-regions", test_countless_regions);
   g_test_add_func("/objects/export-table", test_export_table);
   g_test_add_func("/objects/save", test_save_objects);
   g_test_add_func("/objects/wrong-sizes", test_wrong_sizes);
