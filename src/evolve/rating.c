@@ -79,6 +79,7 @@ static int compare_images(gconstpointer first, gconstpointer second) {
 static void add_trial(EspRating *rating, const EspDataset *dataset, const EspScore *result,
                       const EspScore *otsu, EspOtsuRule rule) {
   EspTrial trial = {.rule = rule};
+  const EspImage *previous = NULL;
   for (guint i = 0; i < dataset->examples->len; i++) {
     const EspComparison counts = {
         g_array_index(result->examples, EspConfusion, i),
@@ -86,10 +87,15 @@ static void add_trial(EspRating *rating, const EspDataset *dataset, const EspSco
     if (!is_labelled(&counts.result))
       continue;
     const EspExample *example = dataset->examples->pdata[i];
-    const EspImageScore image = {g_strdup(example->path), rating->trials->len, counts};
-    g_array_append_val(rating->images, image);
+    /* The crops of an image count as that image. */
+    if (previous == NULL || !esp_image_is_sibling(example->image, previous)) {
+      const EspImageScore image = {g_strdup(example->path), rating->trials->len};
+      g_array_append_val(rating->images, image);
+      trial.images++;
+    }
+    previous = example->image;
+    merge(&g_array_index(rating->images, EspImageScore, rating->images->len - 1).counts, &counts);
     merge(&trial.counts, &counts);
-    trial.images++;
   }
   merge(&rating->pooled, &trial.counts);
   g_array_append_val(rating->trials, trial);

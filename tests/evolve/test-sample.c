@@ -140,6 +140,11 @@ static void test_crops_stay_together(void) {
   g_assert_cmpuint(dataset->sample.crops, ==, 64);
   g_assert_cmpuint(esp_dataset_count_images(dataset), ==, 6);
   g_assert_false(esp_folds_check(dataset, 7, 0, NULL));
+  g_autoptr(EspRunner) runner = esp_test_runner();
+  g_autoptr(EspGraph) graph = esp_chain_parse("threshold", esp_operators(), NULL);
+  g_autoptr(EspRating) rating = esp_rating_new(ESP_BASIS_GIVEN);
+  g_assert_true(esp_rating_try(rating, runner, graph, dataset, dataset, NULL, NULL, NULL, NULL));
+  g_assert_cmpuint(rating->images->len, ==, 6);
   g_autoptr(EspSet) all = esp_set_from_dataset(dataset);
   for (guint64 seed = 0; seed < 8; seed++) {
     g_autoptr(EspSet) training = NULL;
