@@ -39,6 +39,11 @@ static void divide(EspProvenance *provenance, const EspSearch *search) {
   provenance->basis = classic ? ESP_BASIS_SELECTED : find_basis(search->all, held);
   provenance->kept = select_examples(search->dataset, classic ? search->all : kept);
   provenance->held = select_examples(search->dataset, classic ? search->all : held);
+  /* Crops of one image are on both sides. */
+  if (provenance->basis == ESP_BASIS_IMAGES &&
+      esp_dataset_count_images(provenance->kept) + esp_dataset_count_images(provenance->held) >
+          esp_dataset_count_images(search->dataset))
+    provenance->basis = ESP_BASIS_STRIPES;
 }
 
 static EspEvolveOptions copy_options(const EspSearch *search) {

@@ -7,7 +7,7 @@
 /* What a score was measured on. */
 typedef enum {
   ESP_BASIS_IMAGES,   /* whole images that the search never used */
-  ESP_BASIS_STRIPES,  /* stripes of the training images, whose labels it never used */
+  ESP_BASIS_STRIPES,  /* stripes or crops of the training images, whose labels it never used */
   ESP_BASIS_TRAINING, /* the training images, since nothing could be spared */
   ESP_BASIS_SELECTED, /* the same, after a classic search, which fits or selects on all of them */
   ESP_BASIS_FOLDS,    /* each image, by a search that never used it */

@@ -185,8 +185,9 @@ static char *describe_basis(const EspRating *rating) {
                     "Measured on %u images that were held out from the search.", count),
         count);
   case ESP_BASIS_STRIPES:
-    return g_strdup(_("No whole image could be spared, so this was measured on stripes of the "
-                      "training images whose labels were held out. New images may score lower."));
+    return g_strdup(_("No whole image could be spared, so this was measured on stripes or "
+                      "crops of the training images whose labels were held out. New images may "
+                      "score lower."));
   case ESP_BASIS_TRAINING:
     return g_strdup(_("Nothing could be held out, so this was measured on the training images, and "
                       "is optimistic."));

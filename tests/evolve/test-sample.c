@@ -6,6 +6,7 @@
 #include "evolve/set.h"
 #include "graph/chain.h"
 #include "ops/catalog.h"
+#include "scenes.h"
 #include "support.h"
 
 typedef guint (*Truth)(guint file, guint x, guint y);
@@ -156,6 +157,15 @@ static void test_crops_stay_together(void) {
   }
 }
 
+static void test_crops_are_not_new_images(void) {
+  write_set(1, 100, halves);
+  g_autoptr(EspDataset) dataset = open_set((EspDatasetOptions){.budget = 6400});
+  g_autoptr(EspEvolveState) state =
+      esp_scenes_evolve(dataset, &(EspEvolveOptions){.stages = 1, .generations = 1});
+  g_assert_cmpint(state->provenance->basis, ==, ESP_BASIS_STRIPES);
+  g_assert_cmpuint(state->provenance->images, ==, 1);
+}
+
 static guint numbered_squares(guint file, guint x, guint y) {
   return x % 5 < 4 && y % 5 < 4 ? 1 + x / 5 + 10 * (y / 5) : 0;
 }
@@ -241,6 +251,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/sample/within-budget", test_within_budget);
   g_test_add_func("/sample/strokes-in-a-corner", test_strokes_in_a_corner);
   g_test_add_func("/sample/crops-stay-together", test_crops_stay_together);
+  g_test_add_func("/sample/crops-are-not-new-images", test_crops_are_not_new_images);
   g_test_add_func("/sample/objects", test_objects);
   g_test_add_func("/sample/streamed-score", test_streamed_score);
   g_test_add_func("/sample/bad-image-outside-the-sample", test_bad_image_outside_the_sample);
