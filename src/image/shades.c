@@ -79,11 +79,12 @@ static void read_colours(const EspRaster *raster, guint32 *shades) {
   const gsize area = esp_raster_area(raster);
   const double scale = find_scale(raster);
   /* Most masks have a byte for a pixel, in long runs. */
-  const guint8 *bytes = raster->depth == 8 && raster->channels == 1 ? raster->samples : NULL;
+  const gboolean bytewise = raster->depth == 8 && raster->channels == 1;
+  const guint8 *bytes = raster->samples;
   gboolean layer = FALSE;
   gboolean black = TRUE;
   for (gsize i = 0; i < area; i++) {
-    if (bytes != NULL && i > 0 && bytes[i] == bytes[i - 1]) {
+    if (bytewise && i > 0 && bytes[i] == bytes[i - 1]) {
       shades[i] = shades[i - 1];
       continue;
     }
