@@ -89,6 +89,24 @@ static gboolean finish_counted(Evaluation *evaluation, const EspSignal *signal, 
   return TRUE;
 }
 
+/* Tiles need no check, since the host numbers their objects and refuses too many. */
+static gboolean check_counts(Evaluation *evaluation, GError **error) {
+  const GPtrArray *counts = esp_plan_get_risky_counts(evaluation->plan);
+  for (guint i = 0; !evaluation->tiled && i < counts->len; i++) {
+    const EspStep *step = counts->pdata[i];
+    float count = 0;
+    if (!fetch(evaluation, &step, 1, (void *[]){&count}, error))
+      return FALSE;
+    if (count > ESP_MAX_OBJECTS) {
+      g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+                  _("“%s” has more than %u objects, too many to number; smooth the image first"),
+                  step->origin, ESP_MAX_OBJECTS);
+      return FALSE;
+    }
+  }
+  return TRUE;
+}
+
 static void request(GPtrArray *steps, GPtrArray *destinations, const EspStep *step,
                     void *destination) {
   g_ptr_array_add(steps, (gpointer)step);
@@ -115,8 +133,8 @@ static GPtrArray *attempt(Evaluation *evaluation, const EspOutlet *outlets,
   for (guint i = 0; evaluation->tiled && i < count; i++)
     if (signals[i].table != NULL)
       request(steps, destinations, signals[i].steps[0], NULL);
-  if (!fetch(evaluation, (const EspStep *const *)steps->pdata, steps->len, destinations->pdata,
-             error))
+  if (!check_counts(evaluation, error) || !fetch(evaluation, (const EspStep *const *)steps->pdata,
+                                                 steps->len, destinations->pdata, error))
     return NULL;
   for (guint i = 0; i < count; i++)
     if (signals[i].count != NULL &&

@@ -4,6 +4,7 @@
 
 struct EspPlan {
   GPtrArray *memory; /* steps, tables and shapes */
+  GPtrArray *risky_counts;
   const char *origin;
   guint halo;
 };
@@ -11,12 +12,18 @@ struct EspPlan {
 EspPlan *esp_plan_new(void) {
   EspPlan *plan = g_new0(EspPlan, 1);
   plan->memory = g_ptr_array_new_with_free_func(g_free);
+  plan->risky_counts = g_ptr_array_new();
   return plan;
 }
 
 void esp_plan_free(EspPlan *plan) {
   g_ptr_array_unref(plan->memory);
+  g_ptr_array_unref(plan->risky_counts);
   g_free(plan);
+}
+
+GPtrArray *esp_plan_get_risky_counts(EspPlan *plan) {
+  return plan->risky_counts;
 }
 
 static void *keep(EspPlan *plan, const void *data, gsize size) {

@@ -97,6 +97,10 @@ void esp_plan_set_origin(EspPlan *plan, const char *origin, guint halo);
 /* A copy of `step`, which cannot be tiled, with a stand-in that can. */
 const EspStep *esp_plan_add_stand_in(EspPlan *plan, const EspStep *step, const EspStep *stand_in);
 
+/* A list to add to: the steps that count objects whose labels are used, and may be too many to tell
+ * apart. Evaluating an image refuses that. */
+GPtrArray *esp_plan_get_risky_counts(EspPlan *plan);
+
 /* Takes over the contents of `shape`, which then last as long as the plan. */
 const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
 

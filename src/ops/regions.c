@@ -92,6 +92,8 @@ const EspStep *esp_step_sieve_regions(EspPlan *plan, const EspStep *values, gboo
 EspObjects esp_step_sieve(EspPlan *plan, EspObjects objects, EspSieve sieve) {
   static const EspKernel plant = {REGIONS, "plant_pixels"};
   static const EspKernel list = {REGIONS, "list_areas", ESP_SPREAD_ROWS, .accumulates = TRUE};
+  if (objects.labels->shape->words > ESP_MAX_OBJECTS)
+    g_ptr_array_add(esp_plan_get_risky_counts(plan), (gpointer)objects.count);
   const EspStep *areas = ESP_STEP(plan, &list, .inputs = {objects.labels});
   const EspObjects entries = number_trees(
       plan, ESP_STEP(plan, &plant, .inputs = {judge(plan, areas, sieve)}, .transient = TRUE));

@@ -198,6 +198,9 @@ static void test_countless_regions(void) {
     esp_assert_same_pixels(result->image, board);
   else
     g_assert_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE);
+  g_clear_error(&error);
+  g_assert_null(try_chain("components connectivity=4 | filter-objects 2 | count", board, &error));
+  esp_assert_contains(error->message, "too many to number");
   esp_runner_forget(runner, TRUE);
 }
 
