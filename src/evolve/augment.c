@@ -51,7 +51,7 @@ typedef struct {
 } Place;
 
 static Place *find_places(guint length, guint source_length) {
-  Place *places = g_new(Place, length);
+  Place *places = g_new0(Place, length);
   for (guint i = 0; i < length; i++) {
     const double at = MAX((i + 0.5) * source_length / length - 0.5, 0);
     const gsize before = (gsize)at;

@@ -86,7 +86,7 @@ static EspProgram make_program(const char *op, float value) {
   EspInstruction instruction = esp_instruction_new(esp_operator(op));
   instruction.values[0] = value;
   instruction.operands[0] = ESP_SOURCE(0);
-  return (EspProgram){1, {instruction}, 0};
+  return (EspProgram){.code = {instruction}, .length = 1};
 }
 
 static void add_to_scores(EspPlan *plan, const EspStep *feature, const EspCurve *curve,

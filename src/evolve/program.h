@@ -25,8 +25,8 @@ typedef struct {
 } EspInstruction;
 
 typedef struct {
-  guint length;
   EspInstruction code[ESP_MAX_INSTRUCTIONS];
+  guint length;
   EspOperand result;
 } EspProgram;
 
