@@ -4,7 +4,9 @@
 #include <locale.h>
 #include <stdio.h>
 
+#include "graph/chain.h"
 #include "image/io.h"
+#include "ops/catalog.h"
 #include "random.h"
 
 static char *scratch_folder;
@@ -142,6 +144,12 @@ static void assert_folder_within(const char *part, const char *whole) {
     if (sizes[0] != sizes[1] || memcmp(first, second, sizes[0]) != 0)
       g_error("“%s” differs from “%s”", one, other);
   }
+}
+
+void esp_assert_bad_chain(const char *chain, const char *part) {
+  g_autoptr(GError) error = NULL;
+  g_assert_null(esp_chain_parse(chain, esp_operators(), &error));
+  esp_assert_contains(error->message, part);
 }
 
 void esp_assert_same_folder(const char *actual, const char *expected) {

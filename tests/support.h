@@ -33,6 +33,9 @@ void esp_assert_same_pixels(const EspImage *actual, const EspImage *expected);
 /* The folders hold the same names and bytes, down to their hidden files and inner folders. */
 void esp_assert_same_folder(const char *actual, const char *expected);
 
+/* The chain is refused, with `part` in the message. */
+void esp_assert_bad_chain(const char *chain, const char *part);
+
 #define esp_assert_contains(text, part)                                                            \
   G_STMT_START {                                                                                   \
     const char *esp_text = (text);                                                                 \

@@ -278,11 +278,8 @@ static void test_bad_values(void) {
       {"crop 1.5", "whole"},
       {"mean | rotate angle=mean", "must be a number"},
   };
-  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++) {
-    g_autoptr(GError) error = NULL;
-    g_assert_null(esp_chain_parse(cases[i][0], esp_operators(), &error));
-    esp_assert_contains(error->message, cases[i][1]);
-  }
+  for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
+    esp_assert_bad_chain(cases[i][0], cases[i][1]);
 }
 
 int main(int argc, char **argv) {
