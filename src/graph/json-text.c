@@ -19,6 +19,7 @@ typedef struct {
   guint depth;
   GHashTable *keys[MAX_NESTING + 1]; /* those so far, for each open object; NULL for a list */
   gboolean at_start;                 /* of an element or a member */
+  guint comma_line;                  /* if the last token was a comma, and else 0 */
 } Scan;
 
 void esp_json_text_free(EspJsonText *json) {
@@ -60,6 +61,19 @@ static const char *skip_token(const char *at) {
   return *at != '\0' ? at + 1 : at;
 }
 
+/* The usual slips of hand editing, for which json-glib blames the wrong character. */
+static gboolean check_slips(const Scan *scan, GError **error) {
+  const char first = *scan->next;
+  if ((guchar)first > 0x7f)
+    return fail_at(scan->line, _("only straight quotes and plain spaces may stand around a text"),
+                   error);
+  if (scan->comma_line > 0 && (first == ']' || first == '}'))
+    return fail_at(scan->comma_line, _("remove the comma before the closing bracket"), error);
+  if (scan->comma_line > 0 && scan->keys[scan->depth] != NULL && g_ascii_isdigit(first))
+    return fail_at(scan->line, _("a number needs a decimal point, not a comma"), error);
+  return TRUE;
+}
+
 static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **error) {
   const char first = *scan->next;
   if (g_ascii_isspace(first))
@@ -69,6 +83,9 @@ static gboolean scan_token(Scan *scan, const char *end, GArray *lines, GError **
   /* json-glib would read on, and keep only the last value. */
   if (scan->depth == 0 && (lines->len > 0 || (first != '{' && first != '[')))
     return fail_at(scan->line, _("there is text outside the outermost { and }"), error);
+  if (!check_slips(scan, error))
+    return FALSE;
+  scan->comma_line = first == ',' ? scan->line : 0;
   const gboolean closes = first == ']' || first == '}';
   GHashTable *keys = scan->keys[scan->depth];
   if (scan->at_start && !closes) {
