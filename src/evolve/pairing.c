@@ -14,6 +14,7 @@ typedef enum {
   LIKENESS_FOLDED_STEM,   /* whatever the letter case */
   LIKENESS_NO_MASK_WORDS, /* "a" and "a_mask" */
   LIKENESS_NO_AFFIXES,    /* "001_image" and "001_mask" */
+  LIKENESS_NO_TOOL_WORDS, /* "a.ome" and "a_cp_masks" */
   LIKENESS_COUNT,
 } Likeness;
 
@@ -23,6 +24,8 @@ static const char *const mask_words[] = {
     "seg",        "segmentation", "segmented", "target",      "truth", NULL};
 static const char *const image_words[] = {"im",       "image", "images", "img", "input",  "orig",
                                           "original", "photo", "raw",    "rgb", "volume", NULL};
+/* As in "a.ome.tif", Cellpose's "a_cp_masks.png" and ilastik's "a_Simple Segmentation.tif". */
+static const char *const tool_words[] = {"cp", "ome", "simple", NULL};
 
 static char *fold_stem(const char *path) {
   g_autofree char *stem = esp_files_stem(path);
@@ -52,12 +55,29 @@ static GStrv split_words(const char *path) {
   return g_strv_builder_end(words);
 }
 
-gboolean esp_pairing_is_mask_name(const char *path) {
+static guint count_mask_words(const char *path) {
   g_auto(GStrv) words = split_words(path);
+  guint count = 0;
   for (guint i = 0; words[i] != NULL; i++)
-    if (g_strv_contains(mask_words, words[i]))
-      return TRUE;
-  return FALSE;
+    count += g_strv_contains(mask_words, words[i]);
+  return count;
+}
+
+gboolean esp_pairing_is_mask_name(const char *path) {
+  return count_mask_words(path) > 0;
+}
+
+static gboolean is_same_file(const char *path, const char *other) {
+  g_autofree char *first = esp_files_identity(path);
+  g_autofree char *second = esp_files_identity(other);
+  return first != NULL && g_strcmp0(first, second) == 0;
+}
+
+/* Within one folder, "target1.png" is not the mask of "target1_mask.png". */
+static gboolean is_reversed(const char *image, const char *mask) {
+  g_autofree char *folder = g_path_get_dirname(image);
+  g_autofree char *other = g_path_get_dirname(mask);
+  return count_mask_words(image) > count_mask_words(mask) && is_same_file(folder, other);
 }
 
 /* The file's name, in which "a.jpg.png" counts as "a.jpg", and "a.tif#2.png" as "a.tif#2". */
@@ -80,7 +100,8 @@ static char *make_key(const char *path, Likeness likeness) {
   GString *key = g_string_new(NULL);
   for (guint i = 0; words[i] != NULL; i++)
     if (!g_strv_contains(mask_words, words[i]) &&
-        !(likeness == LIKENESS_NO_AFFIXES && g_strv_contains(image_words, words[i])))
+        !(likeness >= LIKENESS_NO_AFFIXES && g_strv_contains(image_words, words[i])) &&
+        !(likeness >= LIKENESS_NO_TOOL_WORDS && g_strv_contains(tool_words, words[i])))
       g_string_append_printf(key, "%s/", words[i]);
   return g_string_free(key, FALSE);
 }
@@ -105,10 +126,8 @@ static GHashTable *index_masks(const char *const *masks, GHashTable *taken, Like
 
 static gboolean choose_mask(const char *image, const GPtrArray *alike, const char **chosen,
                             GError **error) {
-  g_autofree char *identity = esp_files_identity(image);
   for (guint i = 0; alike != NULL && i < alike->len; i++) {
-    g_autofree char *other = esp_files_identity(alike->pdata[i]);
-    if (identity != NULL && g_strcmp0(identity, other) == 0)
+    if (is_same_file(image, alike->pdata[i]) || is_reversed(image, alike->pdata[i]))
       continue;
     if (*chosen != NULL) {
       g_autofree char *name = g_filename_display_name(image);

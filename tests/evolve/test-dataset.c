@@ -24,6 +24,10 @@ static void test_names(void) {
       {"i/c.jpg", "m/c.mask.png"},
       {"i/d 1.png", "m/d 1_Ground_Truth.bmp"},
       {"i/e11.png", NULL},
+      {"i/f.ome.tif", "m/f_mask.tif"},
+      {"i/g.tif", "m/g_cp_masks.png"},
+      {"i/h.tif", "m/h_Simple Segmentation.tif"},
+      {"i/seg_j.png", "m/j.png"},
       {"i/train-volume.tif#2", "m/train-labels.tif#2"},
       {"i/s.tif#1", "m/s_mask.tif#1"},
       {"i/s.tif#2", "m/s-p002.png"},
@@ -86,6 +90,15 @@ static void test_one_folder(void) {
   g_assert_null(partners->pdata[1]);
 }
 
+static void test_mask_word_in_every_name(void) {
+  const char *image = esp_test_write("d/target1.pgm", PICTURE, -1);
+  const char *mask = esp_test_write("d/target1_mask.pgm", MASK, -1);
+  g_autoptr(GPtrArray) partners =
+      esp_dataset_pair((const char *[]){image, mask, NULL}, esp_test_path("d"), NULL);
+  g_assert_cmpstr(partners->pdata[0], ==, mask);
+  g_assert_null(partners->pdata[1]);
+}
+
 static void test_one_pair(void) {
   esp_test_write("picture.pgm", PICTURE, -1);
   esp_test_write("unlike.pgm", "P2 2 1 255 0 0", -1);
@@ -123,6 +136,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/dataset/two-masks", test_two_masks);
   g_test_add_func("/dataset/folders", test_folders);
   g_test_add_func("/dataset/one-folder", test_one_folder);
+  g_test_add_func("/dataset/mask-word-in-every-name", test_mask_word_in_every_name);
   g_test_add_func("/dataset/one-pair", test_one_pair);
   g_test_add_func("/dataset/wrong-size", test_wrong_size);
   g_test_add_func("/dataset/no-pair", test_no_pair);
