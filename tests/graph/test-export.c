@@ -1,5 +1,6 @@
 #include <glib/gstdio.h>
 #include <math.h>
+#include <unistd.h>
 
 #include "errors.h"
 #include "graph/chain.h"
@@ -107,6 +108,15 @@ static void test_bad_input_is_skipped(void) {
   g_assert_false(g_file_test(esp_test_path("out"), G_FILE_TEST_EXISTS));
 
   const char *inputs[] = {bad, esp_test_write("good.pgm", PICTURE, -1), NULL};
+  g_autoptr(GError) error = export_files(graph, inputs, "1/2:0 2/2:1 ", NULL);
+  esp_assert_contains(error->message, "1 file of 2");
+  assert_levels("out/good.png", 255, 204);
+}
+
+static void test_broken_link_is_skipped(void) {
+  g_autoptr(EspGraph) graph = esp_chain_parse("negative", esp_operators(), NULL);
+  const char *inputs[] = {esp_test_path("link.png"), esp_test_write("good.pgm", PICTURE, -1), NULL};
+  g_assert_no_errno(symlink("absent.png", inputs[0]));
   g_autoptr(GError) error = export_files(graph, inputs, "1/2:0 2/2:1 ", NULL);
   esp_assert_contains(error->message, "1 file of 2");
   assert_levels("out/good.png", 255, 204);
@@ -263,6 +273,36 @@ static void test_objects(void) {
   esp_assert_contains(rows, ",height\n");
 }
 
+/* A search for objects names its output so. */
+static void test_output_named_objects(void) {
+  const char *inputs[] = {esp_test_write("a.pgm", DOTS, -1), NULL};
+  const EspExportOptions options = {.objects = TRUE};
+  g_autoptr(EspGraph) graph = esp_chain_parse("components | count", esp_operators(), NULL);
+  add_output(graph, "components", "objects");
+  g_assert_null(export_with(graph, inputs, options, "1/1:1 ", NULL));
+  assert_text("out/objects.csv", "file,object,area,x,y,left,top,width,height,mean\n"
+                                 "a.pgm,1,1,0,0,0,0,1,1,0.75\na.pgm,2,2,2.5,0,2,0,2,1,1\n");
+
+  g_autoptr(EspGraph) tabled = esp_chain_parse("components | measure", esp_operators(), NULL);
+  add_output(tabled, "components", "labels");
+  add_output(tabled, "measure", "objects");
+  g_autoptr(GError) error = export_with(tabled, inputs, options, "", NULL);
+  esp_assert_contains(error->message, "same file");
+}
+
+static void test_probability_is_no_mask(void) {
+  const char *inputs[] = {esp_test_write("a.pgm", DOTS, -1), NULL};
+  g_autoptr(EspGraph) graph =
+      esp_chain_parse("classify | probability scores=input", esp_operators(), NULL);
+  add_output(graph, "classify", "mask");
+  const EspExportOptions options = {.objects = TRUE, .overlay = TRUE};
+  g_assert_null(export_with(graph, inputs, options, "1/1:2 ", NULL));
+  g_assert_true(g_file_test(esp_test_path("out/objects.csv"), G_FILE_TEST_EXISTS));
+  g_autoptr(EspImage) map = esp_test_load(esp_test_path("out/a/result.png"));
+  g_assert_cmpuint(map->channels, ==, 1);
+  g_assert_cmpfloat_with_epsilon(map->pixels[3], 1 / (1 + expf(-1)), 1 / 255.0);
+}
+
 static void test_formats(void) {
   static const struct {
     EspExportOptions options;
@@ -336,6 +376,9 @@ int main(int argc, char **argv) {
   g_test_add_func("/export/bad-input-is-skipped", test_bad_input_is_skipped);
   g_test_add_func("/export/refusals", test_refusals);
   g_test_add_func("/export/cancel", test_cancel);
+  g_test_add_func("/export/broken-link-is-skipped", test_broken_link_is_skipped);
+  g_test_add_func("/export/output-named-objects", test_output_named_objects);
+  g_test_add_func("/export/probability-is-no-mask", test_probability_is_no_mask);
   g_test_add_func("/export/resume", test_resume);
   g_test_add_func("/export/moved-nodes-resume", test_moved_nodes_resume);
   g_test_add_func("/export/damaged-ledger", test_damaged_ledger);

@@ -144,6 +144,9 @@ gboolean esp_export_check_files(const EspExport *export, GError **error) {
   g_autoptr(GHashTable) identities = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
   for (guint i = 0; export->inputs[i] != NULL; i++) {
     char *identity = esp_files_identity(export->inputs[i]);
+    /* A link that leads nowhere is a bad file of its folder, which is named and skipped. */
+    if (identity == NULL && g_file_test(export->inputs[i], G_FILE_TEST_IS_SYMLINK))
+      continue;
     if (identity == NULL) {
       g_autofree char *name = g_filename_display_name(export->inputs[i]);
       g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT, _("There is no file “%s”"), name);

@@ -8,6 +8,9 @@
 #include "image/format.h"
 
 #define SAMPLE_SIDE 64
+/* Starts the name of an added table's output, and no other, so that an image may be "objects" too.
+ */
+#define ADDED_TABLE "/"
 
 static EspPortType get_type(const EspNode *output) {
   return esp_outlet_type(output->sources[0]);
@@ -82,8 +85,8 @@ static gboolean add_measures(EspGraph *graph, const GPtrArray *labels, EspCatalo
     measure->sources[0] = source;
     measure->sources[1] = (EspOutlet){find_aligned_input(output)};
     add_output(graph, (EspOutlet){measure},
-               labels->len > 1 ? g_strconcat(esp_output_name(output), "-objects", NULL)
-                               : g_strdup("objects"));
+               labels->len > 1 ? g_strconcat(ADDED_TABLE, esp_output_name(output), "-objects", NULL)
+                               : g_strdup(ADDED_TABLE "objects"));
   }
   return components != NULL;
 }
@@ -95,6 +98,8 @@ gboolean esp_outlet_gives_mask(EspOutlet outlet) {
     const EspOperator *op = outlet.node->op;
     if (outlet.node->bypassed)
       continue;
+    if (g_str_equal(op->id, "probability"))
+      return FALSE;
     if (op->category != ESP_CATEGORY_MORPHOLOGY || g_str_equal(op->id, "distance"))
       return op->category == ESP_CATEGORY_DECIDE || op->category == ESP_CATEGORY_OBJECTS;
   }
@@ -162,8 +167,9 @@ static void list_names(EspExport *export) {
   for (guint i = 0; i < outputs->len; i++) {
     const EspPortType type = get_type(outputs->pdata[i]);
     GPtrArray *names = type == ESP_PORT_TABLE ? export->sheets : export->images;
+    const char *name = esp_output_name(outputs->pdata[i]);
     g_ptr_array_add(type == ESP_PORT_NUMBER ? export->numbers : names,
-                    (gpointer)esp_output_name(outputs->pdata[i]));
+                    (gpointer)(name + strspn(name, ADDED_TABLE)));
   }
   if (export->numbers->len > 0)
     g_ptr_array_add(export->sheets, (gpointer)ESP_NUMBERS_SHEET);
