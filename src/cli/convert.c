@@ -28,6 +28,7 @@ typedef struct {
   EspSaveOptions options;
   const EspFormat *format;
   gboolean narrowed; /* the format has fewer bits than an input, and nobody asked for that */
+  gboolean clamped;  /* floats beyond 0 to 1 went into whole numbers */
   EspJson *json;
 } Job;
 
@@ -48,6 +49,14 @@ static gboolean check_output(const char *input, const char *output, GError **err
   return FALSE;
 }
 
+static gboolean exceeds_range(const EspImage *image) {
+  const gsize count = esp_image_area(image) * image->channels;
+  for (gsize i = 0; i < count; i++)
+    if (image->pixels[i] < 0.0f || image->pixels[i] > 1.0f)
+      return TRUE;
+  return FALSE;
+}
+
 static EspImage *load_page(guint index, gpointer user_data, GError **error) {
   Job *job = user_data;
   if (job->count > 1)
@@ -57,6 +66,7 @@ static EspImage *load_page(guint index, gpointer user_data, GError **error) {
     return NULL;
   const guint wanted = job->options.depth > 0 ? job->options.depth : image->depth;
   job->narrowed |= wanted > job->format->deepest;
+  job->clamped |= MIN(wanted, job->format->deepest) < image->depth && exceeds_range(image);
   esp_json_begin_object(job->json, NULL);
   esp_json_add_text(job->json, "file", job->inputs[index]);
   esp_json_add_text(job->json, "output", job->outputs[index]);
@@ -91,6 +101,9 @@ static void report(const Job *job) {
   if (job->narrowed)
     esp_progress_say(_("%s holds %u bits, fewer than the input has; TIFF would keep all."),
                      job->format->name, job->format->deepest);
+  if (job->clamped)
+    esp_progress_say(_("Warning: values below 0 became black, and those above 1 white. Only float "
+                       "TIFF keeps them; “apply” can scale them first."));
   if (job->count == 1 || job->stacked)
     return;
   g_autofree char *first = g_filename_display_name(job->outputs[0]);

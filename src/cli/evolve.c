@@ -273,6 +273,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (resumer == NULL || !read_options(&search, esp_resumer_goes_on(resumer), error) ||
       !read_favours(given.favour, ESP_FAVOUR_FAVOURED, search.preset, favours, error) ||
       !read_favours(given.ban, ESP_FAVOUR_BANNED, search.preset, favours, error) ||
+      !esp_resumer_check_start(resumer, given.from, given.output, error) ||
       !esp_files_check_writable(given.output, error))
     return FALSE;
   const gboolean has_start = given.from != NULL && !esp_resumer_goes_on(resumer);

@@ -6,6 +6,9 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "graph/project.h"
+#include "image/files.h"
+#include "ops/catalog.h"
 
 #define SHORTEST_INTERVAL 2.0 /* seconds between two saves */
 #define SAVING_SHARE 0.01     /* of the time, at most */
@@ -84,6 +87,30 @@ EspResumer *esp_resumer_new(const char *output, gboolean resume, const GOptionEn
 
 gboolean esp_resumer_goes_on(const EspResumer *resumer) {
   return resumer->loaded;
+}
+
+/* The checkpoint stands in for a file that is gone, or that the search itself has replaced. */
+static gboolean is_other_start(EspGraph *start, const char *from, const char *output) {
+  g_autofree char *identity = esp_files_identity(from);
+  g_autofree char *replaced = esp_files_identity(output);
+  g_autoptr(EspProject) project = esp_project_load(from, esp_operators(), NULL);
+  if (project == NULL || g_strcmp0(identity, replaced) == 0)
+    return FALSE;
+  g_autofree char *given = esp_project_to_text(&(EspProject){project->graph}, ".");
+  g_autofree char *kept = esp_project_to_text(&(EspProject){start}, ".");
+  return !g_str_equal(given, kept);
+}
+
+gboolean esp_resumer_check_start(const EspResumer *resumer, const char *from, const char *output,
+                                 GError **error) {
+  const EspCheckpoint *checkpoint = resumer->checkpoint;
+  /* After a change of version, the start is the best pipeline so far. */
+  if (!resumer->loaded || from == NULL || checkpoint->revision != ESP_JOURNAL_REVISION ||
+      (checkpoint->start != NULL && !is_other_start(checkpoint->start, from, output)))
+    return TRUE;
+  return esp_cli_wrong_call(error, _("The search that was stopped did not start from this "
+                                     "pipeline; leave out --from to go on, or --resume to start "
+                                     "anew"));
 }
 
 gboolean esp_resumer_begin(EspResumer *resumer, const EspDataset *dataset,

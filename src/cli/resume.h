@@ -15,6 +15,10 @@ void esp_resumer_free(EspResumer *resumer);
 /* Whether a checkpoint was read. It then holds the pipeline that the search started from. */
 gboolean esp_resumer_goes_on(const EspResumer *resumer);
 
+/* Refuses a file for --from, which may be NULL, that the stopped search did not start from. */
+gboolean esp_resumer_check_start(const EspResumer *resumer, const char *from, const char *output,
+                                 GError **error);
+
 /* Completes the options, which then borrow from the resumer. */
 gboolean esp_resumer_begin(EspResumer *resumer, const EspDataset *dataset,
                            EspEvolveOptions *options, GError **error);

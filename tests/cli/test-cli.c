@@ -313,6 +313,10 @@ static void test_convert(void) {
   esp_assert_same_pixels(again, image);
   g_assert_cmpfloat(again->resolution.y, ==, 250);
   esp_assert_contains(run("convert in.png out.jpg --quality 80", 0).err, "holds 8 bits");
+  run("apply 'multiply 4' in.png -o wide.tif --depth float", 0);
+  esp_assert_contains(run("convert wide.tif out.png", 0).err, "above 1 white");
+  g_assert_cmpstr(run("convert wide.tif out.tif", 0).err, ==, "");
+  g_assert_cmpstr(run("convert in.png out.tif --depth 8", 0).err, ==, "");
   esp_assert_contains(run("convert in.png ./in.png", 1).err, "replace the input");
   esp_assert_contains(run("convert absent.png no.png", 1).err, "absent.png");
   run("convert in.png no.png --depth float", 2);
@@ -491,17 +495,42 @@ static void test_interrupt(void) {
   g_assert_true(g_file_test(esp_test_path("a.espalier.checkpoint"), G_FILE_TEST_EXISTS));
 }
 
-/* Killed at any moment, it has lost no more than its last seconds. */
-static void test_resume(void) {
-  write_lawns();
-  run("evolve images masks -o whole.espalier --seed 5 --stages 2 --generations 30", 0);
-  g_autoptr(GSubprocess) process =
-      start("evolve images masks -o a.espalier --seed 5 --stages 500 --generations 30");
+static void kill_at_checkpoint(const char *line) {
+  g_autoptr(GSubprocess) process = start(line);
   const char *checkpoint = esp_test_path("a.espalier.checkpoint");
   while (!g_file_test(checkpoint, G_FILE_TEST_EXISTS))
     g_usleep(10000);
   g_subprocess_force_exit(process);
   g_assert_true(g_subprocess_wait(process, NULL, NULL));
+}
+
+static void test_resume_from(void) {
+  write_lawns();
+  run("evolve images masks -o start.espalier --stages 1 --generations 1", 0);
+  esp_test_write("other.espalier", PIPELINE("otsu", "in"), -1);
+  esp_test_write("a.espalier", PIPELINE("otsu", "in"), -1);
+  kill_at_checkpoint("evolve images masks -o a.espalier --from start.espalier --stages 500");
+  esp_assert_contains(
+      run("evolve images masks -o a.espalier --resume --from other.espalier", 2).err,
+      "did not start from");
+  /* These get as far as the check of the images. */
+  static const char *const taken[] = {"start", "a", "gone"};
+  for (gsize i = 0; i < G_N_ELEMENTS(taken); i++) {
+    g_autofree char *line = g_strdup_printf(
+        "evolve images/0.png masks -o a.espalier --resume --from %s.espalier", taken[i]);
+    esp_assert_contains(run(line, 1).err, "not those");
+  }
+}
+
+/* Killed at any moment, it has lost no more than its last seconds. */
+static void test_resume(void) {
+  write_lawns();
+  run("evolve images masks -o whole.espalier --seed 5 --stages 2 --generations 30", 0);
+  kill_at_checkpoint("evolve images masks -o a.espalier --seed 5 --stages 500 --generations 30");
+  const char *checkpoint = esp_test_path("a.espalier.checkpoint");
+  esp_assert_contains(
+      run("evolve images masks -o a.espalier --resume --from whole.espalier", 2).err,
+      "did not start from");
   esp_assert_contains(run("evolve images masks -o a.espalier --seed 6 --resume", 2).err,
                       "--seed 5");
   esp_assert_contains(run("evolve images/0.png masks -o a.espalier --resume", 1).err, "not those");
@@ -617,5 +646,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/objects", test_objects);
   g_test_add_func("/cli/interrupt", test_interrupt);
   g_test_add_func("/cli/resume", test_resume);
+  g_test_add_func("/cli/resume-from", test_resume_from);
   return g_test_run();
 }
