@@ -301,6 +301,7 @@ static void test_probability_is_no_mask(void) {
   g_autoptr(EspImage) map = esp_test_load(esp_test_path("out/a/result.png"));
   g_assert_cmpuint(map->channels, ==, 1);
   g_assert_cmpfloat_with_epsilon(map->pixels[3], 1 / (1 + expf(-1)), 1 / 255.0);
+  g_assert_false(esp_outlet_gives_mask((EspOutlet){esp_graph_add(graph, esp_operator("vote"))}));
 }
 
 static void test_formats(void) {

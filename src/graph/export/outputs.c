@@ -98,10 +98,9 @@ gboolean esp_outlet_gives_mask(EspOutlet outlet) {
     const EspOperator *op = outlet.node->op;
     if (outlet.node->bypassed)
       continue;
-    if (g_str_equal(op->id, "probability"))
-      return FALSE;
     if (op->category != ESP_CATEGORY_MORPHOLOGY || g_str_equal(op->id, "distance"))
-      return op->category == ESP_CATEGORY_DECIDE || op->category == ESP_CATEGORY_OBJECTS;
+      return (op->category == ESP_CATEGORY_DECIDE || op->category == ESP_CATEGORY_OBJECTS) &&
+             g_str_equal(op->outputs[outlet.port].id, "mask");
   }
   return esp_outlet_type(outlet) == ESP_PORT_LABELS;
 }
