@@ -80,7 +80,7 @@ static const GOptionEntry options[] = {
 static gboolean check_output(GError **error) {
   if (given.output == NULL)
     return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
-  if (esp_format_for_name(given.output) != NULL)
+  if (esp_format_for_name(given.output) != NULL || esp_format_for_file(given.output) != NULL)
     return esp_cli_wrong_call(error, _("A pipeline is not an image; end its name with .espalier"));
   return TRUE;
 }

@@ -34,7 +34,7 @@ static gboolean check_account(const char *account, const char *output, GError **
   g_autofree char *own = g_canonicalize_filename(account, NULL);
   g_autofree char *other = g_canonicalize_filename(output, NULL);
   if (g_str_equal(own, other) || g_str_has_suffix(own, ".espalier") ||
-      esp_format_for_name(account) != NULL)
+      esp_format_for_name(account) != NULL || esp_format_for_file(account) != NULL)
     return esp_cli_wrong_call(error,
                               _("The account needs a file of its own; end its name with .txt"));
   return esp_files_check_writable(account, error);

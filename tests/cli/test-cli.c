@@ -476,6 +476,15 @@ static void test_objects(void) {
   run("evolve images labels --objects -o b.espalier --max-operators 8", 2);
 }
 
+static void test_image_without_extension_is_kept(void) {
+  const char *scan = esp_test_write("scan", PICTURE, -1);
+  esp_test_write("mask.pgm", MASK, -1);
+  esp_assert_contains(run("evolve scan mask.pgm -o scan", 2).err, "not an image");
+  esp_assert_contains(run("evolve scan mask.pgm -o a.espalier --account scan", 2).err, "its own");
+  g_autofree char *kept = esp_test_read(scan, NULL);
+  g_assert_cmpstr(kept, ==, PICTURE);
+}
+
 static void test_interrupt(void) {
   write_lawns();
   g_autoptr(GSubprocess) process =
@@ -644,6 +653,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/evolve", test_evolve);
   g_test_add_func("/cli/review", test_review);
   g_test_add_func("/cli/objects", test_objects);
+  g_test_add_func("/cli/image-without-extension-is-kept", test_image_without_extension_is_kept);
   g_test_add_func("/cli/interrupt", test_interrupt);
   g_test_add_func("/cli/resume", test_resume);
   g_test_add_func("/cli/resume-from", test_resume_from);
