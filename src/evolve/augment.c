@@ -66,14 +66,25 @@ static float mix(float before, float after, float share) {
   return before * (1 - share) + after * share;
 }
 
-static void add_varied(EspSet *set, const EspImage *image, const EspImage *mask, double zoom,
-                       float gain) {
-  const guint width = (guint)lround(image->width * zoom);
-  const guint height = (guint)lround(image->height * zoom);
+typedef struct {
+  const EspImage *image;
+  const EspImage *mask;
+  float gain;
+  EspImage *varied; /* these two have their sizes, and are to be filled */
+  EspImage *labels;
+} Variation;
+
+static void fill_variation(gpointer data, gpointer unused) {
+  const Variation *variation = data;
+  const EspImage *image = variation->image;
+  const EspImage *mask = variation->mask;
+  const EspImage *varied = variation->varied;
+  const EspImage *labels = variation->labels;
+  const float gain = variation->gain;
+  const guint width = varied->width;
+  const guint height = varied->height;
   g_autofree Place *columns = find_places(width, image->width);
   g_autofree Place *rows = find_places(height, image->height);
-  g_autoptr(EspImage) varied = esp_image_new(width, height, image->channels);
-  g_autoptr(EspImage) labels = esp_image_new(width, height, 1);
   for (gsize y = 0; y < height; y++) {
     for (gsize x = 0; x < width; x++)
       labels->pixels[y * width + x] =
@@ -91,7 +102,6 @@ static void add_varied(EspSet *set, const EspImage *image, const EspImage *mask,
       }
     }
   }
-  esp_set_add(set, varied, labels);
 }
 
 static double draw_factor(EspRandom *random, double most) {
@@ -99,12 +109,29 @@ static double draw_factor(EspRandom *random, double most) {
 }
 
 EspSet *esp_augment(const EspSet *set, double exposure, EspRandom *random) {
+  const guint count = set->images->shape.images;
+  g_autofree Variation *variations = g_new0(Variation, count);
+  /* A GPU would wait for a single thread. */
+  GThreadPool *pool =
+      g_thread_pool_new(fill_variation, NULL, (int)g_get_num_processors(), FALSE, NULL);
+  for (guint i = 0; i < count; i++) {
+    const EspImage *image = set->images->images->pdata[i];
+    const double zoom = esp_random_chance(random, ZOOM_CHANCE) ? draw_factor(random, MOST_ZOOM) : 1;
+    const guint width = (guint)lround(image->width * zoom);
+    const guint height = (guint)lround(image->height * zoom);
+    variations[i] =
+        (Variation){image, set->masks->images->pdata[i], (float)draw_factor(random, exposure),
+                    esp_image_new(width, height, image->channels), esp_image_new(width, height, 1)};
+    variations[i].varied->cut_from = image->cut_from;
+    g_thread_pool_push(pool, &variations[i], NULL);
+  }
+  g_thread_pool_free(pool, FALSE, TRUE);
   EspSet *varied = esp_set_new(set->classes);
   varied->cropped = set->cropped;
-  for (guint i = 0; i < set->images->shape.images; i++) {
-    const double zoom = esp_random_chance(random, ZOOM_CHANCE) ? draw_factor(random, MOST_ZOOM) : 1;
-    add_varied(varied, set->images->images->pdata[i], set->masks->images->pdata[i], zoom,
-               (float)draw_factor(random, exposure));
+  for (guint i = 0; i < count; i++) {
+    esp_set_add(varied, variations[i].varied, variations[i].labels);
+    esp_image_unref(variations[i].varied);
+    esp_image_unref(variations[i].labels);
   }
   return varied;
 }

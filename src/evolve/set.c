@@ -62,8 +62,11 @@ static EspImage *get_mask(const EspSet *set, guint index) {
 
 static EspSet *copy_set(const EspSet *set) {
   EspSet *copy = esp_set_new(set->classes);
-  for (guint i = 0; i < set->images->shape.images; i++)
-    esp_set_add(copy, get_image(set, i), get_mask(set, i));
+  for (guint i = 0; i < set->images->shape.images; i++) {
+    esp_stack_append(copy->images, get_image(set, i));
+    esp_stack_append(copy->masks, get_mask(set, i));
+  }
+  memcpy(copy->pixels, set->pixels, sizeof copy->pixels);
   copy->cropped = set->cropped;
   return copy;
 }
