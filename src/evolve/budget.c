@@ -6,6 +6,8 @@
 #define DEFAULT_FURTHER_STAGES 8 /* from a pipeline that has scores already */
 #define SHORTEST_SERIES 12
 #define MOST_SERIES 4
+#define LONG_ROUND 4
+#define SHORT_ROUND 2
 
 /* A stage takes about 4.5 operators. */
 static guint count_stages_for(guint operators) {
@@ -38,7 +40,19 @@ guint esp_budget_get_operators(const EspEvolveOptions *options) {
   return options->stages == 0 && options->start == NULL ? ESP_DEFAULT_OPERATORS : ESP_MAX_NODES - 2;
 }
 
+static guint count_series(const EspEvolveOptions *options, guint stages) {
+  return options->start == NULL ? CLAMP(stages / SHORTEST_SERIES, 1, MOST_SERIES) : 1;
+}
+
 gboolean esp_budget_begins_series(const EspEvolveOptions *options, guint stage, guint stages) {
-  const guint series = options->start == NULL ? CLAMP(stages / SHORTEST_SERIES, 1, MOST_SERIES) : 1;
+  const guint series = count_series(options, stages);
   return stage > 1 && (stage - 1) * series / stages != (stage - 2) * series / stages;
+}
+
+guint esp_budget_get_round(const EspEvolveOptions *options, guint stages) {
+  return stages / count_series(options, stages) >= 4 * LONG_ROUND ? LONG_ROUND : SHORT_ROUND;
+}
+
+guint esp_budget_get_variation(guint stages) {
+  return stages >= SHORTEST_SERIES ? LONG_ROUND : SHORT_ROUND;
 }

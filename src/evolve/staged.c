@@ -16,7 +16,6 @@
 #define FEWEST_GENERATIONS 4 /* in a stage; a short time is better spent on fewer stages */
 #define CARRIED_OVER 6       /* from a stage's population into the next one's */
 #define SEARCH_PORTION 0.95  /* of a time budget; the rest is for the last fit */
-#define ROUND 4              /* stages; half as many in a search of fewer than three rounds */
 #define LEAST_WORTH 0.05     /* of a stage's gain, for an operator to stay */
 #define LEISURELY 16         /* generations in a stage, from which it can afford more pixels */
 #define LEISURELY_PIXELS 3000000
@@ -27,7 +26,7 @@ typedef struct {
   guint64 pixels; /* to search on */
   EspDivision division;
   double exposure; /* by which images are varied */
-  EspSet *varied;  /* the training images, as the present round sees them */
+  EspSet *varied;  /* the training images, as the present stages see them */
   EspGraph *start; /* what the base is made from, or NULL */
   EspBase *base;
   EspModel *model;
@@ -96,7 +95,7 @@ static const EspSet *get_varied(Staged *staged) {
 
 static EspModel *new_model(const Staged *staged) {
   EspModel *model = esp_model_new(staged->search->all, staged->base);
-  model->round = staged->search->state->stages >= 3 * ROUND ? ROUND : ROUND / 2;
+  model->round = esp_budget_get_round(&staged->search->options, staged->search->state->stages);
   model->objective = staged->search->options.objective;
   return model;
 }
@@ -113,7 +112,7 @@ static EspModel *refit(const Staged *staged, const EspModel *old, const EspSet *
       return NULL;
   }
   for (guint s = 0; s < old->stages->len; s++) {
-    if (s % model->round == 0) {
+    if (s % esp_budget_get_variation(search->state->stages) == 0) {
       g_clear_pointer(&varied, esp_set_free);
       varied = esp_augment(set, staged->exposure, &search->random);
     }
@@ -222,7 +221,7 @@ static gboolean adopt(Staged *staged, const EspProgram *program, GCancellable *c
     esp_showcase_remember(search, candidate);
   }
   esp_population_add_feature(staged->population, &breeder);
-  if (staged->model->stages->len % staged->model->round == 0)
+  if (staged->model->stages->len % esp_budget_get_variation(search->state->stages) == 0)
     g_clear_pointer(&staged->varied, esp_set_free);
   return TRUE;
 }

@@ -26,7 +26,7 @@ static void add(Sample *sample, double value) {
 /* The mean and its standard error. */
 static void print_sample(Sample sample) {
   const double mean = sample.sum / seeds;
-  g_print("  %.3f ± %.3f", mean, sqrt(MAX(sample.squares / seeds - mean * mean, 0) / (seeds - 1)));
+  g_print("  %.3f +- %.3f", mean, sqrt(MAX(sample.squares / seeds - mean * mean, 0) / (seeds - 1)));
 }
 
 static void study(EspRunner *runner, const EspDataset *training, const EspDataset *test,
@@ -55,7 +55,7 @@ int main(int argc, char **argv) {
   g_autoptr(EspDataset) training = esp_study_load(argv[1], "train");
   g_autoptr(EspDataset) test = esp_study_load(argv[1], "test");
   g_print("search     runs  fitness        test Dice\n");
-  static const guint generations[] = {15, 30, 35, 50};
+  static const guint generations[] = {2, 5, 15, 35, 50};
   for (gsize i = 0; i < G_N_ELEMENTS(generations); i++) {
     study(runner, training, test,
           (EspEvolveOptions){ESP_PRESET_CLASSIC, .generations = generations[i]});
