@@ -87,7 +87,8 @@ int esp_command_main(const EspCommand *command, int argc, char **argv) {
   esp_progress_end();
   if (succeeded)
     return 0;
-  esp_progress_say("espalier-cli: %s", error->message);
+  const gboolean stopped = g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
+  esp_progress_say("espalier-cli: %s", stopped ? _("Stopped before the end") : error->message);
   if (error->domain != G_OPTION_ERROR)
     return 1;
   esp_progress_say(_("See “%s --help”."), name);

@@ -198,6 +198,25 @@ static GStrv select_by_name(GStrv files, gboolean masks) {
   return g_strv_builder_end(selected);
 }
 
+/* For names that all have a word for masks, as "target1" beside "target1_mask": replaces the two
+ * lists by the files that have a mask, and by those masks. */
+static void part_by_pairs(GStrv images, GStrv masks, GStrv *only_images, GStrv *only_masks) {
+  g_autoptr(GPtrArray) partners =
+      esp_pairing_match((const char *const *)images, (const char *const *)masks, NULL);
+  g_autoptr(GStrvBuilder) paired = g_strv_builder_new();
+  g_autoptr(GStrvBuilder) their_masks = g_strv_builder_new();
+  for (guint i = 0; partners != NULL && i < partners->len; i++) {
+    if (partners->pdata[i] != NULL && strlen(partners->pdata[i]) > strlen(images[i])) {
+      g_strv_builder_add(paired, images[i]);
+      g_strv_builder_add(their_masks, partners->pdata[i]);
+    }
+  }
+  g_strfreev(*only_images);
+  g_strfreev(*only_masks);
+  *only_images = g_strv_builder_end(paired);
+  *only_masks = g_strv_builder_end(their_masks);
+}
+
 /* Where images and masks lie in one folder and names tell them apart, leaves only the images in
  * `images` and the masks in `masks`. */
 static void part_shared_folder(GStrv *images, GStrv *masks) {
@@ -214,6 +233,8 @@ static void part_shared_folder(GStrv *images, GStrv *masks) {
   }
   g_auto(GStrv) only_images = select_by_name(*images, FALSE);
   g_auto(GStrv) only_masks = select_by_name(*masks, TRUE);
+  if (shared && only_images[0] == NULL)
+    part_by_pairs(*images, *masks, &only_images, &only_masks);
   if (!shared || only_images[0] == NULL || only_masks[0] == NULL)
     return;
   g_strfreev(*images);

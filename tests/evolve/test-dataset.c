@@ -56,6 +56,14 @@ static void test_two_masks(void) {
   esp_assert_contains(error->message, "a_mask.png");
 }
 
+static void test_mask_word_in_every_name(void) {
+  const char *path = esp_test_write("p/target1.pgm", PICTURE, -1);
+  esp_test_write("p/target1_mask.pgm", MASK, -1);
+  g_autoptr(EspDataset) dataset = load("p", "p", NULL);
+  g_assert_cmpuint(dataset->examples->len, ==, 1);
+  g_assert_cmpstr(((const EspExample *)dataset->examples->pdata[0])->path, ==, path);
+}
+
 static void test_folders(void) {
   esp_test_write("i/a.pgm", PICTURE, -1);
   esp_test_write("i/alone.pgm", PICTURE, -1);
@@ -140,5 +148,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/dataset/one-pair", test_one_pair);
   g_test_add_func("/dataset/wrong-size", test_wrong_size);
   g_test_add_func("/dataset/no-pair", test_no_pair);
+  g_test_add_func("/dataset/mask-word-in-every-name", test_mask_word_in_every_name);
   return g_test_run();
 }
