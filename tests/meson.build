@@ -117,13 +117,18 @@ test('random',
   timeout: test_timeout,
 )
 
-test('cli', executable('test-cli', 'cli/test-cli.c', dependencies: test_support),
-  depends: cli,
-  suite: 'cli',
-  protocol: 'tap',
-  env: test_environment + {'ESPALIER_CLI': cli.full_path()},
-  timeout: test_timeout,
-)
+foreach name : ['cli', 'evolve']
+  test(name,
+    executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
+      dependencies: test_support,
+    ),
+    depends: cli,
+    suite: 'cli',
+    protocol: 'tap',
+    env: test_environment + {'ESPALIER_CLI': cli.full_path()},
+    timeout: test_timeout,
+  )
+endforeach
 
 subdir('faults')
 subdir('fuzz')

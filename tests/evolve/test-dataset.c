@@ -56,7 +56,7 @@ static void test_two_masks(void) {
   esp_assert_contains(error->message, "a_mask.png");
 }
 
-static void test_mask_word_in_every_name(void) {
+static void test_target_beside_its_mask(void) {
   const char *path = esp_test_write("p/target1.pgm", PICTURE, -1);
   esp_test_write("p/target1_mask.pgm", MASK, -1);
   g_autoptr(EspDataset) dataset = load("p", "p", NULL);
@@ -148,6 +148,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/dataset/one-pair", test_one_pair);
   g_test_add_func("/dataset/wrong-size", test_wrong_size);
   g_test_add_func("/dataset/no-pair", test_no_pair);
-  g_test_add_func("/dataset/mask-word-in-every-name", test_mask_word_in_every_name);
+  g_test_add_func("/dataset/target-beside-its-mask", test_target_beside_its_mask);
   return g_test_run();
 }
