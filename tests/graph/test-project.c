@@ -146,16 +146,16 @@ static void test_any_path(void) {
     static const char *const parts[] = {" ",  "草", "ש",  "😀",    "\\",   "\"",  "%41",  "#2",
                                         "\n", "\t", "\1", "\x1f", "\x7f", "<b>", "\xe9", "\xff"};
     EspRandom random = {seed};
-    g_autoptr(GString) path = g_string_new("/work");
+    g_autoptr(GString) path = g_string_new("/data");
     for (guint i = 0; i < 4; i++)
       g_string_append_printf(path, "%s%s", i % 2 == 0 ? "/" : "",
                              parts[esp_random_below(&random, G_N_ELEMENTS(parts))]);
     const EspProject project = {graph, (char *[]){path->str, NULL}, path->str};
-    g_autofree char *text = esp_project_to_text(&project, "/work/a");
+    g_autofree char *text = esp_project_to_text(&project, "/data/a");
     g_assert_true(g_utf8_validate(text, -1, NULL));
     g_autoptr(GError) error = NULL;
     g_autoptr(EspProject) again =
-        esp_project_from_text(text, -1, "/work/a", esp_operators(), &error);
+        esp_project_from_text(text, -1, "/data/a", esp_operators(), &error);
     g_assert_no_error(error);
     g_assert_cmpstr(again->images[0], ==, path->str);
     g_assert_cmpstr(again->masks, ==, path->str);
