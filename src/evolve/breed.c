@@ -108,9 +108,12 @@ static gboolean has_allowed_parts(const EspBreeder *breeder, const EspProgram *p
   return allowed;
 }
 
+static gboolean is_short_enough(const EspBreeder *breeder, const EspProgram *program) {
+  return program->length + breeder->spared <= ESP_STAGE_LENGTH;
+}
+
 gboolean esp_breed_allows(const EspBreeder *breeder, const EspProgram *program) {
-  return program->length + breeder->spared <= ESP_STAGE_LENGTH &&
-         has_allowed_parts(breeder, program);
+  return is_short_enough(breeder, program) && has_allowed_parts(breeder, program);
 }
 
 EspProgram esp_breed_random(const EspBreeder *breeder) {
@@ -214,5 +217,5 @@ EspProgram esp_breed_child(const EspBreeder *breeder, const EspProgram *parent,
   if (!has_allowed_parts(breeder, &child))
     return *parent;
   child = esp_program_prune(&child);
-  return child.length + breeder->spared <= ESP_STAGE_LENGTH ? child : *parent;
+  return is_short_enough(breeder, &child) ? child : *parent;
 }

@@ -33,6 +33,7 @@ typedef struct {
   EspPopulation *population;
   EspSet *searched; /* what `residual` is of */
   EspResidual *residual;
+  guint spared; /* for the breeder. Counting builds the graph, so it is done once for a residual. */
 } Staged;
 
 typedef struct {
@@ -57,13 +58,16 @@ static void clear_staged(Staged *staged) {
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Staged, clear_staged)
 
+static guint count_operators(const EspModel *model) {
+  g_autoptr(EspGraph) graph = esp_model_to_graph(model);
+  return esp_graph_count_operators(graph);
+}
+
 /* The operators that are left are shared among the stages that are left. */
 static guint count_spared(const Staged *staged) {
   const EspEvolveState *state = staged->search->state;
-  g_autoptr(EspGraph) graph =
-      esp_model_has_scores(staged->model) ? esp_model_to_graph(staged->model) : NULL;
-  const guint used =
-      graph != NULL ? esp_graph_count_operators(graph) : 2; /* a channel and the Classify */
+  const guint used = esp_model_has_scores(staged->model) ? count_operators(staged->model)
+                                                         : 2; /* a channel and the Classify */
   const guint left = staged->max_operators - MIN(used, staged->max_operators - 1);
   const guint longest = (left - 1) / (state->stages - state->stage + 1); /* beside its Vote */
   return ESP_STAGE_LENGTH - MIN(longest, ESP_STAGE_LENGTH);
@@ -77,7 +81,7 @@ static EspBreeder make_breeder(const Staged *staged) {
                       esp_model_count_scores(model),
                       staged->division.training->cropped,
                       staged->search->favours,
-                      count_spared(staged)};
+                      staged->spared};
 }
 
 static void divide(Staged *staged) {
@@ -230,9 +234,9 @@ static gboolean adopt(Staged *staged, const EspProgram *program, GCancellable *c
  * sources, or share some with earlier stages, so only the graph can tell. */
 static gboolean has_room_for(const Staged *staged, const EspProgram *program) {
   esp_model_add_stage(staged->model, program, esp_curve_new(1, staged->model->classes - 1));
-  g_autoptr(EspGraph) graph = esp_model_to_graph(staged->model);
+  const guint operators = count_operators(staged->model);
   esp_model_remove_last_stage(staged->model);
-  return esp_graph_count_operators(graph) <= staged->max_operators;
+  return operators <= staged->max_operators;
 }
 
 /* Starts a model without stages, or with just one that reads a hand-made pipeline's result. */
@@ -289,6 +293,7 @@ static gboolean run_generation(Staged *staged, GError **error) {
   if (esp_search_renew(search) && !adapt(staged, error))
     return FALSE;
   if (staged->residual == NULL) {
+    staged->spared = count_spared(staged);
     staged->searched = esp_set_draw(get_varied(staged), staged->pixels, &search->random);
     staged->residual = esp_residual_new(search->runner, staged->model, staged->searched,
                                         &search->random, search->cancellable, error);
@@ -340,8 +345,8 @@ static double get_portion(const EspSearch *search) {
   return search->options.objects ? ESP_OBJECTS_STAGES_SHARE : SEARCH_PORTION;
 }
 
-/* Which features win is much a matter of luck. A second series has other luck, so the mean of the
- * two does better on new images than one series that is twice as long. */
+/* Which features win is much a matter of luck, and a second series has other luck. Their mean does
+ * better on new images than either; fine structures can do better still with one long series. */
 static void begin_series(Staged *staged) {
   if (staged->model->stages->len == 0)
     return;
@@ -374,17 +379,16 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   if (search->state->generation >= LEISURELY)
     staged->pixels = LEISURELY_PIXELS;
   const guint rank = find_winner(staged);
-  if (rank == population->count && (esp_model_has_scores(staged->model) || !finished))
-    return finished;
-  const EspProgram winner =
-      rank < population->count ? population->programs[rank] : (EspProgram){.result = ESP_SOURCE(0)};
-  if (!has_room_for(staged, &winner))
-    return finished;
+  const gboolean found = rank < population->count;
+  if (esp_model_has_scores(staged->model))
+    return finished && (!found || population->fitness[rank] <= 0 ||
+                        adopt(staged, &population->programs[rank], search->cancellable, error));
   /* A first stage is kept whatever it brings, even if it is stopped, so that there is a result. */
-  if (!esp_model_has_scores(staged->model))
-    return adopt(staged, &winner, NULL, finished ? error : NULL) && finished;
-  return finished &&
-         (population->fitness[rank] <= 0 || adopt(staged, &winner, search->cancellable, error));
+  const EspProgram first =
+      found ? population->programs[rank] : (EspProgram){.result = ESP_SOURCE(0)};
+  if (found || (finished && has_room_for(staged, &first)))
+    return adopt(staged, &first, NULL, finished ? error : NULL) && finished;
+  return finished;
 }
 
 static gboolean reads_whole_images(const EspModel *model) {
