@@ -31,6 +31,9 @@ POINT_KERNEL(overtake, a > b ? q : c)
 POINT_KERNEL(add_odds, c + exact_exp(a - b))
 POINT_KERNEL(probability, 1.0f / lesser(a + exact_exp(-b), 1e30f))
 
+/* From the highest score, a class's blurred probability, and the highest of those. */
+POINT_KERNEL(follow_consensus, a + exact_log((b + 1e-6f) / (c + 1e-6f)))
+
 /* From the local means of x and of x². */
 POINT_KERNEL(deviation_from_means, sqrt(greater(b - a * a, 0.0f)))
 

@@ -9,7 +9,7 @@
 typedef struct EspJournal EspJournal;
 
 /* Changes whenever a journal would no longer lead the searches along the same path. */
-#define ESP_JOURNAL_REVISION 1
+#define ESP_JOURNAL_REVISION 2
 
 EspJournal *esp_journal_new(void);
 void esp_journal_free(EspJournal *journal);

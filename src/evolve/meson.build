@@ -9,6 +9,7 @@ engine_sources += files(
   'checkpoint.c',
   'choose.c',
   'classic.c',
+  'consensus.c',
   'dataset.c',
   'evolve.c',
   'fit.c',

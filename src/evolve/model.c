@@ -167,18 +167,29 @@ static float get_share(const EspModel *model) {
   return (float)(round(100 * own / (own + count_earlier_stages(model))) / 100);
 }
 
-gboolean esp_model_lower_scores(const EspModel *model, EspPlan *plan, const EspStack *stack,
-                                EspSignal *scores, GError **error) {
+static gboolean lower_series(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                             EspSignal *scores, GError **error) {
   g_autoptr(GPtrArray) sources = esp_model_lower(model, plan, stack, scores, error);
   if (sources == NULL || model->elder == NULL)
     return sources != NULL;
   EspSignal series[ESP_MAX_SOCKETS] = {[1] = *scores};
-  if (!esp_model_lower_scores(model->elder, plan, stack, &series[0], error))
+  if (!lower_series(model->elder, plan, stack, &series[0], error))
     return FALSE;
   *scores = series[0];
   const EspParamValue values[ESP_MAX_PARAMS] = {{get_share(model)}};
   return model->stages->len == 0 ||
          esp_lower_operator(plan, esp_operator("blend"), values, series, scores, error);
+}
+
+gboolean esp_model_lower_scores(const EspModel *model, EspPlan *plan, const EspStack *stack,
+                                EspSignal *scores, GError **error) {
+  EspSignal sockets[ESP_MAX_SOCKETS] = {0};
+  if (!lower_series(model, plan, stack, &sockets[0], error))
+    return FALSE;
+  *scores = sockets[0];
+  const EspParamValue values[ESP_MAX_PARAMS] = {{model->consensus}};
+  return model->consensus == 0 ||
+         esp_lower_operator(plan, esp_operator("consensus"), values, sockets, scores, error);
 }
 
 static EspNode *add_node(EspGraph *graph, const char *op, EspOutlet source, const char *group) {
@@ -292,7 +303,9 @@ EspGraph *esp_model_to_graph(const EspModel *model) {
       add_series(model, graph, sources, classify != NULL ? classify->sources[0] : (EspOutlet){0});
   if (classify == NULL)
     classify = esp_graph_add(graph, esp_operator("classify"));
-  classify->sources[0] = scores;
+  classify->sources[0] = model->consensus > 0
+                             ? add_shared(graph, "consensus", model->consensus, scores, NULL)
+                             : scores;
   if (!classify->locked)
     classify->values[0].number = model->threshold;
   EspNode *output = base != NULL ? esp_graph_find(graph, base->output->id)

@@ -25,6 +25,7 @@ struct EspModel {
   const EspBase *base; /* borrowed; its features and scores come before the stages'. May be NULL. */
   GArray *stages;      /* of EspStage */
   guint round;         /* its length in stages; at first 1 */
+  float consensus;     /* the scale of that operator after the last stage; 0 for none */
   float threshold;
   EspObjective objective; /* that the threshold is tuned for */
 

@@ -3,6 +3,7 @@
 
 #include "evolve/augment.h"
 #include "evolve/budget.h"
+#include "evolve/consensus.h"
 #include "evolve/fit.h"
 #include "evolve/objects.h"
 #include "evolve/population.h"
@@ -110,6 +111,7 @@ static EspModel *refit(const Staged *staged, const EspModel *old, const EspSet *
   EspSearch *search = staged->search;
   g_autoptr(EspModel) model = new_model(staged);
   g_autoptr(EspSet) varied = NULL;
+  model->consensus = old->consensus;
   if (old->elder != NULL) {
     model->elder = refit(staged, old->elder, set, error);
     if (model->elder == NULL)
@@ -399,6 +401,17 @@ static gboolean reads_whole_images(const EspModel *model) {
   return FALSE;
 }
 
+static gboolean add_consensus(Staged *staged, guint limit, GError **error) {
+  EspSearch *search = staged->search;
+  if (esp_search_renew(search) && !adapt(staged, error))
+    return FALSE;
+  if (staged->model->classes < 3 || !esp_model_has_scores(staged->model) ||
+      count_operators(staged->model) >= limit)
+    return TRUE;
+  return esp_consensus_choose(search, staged->model, staged->division.training, error) &&
+         report_model(staged, search->cancellable, error);
+}
+
 /* The held-out images have had their say; now the curves may learn from them too. */
 static gboolean finish(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
@@ -433,7 +446,8 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
   const guint limit = esp_budget_get_operators(options);
   g_auto(Staged) staged = {.search = search,
-                           .max_operators = limit - esp_objects_count_reserve(options, limit),
+                           .max_operators = limit - esp_objects_count_reserve(options, limit) -
+                                            esp_consensus_count_reserve(search, limit),
                            .pixels = options->generations >= LEISURELY ? LEISURELY_PIXELS
                                                                        : ESP_SEARCH_PIXELS,
                            .population = esp_population_new()};
@@ -458,6 +472,7 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
     if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, get_portion(search)),
                    error))
       return FALSE;
-  return (!options->objects || esp_objects_choose_steps(search, limit, error)) &&
+  return (options->objects ? esp_objects_choose_steps(search, limit, error)
+                           : add_consensus(&staged, limit, error)) &&
          finish(&staged, error);
 }

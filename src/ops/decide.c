@@ -46,9 +46,17 @@ static void lower_classify(EspCall *call) {
   call->outputs[0] = (EspSignal){.channels = 1, .classes = scores->channels + 1, .steps = {labels}};
 }
 
-static void lower_probability(EspCall *call) {
+static const EspStep *find_probability(EspPlan *plan, const EspSignal *scores, guint label) {
   static const EspKernel add_odds = {"ops/point.cl", "add_odds"};
   static const EspKernel probability = {"ops/point.cl", "probability"};
+  const EspStep *own = label > 0 ? scores->steps[label - 1] : NULL; /* an absent input is 0 */
+  const EspStep *odds = NULL;
+  for (guint c = 0; c < scores->channels; c++)
+    odds = ESP_STEP(plan, &add_odds, .inputs = {scores->steps[c], own, odds});
+  return ESP_STEP(plan, &probability, .inputs = {odds, own});
+}
+
+static void lower_probability(EspCall *call) {
   const EspSignal *scores = &call->signals[0];
   const guint label = (guint)call->values[0].number;
   if (label > scores->channels) {
@@ -56,12 +64,31 @@ static void lower_probability(EspCall *call) {
                 _("There is no class %u: the scores end at class %u"), label, scores->channels);
     return;
   }
-  const EspStep *own = label > 0 ? scores->steps[label - 1] : NULL; /* an absent input is 0 */
-  const EspStep *odds = NULL;
+  call->outputs[0] =
+      (EspSignal){.channels = 1, .steps = {find_probability(call->plan, scores, label)}};
+}
+
+static const EspStep *find_highest(EspPlan *plan, const EspSignal *signal) {
+  const EspStep *highest = signal->steps[0];
+  for (guint c = 1; c < signal->channels; c++)
+    highest = ESP_STEP(plan, &esp_kernel_greater, .inputs = {highest, signal->steps[c]});
+  return highest;
+}
+
+static void lower_consensus(EspCall *call) {
+  static const EspKernel kernel = {"ops/point.cl", "follow_consensus"};
+  EspPlan *plan = call->plan;
+  const EspSignal *scores = &call->signals[0];
+  EspSignal support = {.channels = scores->channels};
   for (guint c = 0; c < scores->channels; c++)
-    odds = ESP_STEP(call->plan, &add_odds, .inputs = {scores->steps[c], own, odds});
-  call->outputs[0] = (EspSignal){
-      .channels = 1, .steps = {ESP_STEP(call->plan, &probability, .inputs = {odds, own})}};
+    support.steps[c] =
+        esp_step_blur(plan, find_probability(plan, scores, c + 1), call->arguments[0]);
+  const EspStep *best_score = find_highest(plan, scores);
+  const EspStep *best_support = find_highest(plan, &support);
+  call->outputs[0] = (EspSignal){.channels = scores->channels};
+  for (guint c = 0; c < scores->channels; c++)
+    call->outputs[0].steps[c] =
+        ESP_STEP(plan, &kernel, .inputs = {best_score, support.steps[c], best_support});
 }
 
 #define LEVEL_PORT                                                                                 \
@@ -115,6 +142,21 @@ const EspOperator esp_decide_operators[] = {
         .params = {{"points", N_("Points"), N_("x:y pairs with rising x, separated by commas."),
                     ESP_PARAM_CURVE, .initial_text = "0:-1,1:1"}},
         .lower = lower_vote,
+    },
+    {
+        .id = "consensus",
+        .label = N_("Consensus"),
+        .help = N_("Lets a pixel's surroundings choose among the classes other than the "
+                   "background, which removes patches of a wrong class and moves no outline. The "
+                   "class with the highest blurred probability gets the pixel's highest score; "
+                   "each other gets that, less the logarithm of how many times it is outvoted."),
+        .category = ESP_CATEGORY_DECIDE,
+        .channels = ESP_CHANNELS_ALL,
+        .inputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE}},
+        .outputs = {{"scores", N_("Scores"), ESP_PORT_IMAGE}},
+        .params = {ESP_SIGMA_PARAM(8, 2, 3, 4, 6, 8, 12, 16, 24)},
+        .halo = esp_halo_of_sigma,
+        .lower = lower_consensus,
     },
     {
         .id = "classify",

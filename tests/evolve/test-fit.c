@@ -121,6 +121,20 @@ static void test_series(void) {
   }
 }
 
+/* A few stages leave specks of one class in the discs of another. */
+static void test_consensus(void) {
+  g_autoptr(EspDataset) dataset = esp_scenes_new(4, 1, 3, 1);
+  g_autoptr(EspDataset) unseen = esp_scenes_new(6, 1, 3, 50);
+  g_autoptr(EspEvolveState) state =
+      esp_scenes_evolve(dataset, &(EspEvolveOptions){.stages = 2, .generations = 2});
+  g_assert_cmpfloat(esp_scenes_score(state->best, dataset), ==, state->training);
+  const double with = esp_scenes_score(state->best, unseen);
+  EspNode *consensus = esp_graph_find(state->best, "consensus");
+  g_assert_nonnull(consensus);
+  consensus->bypassed = TRUE;
+  g_assert_cmpfloat(with, >, esp_scenes_score(state->best, unseen) + 0.01);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/fit/add-curves", test_add_curves);
@@ -129,5 +143,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/fit/max-operators", test_max_operators);
   g_test_add_func("/fit/max-operators-from-a-pipeline", test_max_operators_from_a_pipeline);
   g_test_add_func("/fit/series", test_series);
+  g_test_add_func("/fit/consensus", test_consensus);
   return g_test_run();
 }

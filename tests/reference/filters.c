@@ -50,6 +50,37 @@ static void gaussian(const EspReferenceCall *call) {
                          : smooth(call->a, get_radius(&call->values[1]), sigma));
 }
 
+/* The blurred softmax of one channel, beside a background whose score is 0. */
+static EspPlane *find_support(const GPtrArray *scores, guint channel, float sigma) {
+  const EspPlane *own = scores->pdata[channel];
+  g_autoptr(EspPlane) probability = esp_plane_new_like(own);
+  for (int i = 0; i < esp_plane_area(own); i++) {
+    double odds = exp(-own->values[i]);
+    for (guint c = 0; c < scores->len; c++)
+      odds += exp(((const EspPlane *)scores->pdata[c])->values[i] - own->values[i]);
+    probability->values[i] = 1 / odds;
+  }
+  return blur(probability, sigma);
+}
+
+static void consensus(const EspReferenceCall *call) {
+  const GPtrArray *scores = call->channels;
+  for (guint c = 0; c < scores->len; c++)
+    esp_reference_give(call, 0, find_support(scores, c, call->values[0].number));
+  EspPlane *const *results = (EspPlane *const *)call->outputs[0]->pdata;
+  for (int i = 0; i < esp_plane_area(call->a); i++) {
+    double score = -INFINITY;
+    double support = 0;
+    for (guint c = 0; c < scores->len; c++) {
+      score = fmax(score, ((const EspPlane *)scores->pdata[c])->values[i]);
+      support = fmax(support, results[c]->values[i]);
+    }
+    for (guint c = 0; c < scores->len; c++)
+      results[c]->values[i] =
+          score - log((support + ESP_NEGLIGIBLE) / (results[c]->values[i] + ESP_NEGLIGIBLE));
+  }
+}
+
 /* An infinitely wide Gaussian weighs all pixels of its window alike. */
 static void average(const EspReferenceCall *call) {
   esp_reference_give(call, 0, smooth(call->a, get_radius(call->values), INFINITY));
@@ -256,6 +287,7 @@ const EspReference esp_filter_references[] = {
     {"black-hat", FLT_EPSILON, black_hat},
     {"close", 0, closing},
     {"coherence", SUM_ROUNDING, coherence},
+    {"consensus", 2 * SUM_ROUNDING, consensus},
     {"dilate", 0, dilate},
     {"erode", 0, erode},
     {"gaussian", SUM_ROUNDING, gaussian},
