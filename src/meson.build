@@ -4,6 +4,7 @@ subdir('image')
 subdir('graph')
 subdir('ops')
 subdir('evolve')
+subdir('fingerprint')
 
 engine_includes = include_directories('.', '..')
 engine_dependencies = [
