@@ -32,7 +32,7 @@ typedef struct {
 } EspTemplate;
 
 EspTemplate *esp_template_new(guint width, guint height, guint count);
-EspTemplate *esp_template_ref(EspTemplate *template);
-void esp_template_unref(EspTemplate *template);
+EspTemplate *esp_template_ref(EspTemplate *self);
+void esp_template_unref(EspTemplate *self);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspTemplate, esp_template_unref)

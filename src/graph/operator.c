@@ -135,6 +135,7 @@ static const EspChoice categories[ESP_CATEGORY_COUNT] = {
     [ESP_CATEGORY_DECIDE] = {"decide", N_("Thresholds")},
     [ESP_CATEGORY_OBJECTS] = {"objects", N_("Objects")},
     [ESP_CATEGORY_STATISTIC] = {"statistic", N_("Statistics")},
+    [ESP_CATEGORY_FINGERPRINT] = {"fingerprint", N_("Fingerprints")},
 };
 
 const char *esp_category_name(EspCategory category) {
