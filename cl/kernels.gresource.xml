@@ -15,6 +15,7 @@
     <file>ops/colour.cl</file>
     <file>ops/convolve.cl</file>
     <file>ops/distance.cl</file>
+    <file>ops/flow.cl</file>
     <file>ops/gather.cl</file>
     <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>

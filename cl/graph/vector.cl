@@ -142,3 +142,25 @@ INLINE Vector exact_sine(const Vector turns) {
 INLINE Vector exact_cosine(const Vector turns) {
   return exact_sine(0.25f - magnitude(part_of_turn(turns)));
 }
+
+/* The direction of (x, y) in turns, from -½ to ½, and 0 for (0, 0). Symmetry leaves an angle within
+ * 1/16 of a turn of an axis or a diagonal, where the series is short. */
+INLINE Vector exact_arctangent(const Vector y, const Vector x) {
+  const Vector low = lesser(magnitude(x), magnitude(y));
+  const Vector high = greater(magnitude(x), magnitude(y));
+  const Integers diagonal = low > 0.41421356f * high;
+  const Vector divisor = diagonal ? low + high : high;
+  const Vector t = (diagonal ? low - high : low) / (divisor > 0.0f ? divisor : (Vector)1.0f);
+  const Vector t2 = t * t;
+  Vector series = t2 * (-1.0f / 15) + 1.0f / 13;
+  series = series * t2 - 1.0f / 11;
+  series = series * t2 + 1.0f / 9;
+  series = series * t2 - 1.0f / 7;
+  series = series * t2 + 1.0f / 5;
+  series = series * t2 - 1.0f / 3;
+  Vector turns = 0.159154943f * (t + t * t2 * series);
+  turns = diagonal ? turns + 0.125f : turns;
+  turns = magnitude(y) > magnitude(x) ? 0.25f - turns : turns;
+  turns = x < 0.0f ? 0.5f - turns : turns;
+  return y < 0.0f ? -turns : turns;
+}

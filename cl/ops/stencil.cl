@@ -13,7 +13,7 @@
       store(result + y * work.pitch + x, function(load_neighbourhood(&work, source, x, y), p, q)); \
   }
 
-/* As in src/ops/detail.c. */
+/* As EspSobelPart in src/ops/steps.h. */
 enum {
   SOBEL_EUCLIDEAN,
   SOBEL_MANHATTAN,
@@ -49,6 +49,17 @@ INLINE Vector hessian_at(const Neighbourhood n, const float sigma, const float s
   return sigma * sigma * (0.5f * (xx + yy) + sign * sqrt(half_gap * half_gap + xy * xy));
 }
 
+INLINE Vector binomial_of(const Vector before, const Vector centre, const Vector after) {
+  return 0.25f * (before + after) + 0.5f * centre;
+}
+
+INLINE Vector binomial_at(const Neighbourhood n, const float unused, const float unused_too) {
+  return binomial_of(binomial_of(n.above.left, n.above.centre, n.above.right),
+                     binomial_of(n.level.left, n.level.centre, n.level.right),
+                     binomial_of(n.below.left, n.below.centre, n.below.right));
+}
+
+STENCIL_KERNEL(binomial, binomial_at)
 STENCIL_KERNEL(sobel, sobel_at)
 STENCIL_KERNEL(high_pass, high_pass_at)
 STENCIL_KERNEL(hessian_eigenvalue, hessian_at)

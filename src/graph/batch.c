@@ -96,7 +96,9 @@ void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level
   job.rows = step->shape->rows;
   if (job.part.bottom == 0) {
     job.part = (EspRect){0, 0, (int)step->shape->max_width, (int)step->shape->max_height};
-    job.plane_words = (guint32)step->shape->words;
+    /* The distance between planes is that of the result, or else of the first input. */
+    const EspStep *planar = step->words > 1 || step->inputs[0] == NULL ? step : step->inputs[0];
+    job.plane_words = (guint32)planar->shape->words;
   }
   job.table = append_table(batch, step->table, step->table_length * WORD);
   job.table_length = step->table_length;

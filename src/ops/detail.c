@@ -3,26 +3,14 @@
 
 #include "ops/families.h"
 
-/* The first two are the choices of `norm`. */
-typedef enum {
-  SOBEL_EUCLIDEAN,
-  SOBEL_MANHATTAN,
-  SOBEL_X,
-  SOBEL_Y,
-} SobelPart;
-
 static const EspChoice norms[] = {
     {"euclidean", N_("Euclidean")}, {"manhattan", N_("Manhattan")}, {NULL}};
 
-static const EspStep *sobel(EspPlan *plan, const EspStep *image, SobelPart part) {
-  static const EspKernel kernel = {"ops/stencil.cl", "sobel"};
-  return ESP_STEP(plan, &kernel, .inputs = {image}, .arguments = {{(float)part}});
-}
-
 static void lower_sobel(EspCall *call) {
-  call->results[0] = sobel(call->plan, call->inputs[0], (SobelPart)call->values[0].number);
-  call->results[1] = sobel(call->plan, call->inputs[0], SOBEL_X);
-  call->results[2] = sobel(call->plan, call->inputs[0], SOBEL_Y);
+  call->results[0] =
+      esp_step_sobel(call->plan, call->inputs[0], (EspSobelPart)call->values[0].number);
+  call->results[1] = esp_step_sobel(call->plan, call->inputs[0], ESP_SOBEL_X);
+  call->results[2] = esp_step_sobel(call->plan, call->inputs[0], ESP_SOBEL_Y);
 }
 
 static const EspStep *blur_input(const EspCall *call) {
@@ -77,8 +65,8 @@ static void lower_local_deviation(EspCall *call) {
 
 static void lower_coherence(EspCall *call) {
   static const EspKernel kernel = {"ops/point.cl", "tensor_coherence"};
-  const EspStep *dx = sobel(call->plan, call->inputs[0], SOBEL_X);
-  const EspStep *dy = sobel(call->plan, call->inputs[0], SOBEL_Y);
+  const EspStep *dx = esp_step_sobel(call->plan, call->inputs[0], ESP_SOBEL_X);
+  const EspStep *dy = esp_step_sobel(call->plan, call->inputs[0], ESP_SOBEL_Y);
   call->results[0] = ESP_STEP(call->plan, &kernel,
                               .inputs = {blur_product(call, dx, dx), blur_product(call, dy, dy),
                                          blur_product(call, dx, dy)});

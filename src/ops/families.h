@@ -21,11 +21,14 @@ extern const EspOperator esp_arithmetic_operators[];
 extern const EspOperator esp_decide_operators[];
 extern const EspOperator esp_object_operators[];
 extern const EspOperator esp_statistic_operators[];
+extern const EspOperator esp_flow_operators[];
 
 #define ESP_IMAGE_PORT                                                                             \
   { "image", N_("Image"), ESP_PORT_IMAGE }
 #define ESP_MASK_PORT                                                                              \
   { "mask", N_("Mask"), ESP_PORT_IMAGE }
+#define ESP_ANGLE_PORT                                                                             \
+  { "angle", N_("Angle"), ESP_PORT_IMAGE }
 #define ESP_IMAGE_TO_IMAGE .inputs = {ESP_IMAGE_PORT}, .outputs = {ESP_IMAGE_PORT}
 
 #define ESP_ANY_NUMBER                                                                             \

@@ -36,7 +36,17 @@ const EspOperator esp_smooth_operators[] = {
         .params = {ESP_SIZE_PARAM(3, ESP_MAX_WINDOW, 3, 5, 7, 11, 15, 21, 31)},
         .search_weight = 1,
         .halo = esp_halo_of_size,
-        .kernel = &(const EspKernel){"ops/window.cl", "average"},
+        .kernel = &esp_kernel_average,
+    },
+    {
+        .id = "binomial",
+        .label = N_("Binomial Blur"),
+        .help =
+            N_("Smooths a little, with the weights 1, 2, 1 along both the rows and the columns."),
+        .category = ESP_CATEGORY_SMOOTH,
+        ESP_IMAGE_TO_IMAGE,
+        .halo = esp_halo_one,
+        .kernel = &(const EspKernel){"ops/stencil.cl", "binomial"},
     },
     {
         .id = "median",

@@ -18,12 +18,31 @@ const EspKernel esp_kernel_divide = {"ops/point.cl", "divide"};
 const EspKernel esp_kernel_exponential = {"ops/point.cl", "exponential"};
 const EspKernel esp_kernel_greater = {"ops/point.cl", "greater_of"};
 const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian", .reach = reach_of_gaussian};
+const EspKernel esp_kernel_average = {"ops/window.cl", "average"};
 static const EspKernel overtake_kernel = {"ops/point.cl", "overtake"};
 
 #define ROW_STATISTIC(name, words)                                                                 \
   { "ops/statistics.cl", name, ESP_SPREAD_ROWS, ESP_EXTENT_ROW, words }
 #define IMAGE_STATISTIC(name)                                                                      \
   { "ops/statistics.cl", name, ESP_SPREAD_IMAGES, ESP_EXTENT_IMAGE }
+
+EspRect esp_reach_same_rows(const EspStep *step, EspRect part) {
+  return esp_rows_around(part, 0);
+}
+
+const EspShape *esp_shape_of_blocks(EspPlan *plan, const EspShape *shape, guint width,
+                                    guint height) {
+  EspShape blocks = {0};
+  for (guint i = 0; i < shape->images; i++)
+    esp_shape_append(&blocks, (shape->frames[i].width + width - 1) / width,
+                     (shape->frames[i].height + height - 1) / height);
+  return esp_plan_keep_shape(plan, &blocks);
+}
+
+const EspStep *esp_step_sobel(EspPlan *plan, const EspStep *image, EspSobelPart part) {
+  static const EspKernel kernel = {"ops/stencil.cl", "sobel"};
+  return ESP_STEP(plan, &kernel, .inputs = {image}, .arguments = {{(float)part}});
+}
 
 const EspStep *esp_step_blur(EspPlan *plan, const EspStep *image, EspArgument sigma) {
   return ESP_STEP(plan, &esp_kernel_gaussian, .inputs = {image}, .arguments = {sigma});

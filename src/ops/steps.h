@@ -10,6 +10,15 @@ extern const EspKernel esp_kernel_divide;
 extern const EspKernel esp_kernel_exponential;
 extern const EspKernel esp_kernel_greater;
 extern const EspKernel esp_kernel_gaussian;
+extern const EspKernel esp_kernel_average;
+
+/* The first two are the choices of Sobel's `norm`. */
+typedef enum {
+  ESP_SOBEL_EUCLIDEAN,
+  ESP_SOBEL_MANHATTAN,
+  ESP_SOBEL_X,
+  ESP_SOBEL_Y,
+} EspSobelPart;
 
 typedef enum {
   ESP_EXTREME_MINIMUM,
@@ -23,6 +32,15 @@ typedef enum {
   ESP_MOMENT_THIRD,
   ESP_MOMENT_FOURTH,
 } EspMoment;
+
+/* The `reach` of a kernel that reads no other rows than it writes, whatever its operator's halo. */
+EspRect esp_reach_same_rows(const EspStep *step, EspRect part);
+
+/* A pixel for each block of `shape`, those that its right and bottom edges cut included. */
+const EspShape *esp_shape_of_blocks(EspPlan *plan, const EspShape *shape, guint width,
+                                    guint height);
+
+const EspStep *esp_step_sobel(EspPlan *plan, const EspStep *image, EspSobelPart part);
 
 /* A Gaussian that reaches out to 3σ. */
 const EspStep *esp_step_blur(EspPlan *plan, const EspStep *image, EspArgument sigma);

@@ -28,13 +28,13 @@ static EspPlane *smooth_along(const EspPlane *plane, int dx, int dy, int radius,
   return result;
 }
 
-static EspPlane *smooth(const EspPlane *plane, int radius, double sigma) {
+EspPlane *esp_plane_smooth(const EspPlane *plane, int radius, double sigma) {
   g_autoptr(EspPlane) rows = smooth_along(plane, 1, 0, radius, sigma);
   return smooth_along(rows, 0, 1, radius, sigma);
 }
 
 static EspPlane *blur(const EspPlane *plane, float sigma) {
-  return smooth(plane, (int)ceilf(3 * sigma), sigma);
+  return esp_plane_smooth(plane, (int)ceilf(3 * sigma), sigma);
 }
 
 static EspPlane *blur_product(const EspPlane *a, const EspPlane *b, float sigma) {
@@ -47,7 +47,7 @@ static void gaussian(const EspReferenceCall *call) {
   esp_reference_give(call, 0,
                      call->values[1].number == 0
                          ? blur(call->a, sigma)
-                         : smooth(call->a, get_radius(&call->values[1]), sigma));
+                         : esp_plane_smooth(call->a, get_radius(&call->values[1]), sigma));
 }
 
 /* The blurred softmax of one channel, beside a background whose score is 0. */
@@ -83,7 +83,7 @@ static void consensus(const EspReferenceCall *call) {
 
 /* An infinitely wide Gaussian weighs all pixels of its window alike. */
 static void average(const EspReferenceCall *call) {
-  esp_reference_give(call, 0, smooth(call->a, get_radius(call->values), INFINITY));
+  esp_reference_give(call, 0, esp_plane_smooth(call->a, get_radius(call->values), INFINITY));
 }
 
 static void median(const EspReferenceCall *call) {
@@ -125,6 +125,17 @@ static void sobel(const EspReferenceCall *call) {
                      esp_plane_combine(x, call->values[0].number == 0 ? hypot : manhattan, y));
   esp_reference_give(call, 1, x);
   esp_reference_give(call, 2, y);
+}
+
+static void gradient(const EspReferenceCall *call) {
+  esp_reference_give(call, 0, correlate(call->a, sobel_x));
+  esp_reference_give(call, 1, correlate(call->a, sobel_y));
+}
+
+static void binomial(const EspReferenceCall *call) {
+  static const double weights[9] = {0.0625, 0.125,  0.0625, 0.125, 0.25,
+                                    0.125,  0.0625, 0.125,  0.0625};
+  esp_reference_give(call, 0, correlate(call->a, weights));
 }
 
 static void high_pass(const EspReferenceCall *call) {
@@ -284,6 +295,7 @@ static void black_hat(const EspReferenceCall *call) {
 const EspReference esp_filter_references[] = {
     {"average", SUM_ROUNDING, average},
     {"band-pass", 2 * SUM_ROUNDING, band_pass},
+    {"binomial", SUM_ROUNDING, binomial},
     {"black-hat", FLT_EPSILON, black_hat},
     {"close", 0, closing},
     {"coherence", SUM_ROUNDING, coherence},
@@ -291,6 +303,7 @@ const EspReference esp_filter_references[] = {
     {"dilate", 0, dilate},
     {"erode", 0, erode},
     {"gaussian", SUM_ROUNDING, gaussian},
+    {"gradient", SUM_ROUNDING, gradient},
     {"hessian", 4 * FLT_EPSILON, hessian},
     {"high-pass", 16 * FLT_EPSILON, high_pass},
     {"lines", 8 * FLT_EPSILON, lines},

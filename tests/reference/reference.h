@@ -39,6 +39,7 @@ static inline double esp_plane_get(const EspPlane *plane, int x, int y) {
 /* Building blocks that several families use. */
 EspPlane *esp_plane_combine(const EspPlane *a, double (*function)(double, double),
                             const EspPlane *b);
+EspPlane *esp_plane_smooth(const EspPlane *plane, int radius, double sigma);
 double esp_reference_subtract(double a, double b);
 double esp_reference_multiply(double a, double b);
 int esp_reference_compare(const void *a, const void *b);
@@ -76,6 +77,7 @@ extern const EspReference esp_geometry_references[];
 extern const EspReference esp_colour_references[];
 extern const EspReference esp_enhance_references[];
 extern const EspReference esp_object_references[];
+extern const EspReference esp_flow_references[];
 
 const EspReference *esp_reference_find(const char *id);
 
