@@ -1,3 +1,6 @@
 engine_sources += files(
+  'henry.c',
+  'synthetic-finger.c',
+  'synthetic.c',
   'template.c',
 )
