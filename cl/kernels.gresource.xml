@@ -11,6 +11,8 @@
     <file>graph/survey.cl</file>
     <file>graph/vector.cl</file>
     <file>ops/adjust.cl</file>
+    <file>ops/binarise.cl</file>
+    <file>ops/binarise.h</file>
     <file>ops/clahe.cl</file>
     <file>ops/colour.cl</file>
     <file>ops/convolve.cl</file>
@@ -27,6 +29,8 @@
     <file>ops/point.cl</file>
     <file>ops/regions.cl</file>
     <file>ops/rows.cl</file>
+    <file>ops/singular.cl</file>
+    <file>ops/singular.h</file>
     <file>ops/skeleton.cl</file>
     <file>ops/statistics.cl</file>
     <file>ops/stencil.cl</file>

@@ -72,6 +72,7 @@ foreach path : engine_tests
 endforeach
 
 references = static_library('references',
+  'reference/binarise.c',
   'reference/colour.c',
   'reference/compare.c',
   'reference/enhance.c',
@@ -82,6 +83,7 @@ references = static_library('references',
   'reference/objects.c',
   'reference/point.c',
   'reference/reference.c',
+  'reference/singular.c',
   dependencies: test_support,
 )
 operator_test = executable('test-operators', 'ops/test-operators.c', 'ops/trial.c',

@@ -104,3 +104,33 @@ TILE_KERNEL(fill_blocks) {
     }
   }
 }
+
+/* How much of each pixel the stroke of its cell covers. Reads the angle and perhaps a weight; the
+ * arguments are the cells' size and the strokes' width. */
+TILE_KERNEL(cover_with_strokes) {
+  const Work work = FIND_TILE();
+  const int size = (int)argument(&work, 0);
+  const float edge = 0.5f * argument(&work, 1) + 0.5f;
+  const float reach = GREATER(0.5f * (float)size - edge, 0.0f);
+  FOR_EACH_VECTOR (work, x, y) {
+    const Integers column = (LANE_INDEX + x) / size * size + size / 2;
+    const int row = y / size * size + size / 2;
+    const Integers middle =
+        held_below(column, work.width) + LESSER(row, work.height - 1) * work.pitch;
+    const Vector turns = 0.5f * gather(input_plane(&work, 0), middle);
+    const Vector weight =
+        has_input(&work, 1) ? gather(input_plane(&work, 1), middle) : (Vector)1.0f;
+    const Vector cosine = exact_cosine(turns);
+    const Vector sine = exact_sine(turns);
+    const Vector right = convert_vector(LANE_INDEX + x - column);
+    const float up = (float)(row - y);
+    const Vector beyond = greater(magnitude(right * cosine + up * sine) - reach, 0.0f);
+    const Vector aside = up * cosine - right * sine;
+    const Vector cover = edge - sqrt(beyond * beyond + aside * aside);
+    store(output_plane(&work) + y * work.pitch + x,
+          greater(lesser(cover, 1.0f), 0.0f) * greater(lesser(weight, 1.0f), 0.0f));
+  }
+}
+
+/* One channel: the print `a` at half its contrast, under the colour `p` with the cover `b`. */
+POINT_KERNEL(paint_strokes, (0.5f + 0.5f * a) * (1.0f - b) + p * b)

@@ -105,3 +105,34 @@ IMAGE_KERNEL(otsu_level) {
   }
   store_number(&work, level);
 }
+
+INLINE float brightness_of_bin(const Bins bins, const int bin, const int count) {
+  return GREATER(bins.origin + (float)bin / bins.scale, 0.0f) * (float)count;
+}
+
+/* Likewise, the level that comes nearest to having half of the summed brightness below it. */
+IMAGE_KERNEL(halving_level) {
+  const Work work = FIND_IMAGE();
+  global const int *counts = (global const int *)input(&work, 0) + work.image * BINS;
+  const Bins bins = find_bins(&work);
+  float total = 0.0f;
+  for (int i = 0; i < BINS; i++)
+    total += brightness_of_bin(bins, i, counts[i]);
+
+  float below = brightness_of_bin(bins, 0, counts[0]);
+  int previous = 0;
+  float best = FLT_MAX;
+  float level = argument(&work, 1);
+  for (int i = 1; i < BINS; i++) {
+    if (counts[i] == 0)
+      continue;
+    const float gap = GREATER(below - 0.5f * total, 0.5f * total - below);
+    if (gap < best) {
+      best = gap;
+      level = bins.origin + 0.5f * (float)(previous + i) / bins.scale;
+    }
+    below += brightness_of_bin(bins, i, counts[i]);
+    previous = i;
+  }
+  store_number(&work, level);
+}

@@ -3,12 +3,17 @@
 
 #include "cli/bench.h"
 #include "evolve/primitives.h"
+#include "graph/chain.h"
 #include "graph/lower.h"
+#include "ops/catalog.h"
 #include "random.h"
 
 #define FEWEST_SAMPLES 9
 #define MOST_SAMPLES 500
 #define SECONDS_EACH 0.2
+#define FLOW_WIDTH 3072
+#define FLOW_HEIGHT 8192
+#define FLOW_PLANES 12 /* room for the image and all results, so that nothing is uploaded again */
 
 typedef enum {
   COMPUTE,  /* a step whose uploads are on the device */
@@ -27,20 +32,20 @@ static EspStack *stack_of_noise(guint width, guint height, guint channels) {
 }
 
 /* The median. The first call builds kernels and uploads, and does not count. */
-static gboolean measure(const EspBench *bench, const EspStep *step, Action action, double *seconds,
-                        GError **error) {
+static gboolean measure(const EspBench *bench, const EspStep *const *steps, guint count,
+                        Action action, double *seconds, GError **error) {
   g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
-  g_autofree float *pixels = action == DOWNLOAD ? g_new(float, esp_step_words(step)) : NULL;
+  g_autofree float *pixels = action == DOWNLOAD ? g_new(float, esp_step_words(steps[0])) : NULL;
   g_autoptr(GTimer) timer = g_timer_new();
   double total = 0;
   for (guint i = 0; i <= FEWEST_SAMPLES || (i < MOST_SAMPLES && total < SECONDS_EACH); i++) {
     esp_runner_forget(bench->runner, action == UPLOAD);
-    if (action == DOWNLOAD && !esp_runner_compute(bench->runner, &step, 1, NULL, error))
+    if (action == DOWNLOAD && !esp_runner_compute(bench->runner, steps, count, NULL, error))
       return FALSE;
     g_timer_start(timer);
     if (action == DOWNLOAD
-            ? !esp_runner_fetch(bench->runner, &step, 1, (void *[]){pixels}, NULL, error)
-            : !esp_runner_compute(bench->runner, &step, 1, NULL, error))
+            ? !esp_runner_fetch(bench->runner, steps, 1, (void *[]){pixels}, NULL, error)
+            : !esp_runner_compute(bench->runner, steps, count, NULL, error))
       return FALSE;
     const double elapsed = g_timer_elapsed(timer, NULL);
     if (i > 0) {
@@ -52,12 +57,13 @@ static gboolean measure(const EspBench *bench, const EspStep *step, Action actio
   return TRUE;
 }
 
-static gboolean time_step(const EspBench *bench, const char *benchmark, const char *name,
-                          const EspStep *step, Action action, GError **error) {
+static gboolean time_steps(const EspBench *bench, const char *benchmark, const char *name,
+                           const EspStep *const *steps, guint count, Action action,
+                           GError **error) {
   double seconds = 0;
-  if (!measure(bench, step, action, &seconds, error))
+  if (!measure(bench, steps, count, action, &seconds, error))
     return FALSE;
-  const EspFrame frame = step->shape->frames[0];
+  const EspFrame frame = steps[0]->shape->frames[0];
   const double rate = (double)frame.width * frame.height / seconds;
   g_autofree char *remark =
       g_strdup_printf(_("%8.2f Gpx/s at %u×%u"), rate / 1e9, frame.width, frame.height);
@@ -69,6 +75,11 @@ static gboolean time_step(const EspBench *bench, const char *benchmark, const ch
     esp_json_end(bench->json);
   }
   return TRUE;
+}
+
+static gboolean time_step(const EspBench *bench, const char *benchmark, const char *name,
+                          const EspStep *step, Action action, GError **error) {
+  return time_steps(bench, benchmark, name, &step, 1, action, error);
 }
 
 /* On the stack's first channel, and its last as any second input. */
@@ -102,4 +113,28 @@ gboolean esp_bench_primitives(const EspBench *bench, GError **error) {
       return FALSE;
   }
   return TRUE;
+}
+
+gboolean esp_bench_flow(const EspBench *bench, GError **error) {
+  g_autoptr(EspStack) stack = stack_of_noise(bench->sized ? bench->width : FLOW_WIDTH,
+                                             bench->sized ? bench->height : FLOW_HEIGHT, 3);
+  g_autoptr(EspGraph) graph =
+      esp_chain_parse("luma | gaussian sigma=1 size=5 | gradient | flow-field y=gradient.y",
+                      esp_operators(), error);
+  if (graph == NULL)
+    return FALSE;
+  EspNode *field = esp_graph_find(graph, "flow-field");
+  g_autoptr(EspPlan) plan = esp_plan_new();
+  EspSignal signals[2];
+  if (!esp_lower_outlets(plan, stack, (EspOutlet[]){{field, 0}, {field, 1}}, 2, signals, error))
+    return FALSE;
+  g_autoptr(EspRunner) runner = esp_runner_new(esp_runner_get_device(bench->runner), error);
+  if (runner == NULL)
+    return FALSE;
+  esp_runner_set_budget(runner, FLOW_PLANES * stack->shape.words * sizeof(float));
+  EspBench own = *bench;
+  own.runner = runner;
+  return time_steps(&own, "flow", "four stages",
+                    (const EspStep *[]){signals[0].steps[0], signals[1].steps[0]}, 2, COMPUTE,
+                    error);
 }

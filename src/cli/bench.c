@@ -14,9 +14,8 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers},
-    {"primitives", esp_bench_primitives},
-    {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},           {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -30,7 +29,7 @@ static struct {
 
 static const GOptionEntry options[] = {
     {"size", 0, 0, G_OPTION_ARG_STRING, &given.size,
-     N_("The image for transfers and primitives; 2560x1920 by default"), "WxH"},
+     N_("The test image; 2560x1920 by default, and 3072x8192 for flow"), "WxH"},
     {"images", 0, 0, G_OPTION_ARG_FILENAME, &given.images,
      N_("Search on these images, not on synthetic lawns"), N_("DIR")},
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
@@ -72,6 +71,7 @@ static gboolean read_size(EspBench *bench, GError **error) {
       !g_ascii_string_to_unsigned(sides[1], 10, 1, G_MAXINT, &height, NULL))
     return esp_cli_wrong_call(error, _("--size takes a size such as 640x480, not “%s”"),
                               given.size);
+  bench->sized = given.size != NULL;
   bench->width = (guint)width;
   bench->height = (guint)height;
   return esp_image_check_size(width, height, error) || esp_cli_blame_call(error);
@@ -181,6 +181,7 @@ const EspCommand esp_command_bench = {
     .details = N_("Benchmarks, all by default, on every device unless --device names one:\n"
                   "  transfers   an upload, a download, and a launch\n"
                   "  primitives  the 34 operators of the classic search\n"
+                  "  flow        luma, smoothing, gradient and flow field of a colour image\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

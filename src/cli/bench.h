@@ -7,6 +7,7 @@ typedef struct {
   EspRunner *runner;
   guint width; /* of the test image */
   guint height;
+  gboolean sized;            /* by --size */
   guint repeats;             /* of a search */
   guint64 seed;              /* likewise */
   const EspDataset *dataset; /* to search on */
@@ -15,6 +16,7 @@ typedef struct {
 
 gboolean esp_bench_transfers(const EspBench *bench, GError **error);
 gboolean esp_bench_primitives(const EspBench *bench, GError **error);
+gboolean esp_bench_flow(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

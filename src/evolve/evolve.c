@@ -22,7 +22,7 @@ gboolean esp_preset_uses(EspPreset preset, const EspOperator *op) {
   for (guint i = 0; preset == ESP_PRESET_CLASSIC && i < ESP_PRIMITIVES; i++)
     if (esp_primitive_instruction(i).op == op)
       return TRUE;
-  return preset == ESP_PRESET_STAGED && op->search_weight > 0;
+  return preset == ESP_PRESET_STAGED && (op->search_weight > 0 || op->searched_if_favoured);
 }
 
 static gboolean check_size(const EspEvolveOptions *options, GError **error) {

@@ -15,7 +15,8 @@ static gboolean can_tune(const EspNode *node, guint index) {
   const EspParam *param = &node->op->params[index];
   const gboolean replaced_by_input =
       node->op->category == ESP_CATEGORY_ARITHMETIC && node->sources[1].node != NULL;
-  if (node->locked || node->bypassed || param->fixed || replaced_by_input ||
+  const gboolean fixed = param->fixed && param->type != ESP_PARAM_SIZE;
+  if (node->locked || node->bypassed || fixed || replaced_by_input ||
       node->sources[ESP_PARAM_SOCKET(index)].node != NULL)
     return FALSE;
   if (param->type == ESP_PARAM_SIZE)

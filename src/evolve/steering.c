@@ -7,7 +7,9 @@ guint esp_favour_weigh(const GArray *favours, const EspOperator *op, guint weigh
   for (guint i = 0; favours != NULL && i < favours->len; i++) {
     const EspFavour favour = g_array_index(favours, EspFavour, i);
     if (favour.op == op && favour.level != ESP_FAVOUR_NORMAL)
-      return favour.level == ESP_FAVOUR_BANNED ? 0 : weight * FAVOUR_FACTOR;
+      return favour.level == ESP_FAVOUR_BANNED
+                 ? 0
+                 : MAX(weight, op->searched_if_favoured ? 1U : 0U) * FAVOUR_FACTOR;
   }
   return weight;
 }

@@ -76,11 +76,15 @@ static void lower_each_channel(const EspOperator *op, EspCall *call) {
   }
 }
 
-static void lower_on_luma(const EspOperator *op, EspCall *call) {
+gboolean esp_call_take_lumas(EspCall *call) {
   for (guint i = 0; i < ESP_MAX_INPUTS && call->error == NULL; i++)
     if (call->signals[i].channels > 0)
       call->inputs[i] = esp_lower_luma(call->plan, &call->signals[i], &call->error);
-  if (call->error == NULL)
+  return call->error == NULL;
+}
+
+static void lower_on_luma(const EspOperator *op, EspCall *call) {
+  if (esp_call_take_lumas(call))
     lower_channel(op, call, 0);
 }
 

@@ -53,6 +53,9 @@ EspSignal esp_lower_input(EspPlan *plan, const EspStack *stack);
 /* The luma of a colour signal, or a grey signal's one channel. Any other signal is an error. */
 const EspStep *esp_lower_luma(EspPlan *plan, const EspSignal *signal, GError **error);
 
+/* Sets the call's `inputs` to the lumas of its signals, or else its error. */
+gboolean esp_call_take_lumas(EspCall *call);
+
 /* Applies `op` to a signal for each of ESP_MAX_SOCKETS, and sets one for each of its outputs. */
 gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
                             const EspSignal *sockets, EspSignal *outputs, GError **error);

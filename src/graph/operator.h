@@ -63,7 +63,7 @@ typedef struct {
   EspRange slider;
   const EspChoice *choices; /* ends with a NULL id */
   EspValueList evolved;     /* what evolution may pick, in order; empty to keep the default */
-  gboolean fixed;           /* a float that is needed on the host, so no wire can drive it */
+  gboolean fixed; /* a float or size that is needed on the host, so no wire can drive it */
 } EspParam;
 
 typedef enum {
@@ -105,6 +105,7 @@ typedef struct {
   EspPort outputs[ESP_MAX_OUTPUTS + 1];
   EspParam params[ESP_MAX_PARAMS + 1];
   guint search_weight; /* how often the staged search tries it, against the others; 0 for never */
+  gboolean searched_if_favoured; /* a favour counts its weight of 0 as 1 */
 
   /* How far from a pixel the operator reads, or ESP_HALO_GLOBAL. NULL is 0. Tiles rely on it. */
   guint (*halo)(const EspParamValue *values);

@@ -16,11 +16,21 @@ static void lower_threshold_mean(EspCall *call) {
   threshold_at(call, esp_step_mean(call->plan, call->inputs[0]));
 }
 
+static void threshold_by_histogram(EspCall *call, const EspKernel *choose_level) {
+  const EspStep *counts = esp_step_histogram(call->plan, call->inputs[0]);
+  threshold_at(call, esp_step_with_bins(call->plan, choose_level, call->inputs[0], counts, NULL));
+}
+
 static void lower_otsu(EspCall *call) {
   static const EspKernel kernel = {"ops/histogram.cl", "otsu_level", ESP_SPREAD_IMAGES,
                                    ESP_EXTENT_IMAGE};
-  const EspStep *counts = esp_step_histogram(call->plan, call->inputs[0]);
-  threshold_at(call, esp_step_with_bins(call->plan, &kernel, call->inputs[0], counts, NULL));
+  threshold_by_histogram(call, &kernel);
+}
+
+static void lower_threshold_half(EspCall *call) {
+  static const EspKernel kernel = {"ops/histogram.cl", "halving_level", ESP_SPREAD_IMAGES,
+                                   ESP_EXTENT_IMAGE};
+  threshold_by_histogram(call, &kernel);
 }
 
 static void lower_vote(EspCall *call) {
@@ -127,6 +137,18 @@ const EspOperator esp_decide_operators[] = {
         .search_weight = 1,
         .halo = esp_halo_global,
         .lower = lower_otsu,
+    },
+    {
+        .id = "threshold-half",
+        .label = N_("Threshold at Half the Brightness"),
+        .help = N_("Thresholds at the level that comes nearest to halving the summed brightness, "
+                   "midway between the two levels that it parts. Pixels below 0 add nothing to the "
+                   "sum. The histogram is that of Equalise. A flat image gives 0."),
+        THRESHOLD,
+        .outputs = {ESP_MASK_PORT, LEVEL_PORT},
+        .searched_if_favoured = TRUE,
+        .halo = esp_halo_global,
+        .lower = lower_threshold_half,
     },
     {
         .id = "vote",

@@ -95,13 +95,12 @@ static float sum_or_one(const EspMatrix *matrix) {
 }
 
 static void lower_convolve(EspCall *call) {
-  static const EspKernel kernel = {"ops/convolve.cl", "convolve"};
   EspMatrix matrix;
   if (!esp_matrix_parse(call->values[0].text, &matrix, &call->error))
     return;
   const float divisor = call->values[1].number == 0 ? sum_or_one(&matrix) : 1;
   call->results[0] =
-      ESP_STEP(call->plan, &kernel, .inputs = {call->inputs[0]},
+      ESP_STEP(call->plan, &esp_kernel_convolve, .inputs = {call->inputs[0]},
                .arguments = {{(float)matrix.width}, {(float)matrix.height}, {divisor}},
                .table = matrix.values, .table_length = matrix.width * matrix.height);
 }

@@ -82,6 +82,21 @@ static guint halo_of_flow_field(const EspParamValue *values) {
   return (Window)values[1].number == PER_PIXEL ? esp_halo_of_size(values) : (guint)values[0].number;
 }
 
+static void lower_draw_field(EspCall *call) {
+  static const EspKernel cover = {"ops/flow.cl", "cover_with_strokes"};
+  static const EspKernel paint = {"ops/flow.cl", "paint_strokes", .reach = esp_reach_same_rows};
+  static const float red[] = {0.8f, 0, 0.1f};
+  if (!esp_call_take_lumas(call))
+    return;
+  const EspStep *strokes =
+      ESP_STEP(call->plan, &cover, .inputs = {call->inputs[1], call->inputs[2]},
+               .arguments = {call->arguments[0], call->arguments[1]});
+  call->outputs[0].channels = G_N_ELEMENTS(red);
+  for (guint c = 0; c < G_N_ELEMENTS(red); c++)
+    call->outputs[0].steps[c] =
+        ESP_STEP(call->plan, &paint, .inputs = {call->inputs[0], strokes}, .arguments = {{red[c]}});
+}
+
 #define GRADIENT_PORTS                                                                             \
   {                                                                                                \
     {"x", N_("X"), ESP_PORT_IMAGE}, {                                                              \
@@ -124,6 +139,23 @@ const EspOperator esp_flow_operators[] = {
                     ESP_PARAM_CHOICE, .choices = windows}},
         .halo = halo_of_flow_field,
         .lower = lower_flow_field,
+    },
+    {
+        .id = "draw-field",
+        .label = N_("Draw Flow Field"),
+        .help = N_("Draws a red stroke in each square cell, at the angle that the cell's middle "
+                   "has, over a pale copy of the image. A weight, such as the coherence or a mask, "
+                   "says how opaque the stroke is."),
+        .category = ESP_CATEGORY_FINGERPRINT,
+        .channels = ESP_CHANNELS_ALL,
+        .inputs = {ESP_IMAGE_PORT, ESP_ANGLE_PORT, {"weight", N_("Weight"), ESP_PORT_IMAGE, TRUE}},
+        .outputs = {ESP_IMAGE_PORT},
+        .params = {{"size", N_("Size"), N_("The cells' width, an odd number of pixels."),
+                    ESP_PARAM_SIZE, 11, .legal = {1, ESP_MAX_WINDOW / 2}, .slider = {5, 51}},
+                   {"width", N_("Width"), N_("Of a stroke, in pixels."), ESP_PARAM_FLOAT, 1.5f,
+                    .legal = {0.1f, 50}, .slider = {0.5f, 5}}},
+        .halo = esp_halo_of_size,
+        .lower = lower_draw_field,
     },
     {NULL},
 };

@@ -45,6 +45,7 @@ const EspOperator esp_smooth_operators[] = {
             N_("Smooths a little, with the weights 1, 2, 1 along both the rows and the columns."),
         .category = ESP_CATEGORY_SMOOTH,
         ESP_IMAGE_TO_IMAGE,
+        .searched_if_favoured = TRUE,
         .halo = esp_halo_one,
         .kernel = &(const EspKernel){"ops/stencil.cl", "binomial"},
     },

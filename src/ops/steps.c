@@ -19,6 +19,7 @@ const EspKernel esp_kernel_exponential = {"ops/point.cl", "exponential"};
 const EspKernel esp_kernel_greater = {"ops/point.cl", "greater_of"};
 const EspKernel esp_kernel_gaussian = {"ops/window.cl", "gaussian", .reach = reach_of_gaussian};
 const EspKernel esp_kernel_average = {"ops/window.cl", "average"};
+const EspKernel esp_kernel_convolve = {"ops/convolve.cl", "convolve"};
 static const EspKernel overtake_kernel = {"ops/point.cl", "overtake"};
 
 #define ROW_STATISTIC(name, words)                                                                 \

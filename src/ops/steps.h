@@ -11,6 +11,7 @@ extern const EspKernel esp_kernel_exponential;
 extern const EspKernel esp_kernel_greater;
 extern const EspKernel esp_kernel_gaussian;
 extern const EspKernel esp_kernel_average;
+extern const EspKernel esp_kernel_convolve;
 
 /* The first two are the choices of Sobel's `norm`. */
 typedef enum {

@@ -1,4 +1,5 @@
 /* Steering a search from its reports, which makes each case repeatable. */
+#include "evolve/breed.h"
 #include "evolve/score.h"
 #include "graph/chain.h"
 #include "ops/catalog.h"
@@ -115,6 +116,26 @@ static void test_ban_everything(gconstpointer data) {
   g_assert_cmpfloat(esp_scenes_score(state->best, dataset), >, 0.3);
 }
 
+static guint count_draws(const EspOperator *op, const GArray *favours) {
+  const EspBreeder breeder = {&(EspRandom){1}, .channels = 1, .favours = favours};
+  guint count = 0;
+  for (guint i = 0; i < 2000; i++)
+    count += esp_breed_instruction(&breeder, 1, ESP_SOURCE(0), ESP_SOURCE(0)).op == op;
+  return count;
+}
+
+static void test_only_if_favoured(void) {
+  static const char *const ids[] = {"binomial", "threshold-half", "niblack", "sauvola", "bradley"};
+  for (gsize i = 0; i < G_N_ELEMENTS(ids); i++) {
+    const EspOperator *op = esp_operator(ids[i]);
+    g_autoptr(GArray) favours =
+        esp_favour_collect((EspFavour[]){{op, ESP_FAVOUR_FAVOURED}, {NULL}});
+    g_assert_true(esp_preset_uses(ESP_PRESET_STAGED, op));
+    g_assert_cmpuint(count_draws(op, NULL), ==, 0);
+    g_assert_cmpuint(count_draws(op, favours), >, 100);
+  }
+}
+
 static void test_star(gconstpointer options) {
   g_autoptr(EspDataset) dataset = esp_scenes_new(5, 3, 3, 1);
   g_autoptr(EspEvolveState) plain = esp_scenes_evolve(dataset, options);
@@ -216,6 +237,7 @@ int main(int argc, char **argv) {
   add_for_both("new-masks", test_new_masks);
   add_for_both("new-class-and-colour", test_new_class_and_colour);
   g_test_add_func("/steering/new-masks-while-tuning", test_new_masks_while_tuning);
+  g_test_add_func("/steering/only-if-favoured", test_only_if_favoured);
   g_test_add_func("/steering/pause", test_pause);
   return g_test_run();
 }

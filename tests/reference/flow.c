@@ -68,7 +68,38 @@ static void flow_field(const EspReferenceCall *call) {
   esp_reference_give(call, 1, coherence);
 }
 
+static double cover_at(const EspReferenceCall *call, int x, int y) {
+  const int size = (int)call->values[0].number;
+  const int column = x - x % size + size / 2;
+  const int row = y - y % size + size / 2;
+  const double edge = call->values[1].number / 2.0 + 0.5;
+  const double reach = fmax(size / 2.0 - edge, 0);
+  const double angle = G_PI * esp_plane_get(call->b, column, row);
+  const double weight = call->c != NULL ? esp_plane_get(call->c, column, row) : 1;
+  const double along = (x - column) * cos(angle) - (y - row) * sin(angle);
+  const double nearest = CLAMP(along, -reach, reach);
+  const double cover =
+      edge - hypot(column + nearest * cos(angle) - x, row - nearest * sin(angle) - y);
+  return CLAMP(cover, 0, 1) * CLAMP(weight, 0, 1);
+}
+
+static void draw_field(const EspReferenceCall *call) {
+  static const double red[] = {0.8, 0, 0.1};
+  for (gsize c = 0; c < G_N_ELEMENTS(red); c++)
+    esp_reference_give(call, 0, esp_plane_new_like(call->a));
+  ESP_FOR_EACH_PIXEL (call->a, x, y) {
+    const int at = y * call->a->width + x;
+    const double cover = cover_at(call, x, y);
+    for (gsize c = 0; c < G_N_ELEMENTS(red); c++) {
+      EspPlane *channel = call->outputs[0]->pdata[c];
+      channel->values[at] = (1 + call->a->values[at]) / 2 * (1 - cover) + red[c] * cover;
+      channel->slack[at] = SUM_ROUNDING * call->values[0].number;
+    }
+  }
+}
+
 const EspReference esp_flow_references[] = {
+    {"draw-field", SUM_ROUNDING, draw_field},
     {"flow-field", 0, flow_field},
     {NULL},
 };

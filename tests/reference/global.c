@@ -196,6 +196,43 @@ static void otsu(const EspReferenceCall *call) {
   give_cut(call, (lowest + highest) / 2, (highest - lowest) / 2 + width + 2 * FLT_EPSILON);
 }
 
+/* The most brightness that one bin may hold. */
+static double find_heaviest_bin(const double *sorted, int count, double width) {
+  double heaviest = 0;
+  double sum = 0;
+  for (int first = 0, last = 0; width > 0 && last < count; last++) {
+    sum += fmax(sorted[last], 0);
+    while (sorted[first] < sorted[last] - width)
+      sum -= fmax(sorted[first++], 0);
+    heaviest = fmax(heaviest, sum);
+  }
+  return heaviest;
+}
+
+static void threshold_half(const EspReferenceCall *call) {
+  const int count = esp_plane_area(call->a);
+  const double width = find_bin_width(call->a);
+  g_autofree double *sorted = sort_pixels(call->a);
+  g_autofree double *below = g_new0(double, count + 1);
+  for (int i = 0; i < count; i++)
+    below[i + 1] = below[i] + fmax(sorted[i], 0);
+  const double half = below[count] / 2;
+  double best = INFINITY;
+  for (int dark = 1; dark < count; dark++)
+    if (sorted[dark] > sorted[dark - 1])
+      best = fmin(best, fabs(below[dark] - half));
+  best += 1e-5 * half + count * width + find_heaviest_bin(sorted, count, width);
+  double lowest = sorted[count - 1];
+  double highest = sorted[0];
+  for (int dark = 1; dark < count; dark++) {
+    if (sorted[dark] > sorted[dark - 1] && fabs(below[dark] - half) <= best) {
+      lowest = fmin(lowest, (sorted[dark - 1] + sorted[dark]) / 2);
+      highest = fmax(highest, (sorted[dark - 1] + sorted[dark]) / 2);
+    }
+  }
+  give_cut(call, (lowest + highest) / 2, (highest - lowest) / 2 + width + 2 * FLT_EPSILON);
+}
+
 const EspReference esp_global_references[] = {
     {"deviation", MEAN_ROUNDING, deviation},
     {"equalise", 2 * FLT_EPSILON, equalise},
@@ -208,6 +245,7 @@ const EspReference esp_global_references[] = {
     {"skewness", 4 * MEAN_ROUNDING, skewness},
     {"standardise", MEAN_ROUNDING, standardise},
     {"threshold", 0, threshold},
+    {"threshold-half", 0, threshold_half},
     {"threshold-mean", 0, threshold_mean},
     {"variance", MEAN_ROUNDING, variance},
     {NULL},

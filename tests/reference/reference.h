@@ -78,6 +78,8 @@ extern const EspReference esp_colour_references[];
 extern const EspReference esp_enhance_references[];
 extern const EspReference esp_object_references[];
 extern const EspReference esp_flow_references[];
+extern const EspReference esp_binarise_references[];
+extern const EspReference esp_singular_references[];
 
 const EspReference *esp_reference_find(const char *id);
 
