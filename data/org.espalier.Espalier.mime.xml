@@ -5,4 +5,11 @@
     <sub-class-of type="application/json"/>
     <glob pattern="*.espalier"/>
   </mime-type>
+  <mime-type type="image/x-wsq">
+    <comment>WSQ fingerprint image</comment>
+    <magic>
+      <match type="string" offset="0" value="\xff\xa0\xff"/>
+    </magic>
+    <glob pattern="*.wsq"/>
+  </mime-type>
 </mime-info>

@@ -12,7 +12,8 @@
 #include "image/tiff.h"
 
 static const EspFormat *const formats[] = {&esp_format_png, &esp_format_tiff, &esp_format_jpeg,
-                                           &esp_format_bmp, &esp_format_gif,  &esp_format_pnm};
+                                           &esp_format_bmp, &esp_format_gif,  &esp_format_pnm,
+                                           &esp_format_wsq};
 
 const EspFormat *esp_format_for_content(const guint8 *data, gsize size) {
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -72,7 +73,7 @@ static EspRaster *decode_file(const char *path, GError **error) {
   if (format == NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
                         size == 0 ? _("The file is empty")
-                                  : _("It is not a PNG, TIFF, JPEG, BMP, GIF or PNM image"));
+                                  : _("It is not a PNG, TIFF, JPEG, BMP, GIF, PNM or WSQ image"));
     return NULL;
   }
   if (page > 0 && format == &esp_format_tiff) {

@@ -24,6 +24,7 @@ extern const EspFormat esp_format_jpeg;
 extern const EspFormat esp_format_png;
 extern const EspFormat esp_format_pnm;
 extern const EspFormat esp_format_tiff;
+extern const EspFormat esp_format_wsq;
 
 /* The format that a file's first bytes, or its extension, stand for; or NULL. */
 const EspFormat *esp_format_for_content(const guint8 *data, gsize size);

@@ -21,4 +21,6 @@ engine_sources += files(
   'shades.c',
   'tiff-page.c',
   'tiff.c',
+  'wsq-wavelet.c',
+  'wsq.c',
 )
