@@ -38,6 +38,7 @@ engine_tests = [
   'evolve/splitting',
   'evolve/steering',
   'evolve/trust',
+  'fingerprint/template-files',
   'graph/display',
   'graph/export',
   'graph/flow',
@@ -54,6 +55,7 @@ engine_tests = [
   'image/partial',
   'image/saving',
   'image/tiff',
+  'image/wsq',
   'ops/objects',
 ]
 

@@ -300,6 +300,12 @@ static void test_demo(void) {
                   "lawn/masks");
   g_autoptr(EspImage) image = esp_test_load(esp_test_path("lawn/images/synthetic-lawn-12.png"));
   g_assert_cmpuint(image->width, ==, 320);
+
+  JsonObject *answer = esp_shell_ask("demo --prints --fingers 1 --impressions 2 prints --json");
+  g_assert_cmpstr(json_object_get_string_member(answer, "prints"), ==, "prints");
+  g_assert_true(g_file_test(esp_test_path("prints/101_2.png"), G_FILE_TEST_EXISTS));
+  g_assert_false(g_file_test(esp_test_path("prints/102_1.png"), G_FILE_TEST_EXISTS));
+  esp_assert_contains(esp_shell_run("demo --fingers 2 prints", 2).err, "--prints");
 }
 
 typedef struct {

@@ -6,8 +6,10 @@ fuzz_targets = [
   'ledger',
   'mask',
   'pipeline',
+  'template',
   'tiff',
   'words',
+  'wsq',
 ]
 
 foreach name : fuzz_targets
