@@ -38,6 +38,7 @@ engine_tests = [
   'evolve/splitting',
   'evolve/steering',
   'evolve/trust',
+  'fingerprint/synthetic',
   'fingerprint/template-files',
   'graph/display',
   'graph/export',

@@ -6,13 +6,13 @@
 #include <math.h>
 
 #define PI ((float)G_PI)
-#define REACH 5 /* of a filter, in cells */
+#define REACH 7 /* of a filter, in cells */
 #define SIDE (2 * REACH + 1)
-#define QUADS 3 /* that hold a row of a filter */
+#define QUADS 4 /* that hold a row of a filter */
 #define ANGLES 48
 #define PERIODS 5
-#define SPOTS 90
-#define ROUNDS 18
+#define SPOTS 350
+#define ROUNDS 14
 
 typedef float Quad __attribute__((vector_size(16), aligned(4), may_alias));
 
@@ -107,7 +107,8 @@ static float ridge_angle(const EspFinger *self, const Shape *shape, float x, flo
          0.07f * sinf(x / 70 + shape->phases[0]) * sinf(y / 80 + shape->phases[1]);
 }
 
-/* Passes ridges of its own angle and period unchanged, and nothing of a constant. */
+/* Passes ridges of its own angle and period unchanged, and nothing of a constant. It is longer than
+ * wide, so that ridges keep to the flow and rather give way in their spacing. */
 static void make_filter(Filter *filter, float angle, float period) {
   float bell[SIDE][SIDE];
   float wave[SIDE][SIDE];
@@ -117,8 +118,10 @@ static void make_filter(Filter *filter, float angle, float period) {
     for (int x = 0; x < SIDE; x++) {
       const int dx = x - REACH;
       const int dy = y - REACH;
-      bell[y][x] = MAX(expf((float)(dx * dx + dy * dy) / -15) - 0.1f, 0);
-      wave[y][x] = cosf(2 * PI * (dy * cosf(angle) - dx * sinf(angle)) / period);
+      const float along = dx * cosf(angle) + dy * sinf(angle);
+      const float across = dy * cosf(angle) - dx * sinf(angle);
+      bell[y][x] = MAX(expf(-along * along / 32 - across * across / 12) - 0.1f, 0);
+      wave[y][x] = cosf(2 * PI * across / period);
       bell_sum += bell[y][x];
       wave_sum += bell[y][x] * wave[y][x];
     }
@@ -160,7 +163,7 @@ static float respond(const Growth *growth, const Sheet *sheet, int row, int colu
   for (int y = 0; y < SIDE; y++) {
     const Quad *taps = (const Quad *)filter->taps[y];
     const Quad *cells = (const Quad *)&sheet->cells[row + y][column];
-    sum += taps[0] * cells[0] + taps[1] * cells[1] + taps[2] * cells[2];
+    sum += taps[0] * cells[0] + taps[1] * cells[1] + taps[2] * cells[2] + taps[3] * cells[3];
   }
   return sum[0] + sum[1] + sum[2] + sum[3];
 }

@@ -10,7 +10,8 @@ static void synthesise(const guint8 *bytes) {
   const guint odd = bytes[2] % 2;
   const EspWsqFilter filters[2] = {{ESP_WSQ_MOST_TAPS - odd - (bytes[2] & 30), {1}},
                                    {ESP_WSQ_MOST_TAPS - odd - (bytes[3] & 30), {1}}};
-  g_autofree float *plane = g_new0(float, (gsize)width *height);
+  const gsize area = (gsize)width * height;
+  g_autofree float *plane = g_new0(float, area);
   esp_wsq_synthesise(plane, width, height, filters);
 }
 
