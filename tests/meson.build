@@ -40,6 +40,7 @@ engine_tests = [
   'evolve/trust',
   'fingerprint/synthetic',
   'fingerprint/template-files',
+  'fingerprint/classify',
   'graph/display',
   'graph/export',
   'graph/flow',

@@ -1,4 +1,5 @@
 engine_sources += files(
+  'classify.c',
   'henry.c',
   'synthetic-finger.c',
   'synthetic.c',

@@ -202,6 +202,15 @@ static void test_combinations(void) {
   }
 }
 
+/* The integral image wraps round several times, and the largest windows lie wholly inside. */
+static void test_large_sums(void) {
+  esp_trial_run(&(Trial){runner, esp_operator("bradley"), {{25}, {0.15f}}}, (Size){9001, 70}, 1,
+                CONTENT_LEVELS);
+  for (guint size = 255; size <= 511; size += 256)
+    esp_trial_run(&(Trial){runner, esp_operator("bradley"), {{(float)size}, {0.01f}}},
+                  (Size){520, 520}, 1, CONTENT_FLAT);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   for (EspCatalog op = esp_operators(); *op != NULL; op++) {
@@ -209,6 +218,7 @@ int main(int argc, char **argv) {
     if ((*op)->category != ESP_CATEGORY_TERMINAL)
       g_test_add_data_func(path, *op, test_operator);
   }
+  g_test_add_func("/large-sums", test_large_sums);
   g_test_add_func("/combinations", test_combinations);
   runner = esp_test_runner();
   g_autofree char *device = esp_device_describe(esp_runner_get_device(runner));
