@@ -224,7 +224,7 @@ static double scale_for(guint per_cm) {
 }
 
 static EspTemplate *decode_record(const guint8 *data, gsize size, GError **error) {
-  Record record = {0};
+  Record record = {ISO_HEADER, 0, 256};
   if (!measure_record(data, size, &record, error))
     return NULL;
   const guint8 *view = choose_view(data, &record, error);
