@@ -1,6 +1,9 @@
 /* The direction in which ridges run. */
 #include "ops/families.h"
 
+#define MAX_SIZE 255 /* a smooth window reaches this far */
+G_STATIC_ASSERT(2 * MAX_SIZE + 1 <= ESP_MAX_WINDOW);
+
 /* The choices of `per`. */
 typedef enum {
   PER_BLOCK,
@@ -130,7 +133,7 @@ const EspOperator esp_flow_operators[] = {
         .inputs = GRADIENT_PORTS,
         .outputs = {ESP_ANGLE_PORT, {"coherence", N_("Coherence"), ESP_PORT_IMAGE}},
         .params = {{"size", N_("Size"), N_("The window's width, an odd number of pixels."),
-                    ESP_PARAM_SIZE, 11, .legal = {1, ESP_MAX_WINDOW / 2}, .slider = {3, 61},
+                    ESP_PARAM_SIZE, 11, .legal = {1, MAX_SIZE}, .slider = {3, 61},
                     .evolved = ESP_VALUES(7, 11, 15, 21, 31, 45), .fixed = TRUE},
                    {"per", N_("Per"),
                     N_("Blocks are laid from the top left, and all pixels of one get its value. "
@@ -151,7 +154,7 @@ const EspOperator esp_flow_operators[] = {
         .inputs = {ESP_IMAGE_PORT, ESP_ANGLE_PORT, {"weight", N_("Weight"), ESP_PORT_IMAGE, TRUE}},
         .outputs = {ESP_IMAGE_PORT},
         .params = {{"size", N_("Size"), N_("The cells' width, an odd number of pixels."),
-                    ESP_PARAM_SIZE, 11, .legal = {1, ESP_MAX_WINDOW / 2}, .slider = {5, 51}},
+                    ESP_PARAM_SIZE, 11, .legal = {1, MAX_SIZE}, .slider = {5, 51}},
                    {"width", N_("Width"), N_("Of a stroke, in pixels."), ESP_PARAM_FLOAT, 1.5f,
                     .legal = {0.1f, 50}, .slider = {0.5f, 5}}},
         .halo = esp_halo_of_size,
