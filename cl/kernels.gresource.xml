@@ -4,6 +4,8 @@
     <file>evolve/boost.cl</file>
     <file>evolve/count.cl</file>
     <file>evolve/sizes.h</file>
+    <file>fingerprint/match.cl</file>
+    <file>fingerprint/record.h</file>
     <file>graph/basics.cl</file>
     <file>graph/display.cl</file>
     <file>graph/job.h</file>
@@ -22,12 +24,17 @@
     <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>
     <file>ops/lines.cl</file>
+    <file>ops/marks.cl</file>
+    <file>ops/marks.h</file>
     <file>ops/measure.cl</file>
     <file>ops/measure.h</file>
     <file>ops/median.cl</file>
+    <file>ops/minutiae.cl</file>
+    <file>ops/minutiae.h</file>
     <file>ops/neighbours.cl</file>
     <file>ops/point.cl</file>
     <file>ops/regions.cl</file>
+    <file>ops/ridges.cl</file>
     <file>ops/rows.cl</file>
     <file>ops/singular.cl</file>
     <file>ops/singular.h</file>

@@ -15,20 +15,6 @@ INLINE Vector fold_along(const int along, const Vector so_far, const Vector a, c
   return along == ALONG_MAXIMUM ? greater(so_far, greater(a, b)) : so_far + (a + b);
 }
 
-/* A CPU gathers slowly, so it reads on into the next or the last row, and then mends those lanes.
- */
-INLINE Vector load_near(const Work *work, global const float *plane, const int x, const int y) {
-  const int start = CLAMPED(y, 0, work->height - 1) * work->pitch;
-  global const float *row = plane + start;
-  if (GROUP_SIZE > 1 || start + x < 0 || start + x + LANES > work->height * work->pitch)
-    return load_anywhere(row, x, work->width);
-  const Integers columns = LANE_INDEX + x;
-  const Vector read = *(global const UnalignedVector *)(row + x);
-  return columns < 0              ? (Vector)row[0]
-         : columns >= work->width ? (Vector)row[work->width - 1]
-                                  : read;
-}
-
 /* The table has, for each direction, the x and y of the points on one side of the centre. */
 INLINE void filter_lines(const Work work, const int along) {
   global const float *source = input_plane(&work, 0);

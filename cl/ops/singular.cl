@@ -90,7 +90,7 @@ INLINE float2 weigh_point(const Work *work, const int x, const int y, const int 
 }
 
 /* Reads the field's two parts, and then the same smoothed. The arguments are the disc's radius in
- * nodes, and the least strength. Gives planes of EspSingularRow's `strength` and `direction`. */
+ * nodes, and the least strength. The marks are strengths, negative for a delta, with directions. */
 TILE_KERNEL(mark_singular_points) {
   const Work work = FIND_TILE();
   FOR_EACH_VECTOR (work, left, y) {
@@ -101,45 +101,5 @@ TILE_KERNEL(mark_singular_points) {
           point.x > argument(&work, 1) ? (float)turns * point.x : 0.0f;
       second_plane(&work)[y * work.pitch + x] = point.y;
     }
-  }
-}
-
-ROW_KERNEL(count_marks_in_rows) {
-  const Work work = FIND_ROWS();
-  FOR_EACH_ROW (work, y) {
-    global const float *row = input_plane(&work, 0) + y * work.pitch;
-    int count = 0;
-    for (int x = 0; x < work.width; x++)
-      count += row[x] != 0.0f;
-    output(&work)[work.first_row + y] = (float)count;
-  }
-}
-
-INLINE int count_above(const Work *work, global const float *counts, const int end) {
-  int count = 0;
-  for (int y = 0; y < end; y++)
-    count += (int)counts[work->first_row + y];
-  return count;
-}
-
-IMAGE_KERNEL(count_marks) {
-  const Work work = FIND_IMAGE();
-  store_number(&work, (float)count_above(&work, input(&work, 0), work.height));
-}
-
-/* Reads the marks and their count in each row. */
-ROW_KERNEL(list_marks) {
-  const Work work = FIND_ROWS();
-  const int room = work.job->output_words / work.job->images / (sizeof(EspSingularRow) / 4);
-  global EspSingularRow *list = (global EspSingularRow *)output(&work) + work.image * room;
-  FOR_EACH_ROW (work, y) {
-    if (input(&work, 1)[work.first_row + y] == 0.0f)
-      continue;
-    global const float *strengths = input_plane(&work, 0) + y * work.pitch;
-    global const float *directions = strengths + work.job->plane_words;
-    for (int x = 0, next = count_above(&work, input(&work, 1), y); x < work.width && next < room;
-         x++)
-      if (strengths[x] != 0.0f)
-        list[next++] = (EspSingularRow){x, y, strengths[x], directions[x]};
   }
 }

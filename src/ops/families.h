@@ -24,6 +24,8 @@ extern const EspOperator esp_statistic_operators[];
 extern const EspOperator esp_flow_operators[];
 extern const EspOperator esp_binarise_operators[];
 extern const EspOperator esp_singular_operators[];
+extern const EspOperator esp_ridge_operators[];
+extern const EspOperator esp_minutiae_operators[];
 
 #define ESP_IMAGE_PORT                                                                             \
   { "image", N_("Image"), ESP_PORT_IMAGE }

@@ -5,12 +5,12 @@
 
 #include "cl/ops/singular.h"
 #include "ops/families.h"
+#include "ops/marks.h"
 
 #define PROGRAM "ops/singular.cl"
-#define ROW_WORDS (sizeof(EspSingularRow) / sizeof(guint32))
 #define MAX_RADIUS 15 /* in nodes: the smoothed field stays within the whole numbers of a float */
 
-static const EspColumn columns[] = {
+const EspColumn esp_singular_columns[] = {
     [ESP_SINGULAR_X] = {"x", N_("X"), TRUE},
     [ESP_SINGULAR_Y] = {"y", N_("Y"), TRUE},
     [ESP_SINGULAR_KIND] = {"kind", N_("Core (1) or Delta (−1)"), TRUE},
@@ -19,22 +19,15 @@ static const EspColumn columns[] = {
     {NULL},
 };
 
-static const EspStep *gather(EspPlan *plan, const EspSignal *signal, guint rows) {
-  static const EspKernel kernel = {PROGRAM, "list_marks", ESP_SPREAD_ROWS, ESP_EXTENT_IMAGE,
-                                   .accumulates = TRUE};
-  return ESP_STEP(plan, &kernel, .inputs = {signal->steps[0], signal->steps[1]},
-                  .words = rows * (guint)ROW_WORDS);
-}
-
 static void read_row(const guint32 *words, EspTable *table, guint row) {
-  EspSingularRow point;
+  EspMark point;
   memcpy(&point, words, sizeof point);
   double *cells = esp_table_row(table, row);
-  cells[ESP_SINGULAR_X] = (point.column + 0.5) * ESP_SINGULAR_GRID;
-  cells[ESP_SINGULAR_Y] = (point.row + 0.5) * ESP_SINGULAR_GRID;
-  cells[ESP_SINGULAR_KIND] = point.strength > 0 ? ESP_CORE : ESP_DELTA;
-  cells[ESP_SINGULAR_DIRECTION] = point.direction;
-  cells[ESP_SINGULAR_STRENGTH] = fabsf(point.strength);
+  cells[ESP_SINGULAR_X] = (point.x + 0.5) * ESP_SINGULAR_GRID;
+  cells[ESP_SINGULAR_Y] = (point.y + 0.5) * ESP_SINGULAR_GRID;
+  cells[ESP_SINGULAR_KIND] = point.value > 0 ? ESP_CORE : ESP_DELTA;
+  cells[ESP_SINGULAR_DIRECTION] = point.second;
+  cells[ESP_SINGULAR_STRENGTH] = fabsf(point.value);
 }
 
 static EspRect reach_of_sampling(const EspStep *step, EspRect part) {
@@ -70,18 +63,11 @@ static const EspStep *mark_points(const EspCall *call, const EspStep *angle, con
 }
 
 static void lower_singular_points(EspCall *call) {
-  static const EspKernel in_rows = {PROGRAM, "count_marks_in_rows", ESP_SPREAD_ROWS, ESP_EXTENT_ROW,
-                                    .reach = esp_reach_same_rows};
-  static const EspKernel in_all = {PROGRAM, "count_marks", ESP_SPREAD_IMAGES, ESP_EXTENT_IMAGE};
-  static const EspTableKind kind = {columns, ROW_WORDS, gather, read_row};
-  if (!esp_call_take_lumas(call))
-    return;
-  const EspStep *marks = mark_points(call, call->inputs[0], call->inputs[1]);
-  const EspStep *rows = ESP_STEP(call->plan, &in_rows, .inputs = {marks});
-  call->outputs[0] = (EspSignal){.channels = 1,
-                                 .steps = {marks, rows},
-                                 .count = ESP_STEP(call->plan, &in_all, .inputs = {rows}),
-                                 .table = &kind};
+  static const EspTableKind kind = {esp_singular_columns, ESP_MARK_WORDS, esp_marks_gather,
+                                    read_row};
+  if (esp_call_take_lumas(call))
+    call->outputs[0] =
+        esp_marks_to_table(call->plan, mark_points(call, call->inputs[0], call->inputs[1]), &kind);
 }
 
 static guint halo_of_singular_points(const EspParamValue *values) {

@@ -1,6 +1,8 @@
 /* The table that the operator `singular-points` gives. */
 #pragma once
 
+#include "graph/table.h"
+
 typedef enum {
   ESP_SINGULAR_X,
   ESP_SINGULAR_Y,
@@ -9,6 +11,9 @@ typedef enum {
                              arm */
   ESP_SINGULAR_STRENGTH,  /* up to 1 */
 } EspSingularColumn;
+
+/* Such a table has this very array as its columns. */
+extern const EspColumn esp_singular_columns[];
 
 /* Twice Poincaré's index. */
 #define ESP_CORE 1

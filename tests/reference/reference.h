@@ -80,6 +80,8 @@ extern const EspReference esp_object_references[];
 extern const EspReference esp_flow_references[];
 extern const EspReference esp_binarise_references[];
 extern const EspReference esp_singular_references[];
+extern const EspReference esp_ridge_references[];
+extern const EspReference esp_minutiae_references[];
 
 const EspReference *esp_reference_find(const char *id);
 
