@@ -41,6 +41,8 @@ engine_tests = [
   'fingerprint/synthetic',
   'fingerprint/template-files',
   'fingerprint/classify',
+  'fingerprint/extract',
+  'fingerprint/match',
   'graph/display',
   'graph/export',
   'graph/flow',
@@ -84,9 +86,11 @@ references = static_library('references',
   'reference/flow.c',
   'reference/geometry.c',
   'reference/global.c',
+  'reference/minutiae.c',
   'reference/objects.c',
   'reference/point.c',
   'reference/reference.c',
+  'reference/ridges.c',
   'reference/singular.c',
   dependencies: test_support,
 )
@@ -124,7 +128,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'evolve']
+foreach name : ['cli', 'evolve', 'fingerprint']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

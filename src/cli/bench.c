@@ -14,8 +14,11 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},           {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers},
+    {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},
+    {"prints", esp_bench_prints},
+    {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -23,6 +26,7 @@ static struct {
   char *size;
   char *images;
   char *masks;
+  char *prints;
   char *repeats;
   char *seed;
 } given;
@@ -33,6 +37,8 @@ static const GOptionEntry options[] = {
     {"images", 0, 0, G_OPTION_ARG_FILENAME, &given.images,
      N_("Search on these images, not on synthetic lawns"), N_("DIR")},
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
+    {"prints", 0, 0, G_OPTION_ARG_FILENAME, &given.prints,
+     N_("Time these fingerprints, not synthetic ones"), N_("DIR")},
     {"repeats", 0, 0, G_OPTION_ARG_STRING, &given.repeats,
      N_("Take the median of N searches; 1 by default"), "N"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, N_("The searches' seed; 0 by default"), "N"},
@@ -84,6 +90,7 @@ static gboolean read_options(EspBench *bench, GError **error) {
   if (!esp_cli_parse_whole("--repeats", given.repeats, 1, 1000, &repeats, error) ||
       !esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &bench->seed, error))
     return FALSE;
+  bench->prints = given.prints;
   bench->repeats = (guint)repeats;
   return read_size(bench, error);
 }
@@ -182,6 +189,7 @@ const EspCommand esp_command_bench = {
                   "  transfers   an upload, a download, and a launch\n"
                   "  primitives  the 34 operators of the classic search\n"
                   "  flow        luma, smoothing, gradient and flow field of a colour image\n"
+                  "  prints      finding the minutiae of a fingerprint, and comparing two\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

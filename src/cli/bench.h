@@ -11,12 +11,14 @@ typedef struct {
   guint repeats;             /* of a search */
   guint64 seed;              /* likewise */
   const EspDataset *dataset; /* to search on */
+  const char *prints;        /* a folder, or NULL */
   EspJson *json;             /* with a list open, or NULL for a table on stdout */
 } EspBench;
 
 gboolean esp_bench_transfers(const EspBench *bench, GError **error);
 gboolean esp_bench_primitives(const EspBench *bench, GError **error);
 gboolean esp_bench_flow(const EspBench *bench, GError **error);
+gboolean esp_bench_prints(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

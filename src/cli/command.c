@@ -125,7 +125,7 @@ void esp_cli_name_device(EspJson *json, EspDevice *device) {
     esp_json_add_text(json, "hand_over", esp_device_get_notice(current));
 }
 
-static void show_loading(const char *task, guint done, guint total, gpointer timer) {
+void esp_cli_show_loading(const char *task, guint done, guint total, gpointer timer) {
   if (done == 0)
     g_timer_start(timer);
   const double seconds = g_timer_elapsed(timer, NULL);
@@ -139,7 +139,7 @@ EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
   g_auto(GStrv) images = g_strdupv((GStrv)arguments);
   g_autofree char *masks = g_steal_pointer(&images[g_strv_length(images) - 1]);
   g_autoptr(GTimer) timer = g_timer_new();
-  options.loading = (EspLoading){.func = show_loading, .user_data = timer};
+  options.loading = (EspLoading){.func = esp_cli_show_loading, .user_data = timer};
   g_autoptr(EspDataset) dataset =
       esp_dataset_open((const char *const *)images, masks, &options, error);
   esp_progress_end();
@@ -161,22 +161,15 @@ EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
   return g_steal_pointer(&dataset);
 }
 
-static void add_texts(EspJson *json, const char *key, const GPtrArray *texts) {
-  esp_json_begin_list(json, key);
-  for (guint i = 0; i < texts->len; i++)
-    esp_json_add_text(json, NULL, texts->pdata[i]);
-  esp_json_end(json);
-}
-
 void esp_cli_add_masks(EspJson *json, const EspDataset *dataset) {
   esp_json_begin_object(json, "masks");
   esp_json_add_text(json, "reading", dataset->reading);
   esp_json_add_count(json, "classes", dataset->classes);
   esp_json_add_flag(json, "inverted", dataset->inverted);
   esp_json_add_number(json, "foreground", dataset->foreground);
-  add_texts(json, "notes", dataset->notes);
-  add_texts(json, "unpaired_images", dataset->lone_images);
-  add_texts(json, "unpaired_masks", dataset->lone_masks);
+  esp_json_add_texts(json, "notes", dataset->notes);
+  esp_json_add_texts(json, "unpaired_images", dataset->lone_images);
+  esp_json_add_texts(json, "unpaired_masks", dataset->lone_masks);
   esp_json_end(json);
   if (dataset->sample.images == 0)
     return;

@@ -15,7 +15,7 @@ typedef struct {
 
 /* Its texts are marked with N_(). */
 typedef struct {
-  const char *name;
+  const char *name;    /* one word, or that of a family and its own */
   const char *usage;   /* what follows the name */
   const char *summary; /* one line */
   const char *details; /* ends its --help */
@@ -50,6 +50,9 @@ EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
 void esp_cli_add_device(EspJson *json, const EspRunner *runner);
 void esp_cli_name_device(EspJson *json, EspDevice *device);
 
+/* An EspLoadingFunc that shows progress once a task is slow. Its data is a GTimer. */
+void esp_cli_show_loading(const char *task, guint done, guint total, gpointer timer);
+
 /* Loads the NULL-terminated IMAGES… MASKS, and shows its progress and the dataset's notes. With
  * `objects` among the options, every example has its objects. */
 EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
@@ -73,6 +76,11 @@ extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
 extern const EspCommand esp_command_evolve;
 extern const EspCommand esp_command_explain;
+extern const EspCommand esp_command_fingerprint_analyse;
+extern const EspCommand esp_command_fingerprint_evaluate;
+extern const EspCommand esp_command_fingerprint_match;
+extern const EspCommand esp_command_fingerprint_pipeline;
+extern const EspCommand esp_command_fingerprint_search;
 extern const EspCommand esp_command_operators;
 extern const EspCommand esp_command_run;
 extern const EspCommand esp_command_score;

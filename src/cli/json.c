@@ -106,3 +106,15 @@ void esp_json_print(EspJson *json) {
   /* Not g_print(): JSON is UTF-8 in every locale. */
   puts(json->text->str);
 }
+
+void esp_json_add_texts(EspJson *json, const char *key, const GPtrArray *texts) {
+  esp_json_begin_list(json, key);
+  for (guint i = 0; i < texts->len; i++)
+    esp_json_add_text(json, NULL, texts->pdata[i]);
+  esp_json_end(json);
+}
+
+void esp_json_add_path(EspJson *json, const char *key, const char *path) {
+  g_autofree char *name = g_filename_display_name(path);
+  esp_json_add_text(json, key, name);
+}

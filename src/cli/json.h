@@ -21,6 +21,10 @@ void esp_json_add_number(EspJson *json, const char *key, double number);
 void esp_json_add_count(EspJson *json, const char *key, guint64 count);
 void esp_json_add_flag(EspJson *json, const char *key, gboolean flag);
 
+/* A list of texts; and the name of a file, which need not be UTF-8. */
+void esp_json_add_texts(EspJson *json, const char *key, const GPtrArray *texts);
+void esp_json_add_path(EspJson *json, const char *key, const char *path);
+
 /* Writes the document so far to stdout if it has grown long, so that a list need not fit into
  * memory. The document must then be printed. */
 void esp_json_spill(EspJson *json);

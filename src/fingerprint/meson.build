@@ -1,8 +1,16 @@
 engine_sources += files(
+  'analysis.c',
   'classify.c',
+  'collection.c',
+  'extract.c',
   'henry.c',
+  'match.c',
+  'pipeline.c',
+  'record.c',
+  'scan.c',
   'synthetic-finger.c',
   'synthetic.c',
   'template-files.c',
   'template.c',
+  'trial.c',
 )

@@ -15,3 +15,12 @@ EspTemplate *esp_template_ref(EspTemplate *self) {
 void esp_template_unref(EspTemplate *self) {
   g_atomic_rc_box_release(self);
 }
+
+static void release(gpointer self) {
+  if (self != NULL)
+    esp_template_unref(self);
+}
+
+GPtrArray *esp_template_array_new(void) {
+  return g_ptr_array_new_with_free_func(release);
+}

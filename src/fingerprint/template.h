@@ -35,4 +35,7 @@ EspTemplate *esp_template_new(guint width, guint height, guint count);
 EspTemplate *esp_template_ref(EspTemplate *self);
 void esp_template_unref(EspTemplate *self);
 
+/* An array that owns templates, and may hold NULL. */
+GPtrArray *esp_template_array_new(void);
+
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspTemplate, esp_template_unref)

@@ -22,6 +22,9 @@ typedef struct {
   guint64 hash;      /* of the images' identities */
 } EspStack;
 
+/* Rows of this width have no padding on the device, so such an image can carry any array there. */
+#define ESP_UNPADDED_WIDTH 1008
+
 /* One image of one pixel: the shape of steps that work on a whole result at once. */
 extern const EspShape esp_point_shape;
 

@@ -19,6 +19,7 @@ engine_sources += files(
   'raster.c',
   'replace.c',
   'shades.c',
+  'sketch.c',
   'tiff-page.c',
   'tiff.c',
   'wsq-wavelet.c',
