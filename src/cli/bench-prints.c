@@ -36,10 +36,11 @@ static gboolean load_images(const EspBench *bench, GPtrArray *images, GError **e
   return files != NULL;
 }
 
-static void report(const EspBench *bench, const char *name, GArray *times, guint count) {
+static void report(const EspBench *bench, const char *name, GArray *times, guint count,
+                   guint unit) {
   const double seconds = esp_bench_median(g_array_remove_index(times, 0)) / count;
   g_autofree char *remark = g_strdup_printf(_("%'.0f a second"), 1 / seconds);
-  esp_bench_report(bench, "prints", name, seconds, remark);
+  esp_bench_report(bench, "prints", name, seconds * unit, remark);
   if (bench->json != NULL)
     esp_json_end(bench->json);
 }
@@ -64,7 +65,7 @@ static gboolean time_extraction(const EspBench *bench, const GPtrArray *images,
     }
     g_array_append_vals(times, &(double){g_timer_elapsed(timer, NULL)}, 1);
   }
-  report(bench, "extraction", times, images->len);
+  report(bench, "extraction", times, images->len, 1);
   return TRUE;
 }
 
@@ -89,7 +90,7 @@ static gboolean time_matching(const EspBench *bench, const GPtrArray *templates,
       return FALSE;
     g_array_append_vals(times, &(double){g_timer_elapsed(timer, NULL)}, 1);
   }
-  report(bench, "comparison", times, count);
+  report(bench, "1000 comparisons", times, count, 1000);
   return TRUE;
 }
 

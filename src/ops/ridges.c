@@ -155,6 +155,7 @@ const EspOperator esp_ridge_operators[] = {
                        "background stays calm."),
                     ESP_PARAM_FLOAT, 0.1f, .legal = {0.01f, 10}, .slider = {0.01f, 1},
                     .evolved = ESP_VALUES(0.03f, 0.1f, 0.3f)}},
+        .searched_if_favoured = TRUE,
         .halo = esp_halo_global,
         .lower = lower_even_ridges,
     },
@@ -179,6 +180,7 @@ const EspOperator esp_ridge_operators[] = {
                     N_("The mask is empty unless this share of the texture has twice the least "
                        "repetition. Lower it for a print among other things."),
                     ESP_PARAM_FLOAT, 0.15f, .legal = {0, 1}, .slider = {0, 1}}},
+        .searched_if_favoured = TRUE,
         .halo = esp_halo_global,
         .lower = lower_foreground,
     },
@@ -192,6 +194,7 @@ const EspOperator esp_ridge_operators[] = {
         .inputs = {ESP_IMAGE_PORT},
         .outputs = {{"period", N_("Period"), ESP_PORT_IMAGE}},
         .params = {ESP_SIGMA_PARAM(16, 6, 8, 12, 16, 24)},
+        .searched_if_favoured = TRUE,
         .halo = halo_of_ridge_period,
         .lower = lower_ridge_period,
     },
