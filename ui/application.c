@@ -101,6 +101,7 @@ static void add_shortcuts(GtkApplication *application) {
       {"win.tune", "<Control>t"},
       {"win.choose", "<Control><Shift>t"},
       {"win.next-bench-page", "F6"},
+      {"win.next-view", "F7"},
   };
   for (gsize i = 0; i < G_N_ELEMENTS(shortcuts); i++)
     gtk_application_set_accels_for_action(application, shortcuts[i][0],

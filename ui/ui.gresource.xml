@@ -16,6 +16,12 @@
     <file preprocess="xml-stripblanks">evolve/score-row.ui</file>
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
+    <file preprocess="xml-stripblanks">fingerprint/print-analyse.ui</file>
+    <file preprocess="xml-stripblanks">fingerprint/print-compare.ui</file>
+    <file preprocess="xml-stripblanks">fingerprint/print-evaluate.ui</file>
+    <file preprocess="xml-stripblanks">fingerprint/print-search.ui</file>
+    <file preprocess="xml-stripblanks">fingerprint/print-view.ui</file>
+    <file preprocess="xml-stripblanks">subjects/tool-page.ui</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
     <file preprocess="xml-stripblanks">images/pairs.ui</file>

@@ -55,6 +55,33 @@ static const Stage stages[] = {
     {"output-minutiae", "output", {"minutiae"}, {"minutiae"}},
 };
 
+/* Each group runs from its stage to the next group's, and begins collapsed. */
+static const struct {
+  const char *first;
+  const char *name;
+} groups[] = {
+    {"luma", N_("Prepare")},
+    {"gradient", N_("Flow Field")},
+    {"rough", N_("Enhance")},
+    {"repetition", N_("Mask and Quality")},
+    {"ridges", N_("Thin")},
+    {"minutiae", N_("Minutiae")},
+    {"filled", N_("Cores and Deltas")},
+    {"strokes", N_("Pictures and Outputs")},
+};
+
+static void group_stages(EspGraph *graph) {
+  const char *name = NULL;
+  gsize next = 0;
+  for (gsize i = 0; i < G_N_ELEMENTS(stages); i++) {
+    if (next < G_N_ELEMENTS(groups) && g_str_equal(stages[i].id, groups[next].first))
+      name = _(groups[next++].name);
+    EspNode *node = esp_graph_find(graph, stages[i].id);
+    node->group = g_strdup(name);
+    node->collapsed = name != NULL;
+  }
+}
+
 static gboolean add_stage(EspGraph *graph, const Stage *stage, GError **error) {
   EspNode *node = esp_graph_add_named(graph, esp_operator(stage->op), stage->id, error);
   gboolean ok = node != NULL;
@@ -78,6 +105,7 @@ EspGraph *esp_print_pipeline_new(void) {
   for (gsize i = 0; i < G_N_ELEMENTS(stages); i++)
     if (!add_stage(graph, &stages[i], &error))
       g_error("The fingerprint pipeline's stage “%s”: %s", stages[i].id, error->message);
+  group_stages(graph);
   esp_layout_graph(graph);
   return graph;
 }

@@ -14,6 +14,8 @@ typedef struct {
   char *masks;    /* a folder "masks" that lies beside the images' folder "images" */
   char *recent;   /* the pipeline, or else a folder: what is worth opening again */
   char *problems; /* a line for each path that could not be opened */
+
+  const char *first_node; /* the id of the node to select; a constant */
 } EspOpening;
 
 /* `paths` is NULL-terminated, and names images, folders and at most one pipeline file. */

@@ -22,6 +22,7 @@ struct _EspImageView {
   guint announcement;
   float divider; /* as a share of the widget's width */
 
+  EspTable *places; /* drawn over the frame, or NULL */
   EspClassMap *mask;
   EspClassMap *strokes;
   gboolean invert;

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 #include <math.h>
 
+#include "glyphs.h"
 #include "model/render.h"
 #include "widgets.h"
 
@@ -88,6 +89,9 @@ EspSight esp_image_view_get_sight(EspImageView *self) {
 }
 
 void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame) {
+  g_autoptr(EspTable) old = g_steal_pointer(&self->places);
+  if (frame->table != NULL && esp_glyphs_suit(frame->table))
+    self->places = esp_table_ref(frame->table);
   if (!g_set_object(&self->texture, frame->texture))
     return;
   g_set_object(&self->before, frame->before);
@@ -99,6 +103,10 @@ void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame) {
     self->size = size;
     esp_image_view_fit(self);
   }
+}
+
+gboolean esp_image_view_shows_places(EspImageView *self) {
+  return self->places != NULL;
 }
 
 static void set_map(EspClassMap **slot, EspClassMap *map) {
@@ -149,6 +157,15 @@ static void draw_marks(EspImageView *self, GtkSnapshot *snapshot) {
   gtk_snapshot_push_opacity(snapshot, self->faint ? FAINT_OPACITY : 1);
   gtk_snapshot_append_texture(snapshot, self->marks, &area);
   gtk_snapshot_pop(snapshot);
+}
+
+static void draw_places(EspImageView *self, GtkSnapshot *snapshot) {
+  const graphene_point_t origin = find_origin(self);
+  cairo_t *cr = esp_widget_begin_drawing(GTK_WIDGET(self), snapshot);
+  cairo_translate(cr, origin.x, origin.y);
+  cairo_scale(cr, self->view.zoom, self->view.zoom);
+  esp_glyphs_draw_table(cr, 1 / self->view.zoom, self->places);
+  cairo_destroy(cr);
 }
 
 static void fill_rounded(GtkSnapshot *snapshot, graphene_rect_t box, float radius, GdkRGBA colour) {
@@ -234,6 +251,8 @@ static void esp_image_view_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   const graphene_rect_t area = place_crop(self, self->crop);
   gtk_snapshot_append_texture(snapshot, self->texture, &area);
   draw_marks(self, snapshot);
+  if (self->places != NULL)
+    draw_places(self, snapshot);
   if (self->before != NULL)
     draw_before(self, snapshot, &area);
   if (self->has_pointer && (self->tracing || self->keyed))
@@ -254,6 +273,7 @@ static void esp_image_view_dispose(GObject *object) {
   g_clear_object(&self->texture);
   g_clear_object(&self->before);
   g_clear_object(&self->marks);
+  g_clear_pointer(&self->places, esp_table_unref);
   set_map(&self->mask, NULL);
   set_map(&self->strokes, NULL);
   G_OBJECT_CLASS(esp_image_view_parent_class)->dispose(object);

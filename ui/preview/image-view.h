@@ -18,9 +18,10 @@ typedef enum {
 #define ESP_TYPE_IMAGE_VIEW (esp_image_view_get_type())
 G_DECLARE_FINAL_TYPE(EspImageView, esp_image_view, ESP, IMAGE_VIEW, GtkWidget)
 
-/* Keeps nothing of the frame but its textures. One of the same size as the last keeps the pan and
- * zoom. */
+/* Keeps nothing of the frame but its textures and table. One of the same size as the last keeps the
+ * pan and zoom. */
 void esp_image_view_set_frame(EspImageView *self, const EspFrame *frame);
+gboolean esp_image_view_shows_places(EspImageView *self); /* the rows of the frame's table */
 EspSight esp_image_view_get_sight(EspImageView *self);
 
 /* Lays a mask and strokes over the frame, where they have its size. Either may be NULL. Call it

@@ -11,6 +11,7 @@
 
 #define SPINNER_DELAY_MILLISECONDS 250 /* quick results come without a flicker */
 #define PAINTING_SHARE 0.7             /* of the height that the preview shares with the canvas */
+#define TABLE_WIDTH 380
 
 struct _EspPreview {
   AdwBin parent_instance;
@@ -107,6 +108,15 @@ static void show_marks(EspPreview *self) {
   show_legend(self);
 }
 
+/* A table of places stands beside the image that they are marked on. Any other covers it. */
+static void show_table(EspPreview *self, EspTable *table) {
+  const gboolean beside = esp_image_view_shows_places(self->view);
+  esp_table_view_set_table(self->table, table);
+  gtk_widget_set_halign(GTK_WIDGET(self->table), beside ? GTK_ALIGN_END : GTK_ALIGN_FILL);
+  gtk_widget_set_size_request(GTK_WIDGET(self->table), beside ? TABLE_WIDTH : -1, -1);
+  gtk_widget_set_margin_end(GTK_WIDGET(self->view), beside ? TABLE_WIDTH : 0);
+}
+
 static void show_frame(EspPreview *self, const EspFrame *frame) {
   g_autofree char *number = frame->is_number ? g_strdup_printf("%.6g", frame->number) : NULL;
   if (g_strcmp0(gtk_label_get_text(self->title), frame->title) != 0) {
@@ -119,7 +129,7 @@ static void show_frame(EspPreview *self, const EspFrame *frame) {
   esp_label_show_text(self->number, number);
   esp_label_show_text(self->problem, frame->problem);
   esp_image_view_set_frame(self->view, frame);
-  esp_table_view_set_table(self->table, frame->table);
+  show_table(self, frame->table);
   esp_levels_show_frame(self->levels, frame);
   esp_widget_set_class(self->view, "backdrop-only", frame->is_number || frame->problem != NULL);
   show_legend(self);

@@ -105,3 +105,20 @@ void esp_choose_files(GtkWindow *parent, const EspChooser *chooser, EspChosenFun
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }
+
+typedef struct {
+  gpointer widget;
+  EspPathFunc func;
+} Asker;
+
+static void tell_asker(GtkWindow *parent, const char *const *paths) {
+  const Asker *asker = g_object_get_data(G_OBJECT(parent), "asker");
+  asker->func(asker->widget, paths[0]);
+}
+
+void esp_choose_for(gpointer widget, const EspChooser *chooser, EspPathFunc chosen) {
+  GtkWindow *parent = GTK_WINDOW(gtk_widget_get_root(widget));
+  const Asker asker = {widget, chosen};
+  g_object_set_data_full(G_OBJECT(parent), "asker", g_memdup2(&asker, sizeof asker), g_free);
+  esp_choose_files(parent, chooser, tell_asker);
+}

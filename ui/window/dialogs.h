@@ -20,6 +20,10 @@ typedef struct {
 /* A file to be saved that already exists is only given after the user has agreed to replace it. */
 void esp_choose_files(GtkWindow *parent, const EspChooser *chooser, EspChosenFunc chosen);
 
+/* The same for one path, on behalf of a widget that lives as long as its window. */
+typedef void (*EspPathFunc)(gpointer widget, const char *path);
+void esp_choose_for(gpointer widget, const EspChooser *chooser, EspPathFunc chosen);
+
 /* Asks whether files may be replaced, and if so calls `agreed` with `path`. */
 void esp_confirm_replacing(GtkWindow *parent, const char *heading, const char *body,
                            const char *path, EspChosenFunc agreed);

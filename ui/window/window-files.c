@@ -146,6 +146,9 @@ static void take_arrival(EspWindow *self) {
     abandon_work(self);
     esp_document_load(self->document, opening->project, opening->project_path);
     esp_window_check_links(self);
+    esp_window_show_pipeline(self);
+    if (opening->first_node != NULL)
+      esp_document_select(self->document, opening->first_node, 0);
   }
   if (opening->recent != NULL)
     esp_settings_add_recent(opening->recent);
@@ -157,7 +160,8 @@ static void take_arrival(EspWindow *self) {
   }
   self->has_content |= opening->project != NULL || esp_library_count(library) > 0;
   esp_window_update(self);
-  if (self->has_content)
+  if (gtk_widget_get_mapped(GTK_WIDGET(self->editor)) ||
+      (self->has_content && !gtk_widget_get_visible(self->view_switcher)))
     gtk_widget_grab_focus(GTK_WIDGET(esp_editor_get_canvas(self->editor)));
   if (opening->problems != NULL)
     esp_show_error(GTK_WINDOW(self), _("Could Not Open"), opening->problems);
@@ -185,12 +189,16 @@ static void on_read(GObject *source, GAsyncResult *result, gpointer user_data) {
     take_arrival(self);
 }
 
-static void open_paths(GtkWindow *window, const char *const *paths) {
-  EspWindow *self = ESP_WINDOW(window);
+void esp_window_open_with(EspWindow *self, GTaskThreadFunc read, gpointer data,
+                          GDestroyNotify free_data) {
   self->openings++;
-  esp_task_run(self, read_paths, g_strdupv((GStrv)paths), (GDestroyNotify)g_strfreev, NULL, on_read,
-               NULL);
+  esp_task_run(self, read, data, free_data, NULL, on_read, NULL);
   esp_window_update(self);
+}
+
+static void open_paths(GtkWindow *window, const char *const *paths) {
+  esp_window_open_with(ESP_WINDOW(window), read_paths, g_strdupv((GStrv)paths),
+                       (GDestroyNotify)g_strfreev);
 }
 
 void esp_window_open(EspWindow *self, GFile *const *files, guint count) {
@@ -245,6 +253,7 @@ static void start_demo(EspWindow *self) {
   abandon_work(self);
   esp_document_reset(self->document);
   gtk_widget_set_visible(self->missing_banner, FALSE);
+  esp_window_show_pipeline(self);
   self->has_content = FALSE;
   open_paths(GTK_WINDOW(self), NULL);
 }

@@ -25,10 +25,15 @@ struct _EspWindow {
   GtkWidget *stop_button;
   GtkWidget *export_button;
   GtkLabel *device_banner;
-  GtkWidget *demo_banner;
+  GtkLabel *demo_banner;
   GtkWidget *missing_banner;
   GtkLabel *missing_label;
   GMenu *recent_menu;
+  GMenu *template_menu;
+  GMenu *view_menu;
+  GtkBox *templates;
+  GtkStack *views; /* the pipeline's, and those of subjects */
+  GtkWidget *view_switcher;
   GtkRevealer *export_bar;
   GtkLabel *export_label;
   GtkProgressBar *export_progress;
@@ -88,6 +93,16 @@ void esp_window_set_up_editing(EspWindow *self);
 void esp_window_install_file_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_recent(EspWindow *self);
 gboolean esp_window_close_request(GtkWindow *window);
+
+/* Opens the EspOpening that `read` returns on a worker thread. Takes `data`. */
+void esp_window_open_with(EspWindow *self, GTaskThreadFunc read, gpointer data,
+                          GDestroyNotify free_data);
+
+/* window-subjects.c */
+void esp_window_install_subject_actions(GtkWidgetClass *widget_class);
+void esp_window_watch_subjects(EspWindow *self);
+void esp_window_show_pipeline(EspWindow *self);
+void esp_window_update_demo_banner(EspWindow *self);
 
 /* window-paste.c */
 void esp_window_install_paste_actions(GtkWidgetClass *widget_class);

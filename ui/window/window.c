@@ -43,11 +43,9 @@ static void update_actions(EspWindow *self) {
 }
 
 void esp_window_update(EspWindow *self) {
-  EspImageItem *current = esp_library_get_current(esp_document_get_library(self->document));
   const char *empty_page = self->openings > 0 ? "opening" : "start";
   gtk_stack_set_visible_child_name(self->pages, self->has_content ? "work" : empty_page);
-  gtk_widget_set_visible(self->demo_banner,
-                         current != NULL && esp_is_demo_image(esp_image_item_get_path(current)));
+  esp_window_update_demo_banner(self);
   update_title(self);
   update_device(self);
   update_actions(self);
@@ -124,6 +122,7 @@ EspWindow *esp_window_new(GtkApplication *application, EspEngine *engine) {
   esp_window_watch_exporter(self);
   esp_window_watch_evolution(self);
   esp_window_watch_reports(self);
+  esp_window_watch_subjects(self);
   esp_window_update(self);
   return self;
 }
@@ -183,6 +182,11 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_banner);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, missing_label);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, recent_menu);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, template_menu);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, view_menu);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, templates);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, views);
+  gtk_widget_class_bind_template_child(widget_class, EspWindow, view_switcher);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_bar);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_label);
   gtk_widget_class_bind_template_child(widget_class, EspWindow, export_progress);
@@ -212,6 +216,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   esp_window_install_export_actions(widget_class);
   esp_window_install_evolve_actions(widget_class);
   esp_window_install_report_actions(widget_class);
+  esp_window_install_subject_actions(widget_class);
 }
 
 static void esp_window_init(EspWindow *self) {

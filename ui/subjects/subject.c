@@ -1,0 +1,31 @@
+#include "subjects/subject.h"
+
+#include "fingerprint/print-view.h"
+
+const EspSubject *const *esp_subjects(void) {
+  static const EspSubject *const subjects[] = {
+      &esp_subject_fingerprints,
+      NULL,
+  };
+  return subjects;
+}
+
+const EspSubject *esp_subject_find(const char *id) {
+  const EspSubject *const *subject = esp_subjects();
+  while (*subject != NULL && !g_str_equal((*subject)->id, id))
+    subject++;
+  return *subject;
+}
+
+char *esp_subject_dup_demo_folder(const EspSubject *subject) {
+  return g_build_filename(g_get_user_cache_dir(), "espalier", "demo", subject->id, NULL);
+}
+
+const EspSubject *esp_subject_of_demo_image(const char *path) {
+  for (const EspSubject *const *subject = esp_subjects(); *subject != NULL; subject++) {
+    g_autofree char *folder = esp_subject_dup_demo_folder(*subject);
+    if (g_str_has_prefix(path, folder) && path[strlen(folder)] == G_DIR_SEPARATOR)
+      return *subject;
+  }
+  return NULL;
+}
