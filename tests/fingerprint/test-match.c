@@ -43,9 +43,9 @@ static EspTemplate *press_again(const EspTemplate *print, guint64 seed) {
   return again;
 }
 
-static float match(EspTemplate *first, EspTemplate *second) {
+static float match(EspTemplate *probe, EspTemplate *other) {
   float score = -1;
-  g_assert_true(esp_match_many(runner, first, &second, 1, &score, NULL, NULL));
+  g_assert_true(esp_match_many(runner, probe, &other, 1, &score, NULL, NULL));
   return score;
 }
 
