@@ -5,6 +5,7 @@ subdir('graph')
 subdir('ops')
 subdir('evolve')
 subdir('fingerprint')
+subdir('face')
 
 engine_includes = include_directories('.', '..')
 engine_dependencies = [
