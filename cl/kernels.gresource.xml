@@ -23,6 +23,8 @@
     <file>ops/gather.cl</file>
     <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>
+    <file>ops/lbp.cl</file>
+    <file>ops/lighting.cl</file>
     <file>ops/lines.cl</file>
     <file>ops/marks.cl</file>
     <file>ops/marks.h</file>

@@ -15,6 +15,7 @@ extern const EspOperator esp_tone_operators[];
 extern const EspOperator esp_smooth_operators[];
 extern const EspOperator esp_detail_operators[];
 extern const EspOperator esp_line_operators[];
+extern const EspOperator esp_face_operators[];
 extern const EspOperator esp_morphology_operators[];
 extern const EspOperator esp_mask_operators[];
 extern const EspOperator esp_arithmetic_operators[];

@@ -5,6 +5,7 @@ engine_sources += files(
   'colour.c',
   'decide.c',
   'detail.c',
+  'faces.c',
   'flow.c',
   'geometry.c',
   'lines.c',
