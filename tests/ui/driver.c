@@ -134,6 +134,10 @@ static void move_to(GtkWidget *widget, float across, float down) {
           (int)(y + bounds.origin.y + down * bounds.size.height));
 }
 
+void esp_driver_point(gpointer widget, float across, float down) {
+  move_to(widget, across, down);
+}
+
 void esp_driver_click_at(gpointer widget, float across, float down) {
   /* A closed popover goes on taking clicks until the pointer has once left its place. */
   xdotool("mousemove 0 0");
@@ -228,6 +232,8 @@ void esp_driver_choose(const char *path) {
   /* A typed path would race with the chooser's completion. */
   if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
     gtk_file_chooser_set_current_name(chooser, path);
+  else if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    g_assert_true(gtk_file_chooser_set_file(chooser, file, NULL));
   else
     g_assert_true(gtk_file_chooser_set_current_folder(chooser, file, NULL));
   ESP_WAIT_UNTIL(has_arrived(chooser, file));

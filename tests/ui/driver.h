@@ -19,6 +19,9 @@ gpointer esp_driver_find_within(GtkWidget *parent, GType type);
 /* The first label on screen whose text begins with `text`, or NULL. */
 GtkLabel *esp_driver_find_text(const char *text);
 
+/* Moves the pointer to a point of `widget`, given in fractions of its size. */
+void esp_driver_point(gpointer widget, float across, float down);
+
 /* Clicks a point of `widget`, given in fractions of its size. */
 void esp_driver_click_at(gpointer widget, float across, float down);
 void esp_driver_click(gpointer widget);
@@ -46,5 +49,5 @@ void esp_driver_scroll(gpointer widget);
 void esp_driver_key(gpointer widget, const char *key);
 void esp_driver_type(gpointer widget, const char *text);
 
-/* Waits for a file chooser, takes it to `path`, and accepts. */
+/* Waits for a file chooser, takes it to the file or folder `path`, and accepts. */
 void esp_driver_choose(const char *path);

@@ -41,6 +41,25 @@ static void select_image(EspWindow *window, const char *name) {
                      esp_test_path(name));
 }
 
+static gboolean facts_end_with(const char *text) {
+  GtkLabel *facts = esp_driver_find(GTK_TYPE_LABEL, "facts");
+  return facts != NULL && g_str_has_suffix(gtk_label_get_text(facts), text);
+}
+
+static void check_stages_and_dpi(void) {
+  g_assert_cmpint(g_mkdir_with_parents(esp_test_path("stages/101_1"), 0700), ==, 0);
+  esp_driver_press("Save All Stages…");
+  esp_driver_choose(esp_test_path("stages"));
+  await_text("Saved “101_1 (2)”");
+  g_assert_true(g_file_test(esp_test_path("stages/101_1 (2)/fields.png"), G_FILE_TEST_EXISTS));
+
+  esp_driver_press("Set dpi");
+  gtk_spin_button_set_value(esp_driver_find(GTK_TYPE_SPIN_BUTTON, "dpi"), 550);
+  ESP_WAIT_UNTIL(facts_end_with("550 dpi, as typed"));
+  esp_driver_press("Set dpi");
+  ESP_WAIT_UNTIL(facts_end_with("500 dpi, from the file"));
+}
+
 static void check_analyse(EspWindow *window) {
   await_text("Minutiae: ");
   g_assert_nonnull(esp_driver_find_text(esp_henry_label(ESP_HENRY_ARCH)));
@@ -49,12 +68,25 @@ static void check_analyse(EspWindow *window) {
   g_autofree char *count = g_strdup_printf("Minutiae: %u\n", saved->count);
   g_assert_nonnull(esp_driver_find_text(count));
 
+  check_stages_and_dpi();
+
   select_image(window, "prints/104_1.png");
   await_text("No print found");
   select_image(window, "prints/105_1.png");
   await_text("Cannot read");
   select_image(window, "prints/102_1.png");
   await_text("Minutiae: ");
+}
+
+/* The lines between paired minutiae cross the middle of the figure. */
+static void point_at_a_pair(void) {
+  EspFigure *figure = esp_driver_find(ESP_TYPE_FIGURE, NULL);
+  esp_driver_point(figure, 0.5f, 0.5f);
+  esp_driver_point(figure, 0.5f, 0.01f);
+  await_text("Paired minutiae: ");
+  for (int i = 30; i < 70 && esp_driver_find_text("Pair ") == NULL; i += 2)
+    esp_driver_point(figure, 0.5f, (float)i / 100);
+  g_assert_nonnull(esp_driver_find_text("Pair "));
 }
 
 static void check_search_and_compare(EspWindow *window) {
@@ -67,15 +99,17 @@ static void check_search_and_compare(EspWindow *window) {
   esp_driver_key(window, "Next");
   await_text("Pair 1 of ");
 
-  esp_path_button_set_path(esp_driver_find(ESP_TYPE_PATH_BUTTON, "first"),
-                           esp_test_path("probe.iso"));
+  point_at_a_pair();
+
+  esp_driver_click_at(esp_driver_find(ESP_TYPE_PATH_BUTTON, "first"), 0.2f, 0.5f);
+  esp_driver_choose(esp_test_path("probe.iso"));
   await_text("probe.iso and 102_2.png");
   g_assert_true(g_str_has_suffix(gtk_label_get_text(esp_driver_find_text("Score")), ": no match"));
 }
 
-static void assert_scores_as_cli(void) {
+static void assert_as_cli(const char *option, const char *name) {
   const char *argv[] = {
-      g_getenv("ESPALIER_CLI"), "fingerprint", "evaluate", esp_test_path("prints"), "--scores",
+      g_getenv("ESPALIER_CLI"), "fingerprint", "evaluate", esp_test_path("prints"), option,
       esp_test_path("cli.csv"), NULL};
   g_assert_true(g_spawn_sync(NULL, (char **)argv, NULL,
                              G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL,
@@ -83,7 +117,7 @@ static void assert_scores_as_cli(void) {
   g_autofree char *expected = NULL;
   g_autofree char *found = NULL;
   g_assert_true(g_file_get_contents(esp_test_path("cli.csv"), &expected, NULL, NULL));
-  g_assert_true(g_file_get_contents(esp_test_path("window.csv"), &found, NULL, NULL));
+  g_assert_true(g_file_get_contents(esp_test_path(name), &found, NULL, NULL));
   g_assert_cmpstr(found, ==, expected);
 }
 
@@ -95,7 +129,18 @@ static void check_evaluate(void) {
   g_assert_nonnull(strstr(omissions, "No print found in “104_1.png”"));
   g_assert_null(esp_rates_chart_get_previous(esp_driver_find(ESP_TYPE_RATES_CHART, NULL)));
   save_as("Export Scores…", "window.csv");
-  assert_scores_as_cli();
+  save_as("Export Curve…", "window-det.csv");
+  assert_as_cli("--scores", "window.csv");
+  assert_as_cli("--det", "window-det.csv");
+
+  /* Without an error, the curve turns in the corner at the bottom left. */
+  GtkWidget *chart = esp_driver_find(ESP_TYPE_RATES_CHART, NULL);
+  const float height = (float)gtk_widget_get_height(chart);
+  g_autofree char *tip =
+      esp_rates_chart_describe(ESP_RATES_CHART(chart), (graphene_point_t){84, height - 54});
+  g_assert_true(g_str_has_suffix(tip, ": 0% false, 0% missed"));
+  g_assert_null(
+      esp_rates_chart_describe(ESP_RATES_CHART(chart), (graphene_point_t){300, height / 2}));
 }
 
 /* The template keeps the user's images, and a pipeline that is spoilt scores worse. */

@@ -78,9 +78,9 @@ static GtkWidget *make_view(EspDocument *document, EspEngine *engine) {
   return GTK_WIDGET(self);
 }
 
-static gboolean write_demo(const char *folder, GError **error) {
-  return esp_synthetic_prints_write(folder, ESP_DEMO_FINGERS, ESP_DEMO_IMPRESSIONS, DEMO_SEED, NULL,
-                                    error);
+static gboolean write_demo(const char *folder, const EspLoading *loading, GError **error) {
+  return esp_synthetic_prints_write(folder, ESP_DEMO_FINGERS, ESP_DEMO_IMPRESSIONS, DEMO_SEED,
+                                    loading, error);
 }
 
 const EspSubject esp_subject_fingerprints = {

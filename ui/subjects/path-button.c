@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "subjects/tool-page.h"
 #include "widgets.h"
 #include "window/dialogs.h"
 
@@ -25,6 +26,9 @@ static void update(EspPathButton *self) {
   g_autofree char *name =
       self->path != NULL ? g_filename_display_basename(self->path) : g_strdup(self->fallback);
   g_autofree char *spoken = g_strdup_printf("%s: %s", self->title, name);
+  g_autofree char *place = self->path != NULL ? g_filename_display_name(self->path) : NULL;
+  g_autofree char *tip = g_strjoin("\n", self->title, place, NULL);
+  gtk_widget_set_tooltip_text(self->button, tip);
   gtk_label_set_text(self->label, name);
   esp_widget_set_accessible_name(self->button, spoken);
   gtk_widget_set_visible(self->reset, self->path != NULL);
@@ -36,7 +40,6 @@ void esp_path_button_set_up(EspPathButton *self, GtkFileChooserAction action, co
   self->title = title;
   self->fallback = fallback;
   g_autofree char *back = g_strdup_printf(_("Go Back to “%s”"), fallback);
-  gtk_widget_set_tooltip_text(self->button, title);
   gtk_widget_set_tooltip_text(self->reset, back);
   esp_widget_set_accessible_name(self->reset, back);
   gtk_image_set_from_icon_name(self->icon, action == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER
@@ -61,8 +64,13 @@ static void on_chosen(gpointer self, const char *path) {
   esp_path_button_set_path(self, path);
 }
 
+/* The dialog begins beside the last choice, or else beside the selected image. */
 static void choose(EspPathButton *self) {
-  g_autofree char *folder = self->path != NULL ? g_path_get_dirname(self->path) : NULL;
+  GtkWidget *page = gtk_widget_get_ancestor(GTK_WIDGET(self), ESP_TYPE_TOOL_PAGE);
+  const char *near = self->path == NULL && page != NULL
+                         ? esp_tool_page_get_selected(ESP_TOOL_PAGE(page))
+                         : self->path;
+  g_autofree char *folder = near != NULL ? g_path_get_dirname(near) : NULL;
   esp_choose_for(self, &(EspChooser){self->action, self->title, _("_Choose"), .folder = folder},
                  on_chosen);
 }

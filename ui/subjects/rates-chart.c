@@ -10,6 +10,7 @@
 #define MARGIN 24.0
 #define LINE_HEIGHT 22.0f
 #define SAMPLE_LENGTH 28.0
+#define REACH 60.0f /* of the pointer, to a corner of the curve */
 
 struct _EspRatesChart {
   GtkWidget parent_instance;
@@ -84,13 +85,13 @@ static void draw_frame(EspRatesChart *self, cairo_t *cr) {
   cairo_set_line_width(cr, 1);
   draw_axis(self, cr, TRUE);
   draw_axis(self, cr, FALSE);
-  esp_widget_draw_text(self, cr, _("False matches"),
+  esp_widget_draw_text(self, cr, _("False matches (FMR)"),
                        (graphene_point_t){(low.x + high.x) / 2, low.y + LINE_HEIGHT + 4},
                        (graphene_point_t){0.5f, 0});
   cairo_save(cr);
   cairo_translate(cr, 8, (low.y + high.y) / 2);
   cairo_rotate(cr, -G_PI / 2);
-  esp_widget_draw_text(self, cr, _("Missed matches"), (graphene_point_t){0},
+  esp_widget_draw_text(self, cr, _("Missed matches (FNMR)"), (graphene_point_t){0},
                        (graphene_point_t){0.5f, 0});
   cairo_restore(cr);
 }
@@ -142,6 +143,33 @@ static void esp_rates_chart_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   cairo_destroy(cr);
 }
 
+char *esp_rates_chart_describe(EspRatesChart *self, graphene_point_t point) {
+  const GArray *curve = self->present.curve;
+  const EspRate *nearest = NULL;
+  float least = REACH;
+  for (guint i = 0; curve != NULL && i < curve->len; i++) {
+    const EspRate *rate = &g_array_index(curve, EspRate, i);
+    const graphene_point_t at = locate(self, rate->false_accepts, rate->false_rejects);
+    const float distance = hypotf(at.x - point.x, at.y - point.y);
+    if (isfinite(rate->threshold) && distance < least) {
+      least = distance;
+      nearest = rate;
+    }
+  }
+  return nearest == NULL ? NULL
+                         : g_strdup_printf(_("At a threshold of %.4g: %.3g%% false, %.3g%% missed"),
+                                           nearest->threshold, 100 * nearest->false_accepts,
+                                           100 * nearest->false_rejects);
+}
+
+static gboolean esp_rates_chart_query_tooltip(GtkWidget *widget, int x, int y, gboolean by_keys,
+                                              GtkTooltip *tooltip) {
+  g_autofree char *text =
+      esp_rates_chart_describe(ESP_RATES_CHART(widget), (graphene_point_t){(float)x, (float)y});
+  gtk_tooltip_set_text(tooltip, text);
+  return text != NULL;
+}
+
 static void esp_rates_chart_finalize(GObject *object) {
   g_clear_pointer(&ESP_RATES_CHART(object)->present.curve, g_array_unref);
   g_clear_pointer(&ESP_RATES_CHART(object)->previous.curve, g_array_unref);
@@ -151,9 +179,11 @@ static void esp_rates_chart_finalize(GObject *object) {
 static void esp_rates_chart_class_init(EspRatesChartClass *klass) {
   G_OBJECT_CLASS(klass)->finalize = esp_rates_chart_finalize;
   GTK_WIDGET_CLASS(klass)->snapshot = esp_rates_chart_snapshot;
+  GTK_WIDGET_CLASS(klass)->query_tooltip = esp_rates_chart_query_tooltip;
   gtk_widget_class_set_accessible_role(GTK_WIDGET_CLASS(klass), GTK_ACCESSIBLE_ROLE_IMG);
 }
 
 static void esp_rates_chart_init(EspRatesChart *self) {
   gtk_widget_set_size_request(GTK_WIDGET(self), 300, 220);
+  gtk_widget_set_has_tooltip(GTK_WIDGET(self), TRUE);
 }

@@ -13,3 +13,6 @@ void esp_rates_chart_show(EspRatesChart *self, const EspRates *rates, gboolean k
 
 /* The previous run's rates, which the chart keeps; or NULL. */
 const EspRates *esp_rates_chart_get_previous(EspRatesChart *self);
+
+/* The threshold and rates of the curve near `point` of the widget, as its tooltip says; or NULL. */
+char *esp_rates_chart_describe(EspRatesChart *self, graphene_point_t point);

@@ -2,6 +2,7 @@
  * subject.c puts it on the start page, in the menus and in the window's switcher. */
 #pragma once
 
+#include "image/loading.h"
 #include "model/document.h"
 #include "model/engine.h"
 
@@ -16,8 +17,8 @@ typedef struct {
   EspGraph *(*make_pipeline)(void);
   const char *first_node; /* the id of the one to select in the template, or NULL */
 
-  /* Draws images into `folder`, on a worker thread. */
-  gboolean (*write_demo)(const char *folder, GError **error);
+  /* Draws images into `folder`, on a worker thread, with esp_loading_step() between them. */
+  gboolean (*write_demo)(const char *folder, const EspLoading *loading, GError **error);
 
   /* Whether the view is offered unasked beside this pipeline. */
   gboolean (*suits)(const EspGraph *graph);

@@ -36,9 +36,11 @@ static EspToolPagePrivate *own(EspToolPage *self) {
   return esp_tool_page_get_instance_private(self);
 }
 
+/* What is behind the bar answers an earlier question, so it must not be saved or followed. */
 static void show_busy(EspToolPage *self, gboolean busy) {
+  gtk_widget_set_sensitive(GTK_WIDGET(own(self)->states), !busy);
   gtk_widget_set_visible(own(self)->work_bar, busy);
-  gtk_widget_set_opacity(GTK_WIDGET(own(self)->states), busy ? 0.35 : 1);
+  gtk_widget_set_opacity(GTK_WIDGET(own(self)->states), busy ? 0.5 : 1);
 }
 
 void esp_tool_page_explain(EspToolPage *self, const char *title, const char *text) {

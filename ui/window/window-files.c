@@ -178,8 +178,13 @@ static void on_read(GObject *source, GAsyncResult *result, gpointer user_data) {
   self->openings--;
   if (self->closed)
     return;
+  EspOpening *opening = g_task_propagate_pointer(G_TASK(result), NULL);
+  if (opening == NULL) {
+    esp_window_update(self);
+    return;
+  }
   g_clear_pointer(&self->arrival, esp_opening_free);
-  self->arrival = g_task_propagate_pointer(G_TASK(result), NULL);
+  self->arrival = opening;
   /* An open question may be about the arrival that this one has replaced. */
   if (self->postponed == take_arrival)
     self->postponed = NULL;

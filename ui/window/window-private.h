@@ -94,7 +94,8 @@ void esp_window_install_file_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_recent(EspWindow *self);
 gboolean esp_window_close_request(GtkWindow *window);
 
-/* Opens the EspOpening that `read` returns on a worker thread. Takes `data`. */
+/* Opens the EspOpening that `read` returns on a worker thread; NULL if it was cancelled. Takes
+ * `data`. */
 void esp_window_open_with(EspWindow *self, GTaskThreadFunc read, gpointer data,
                           GDestroyNotify free_data);
 

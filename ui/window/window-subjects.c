@@ -4,19 +4,31 @@
 
 #include "subjects/subject.h"
 #include "widgets.h"
+#include "window/wait.h"
 
 #define PIPELINE_VIEW "pipeline"
 
 typedef struct {
   const EspSubject *subject;
-  gboolean with_demo;
+  EspWait *drawing; /* NULL if the user's own images stay */
 } Template;
+
+static void template_free(gpointer data) {
+  g_clear_pointer(&((Template *)data)->drawing, esp_wait_end);
+  g_free(data);
+}
 
 static void read_template(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
   const Template *template = data;
   g_autofree char *folder = esp_subject_dup_demo_folder(template->subject);
   g_autoptr(GError) error = NULL;
-  const gboolean drawn = template->with_demo && template->subject->write_demo(folder, &error);
+  const EspLoading *loading =
+      template->drawing != NULL ? esp_wait_get_loading(template->drawing) : NULL;
+  const gboolean drawn = loading != NULL && template->subject->write_demo(folder, loading, &error);
+  if (loading != NULL && g_cancellable_is_cancelled(loading->cancellable)) {
+    g_task_return_pointer(task, NULL, NULL);
+    return;
+  }
   EspOpening *opening = esp_opening_read((const char *const[]){drawn ? folder : NULL, NULL});
   g_clear_pointer(&opening->recent, g_free);
   if (error != NULL)
@@ -38,13 +50,12 @@ static gboolean has_own_images(EspWindow *self) {
 
 static void open_template(GtkWidget *widget, const char *action, GVariant *id) {
   EspWindow *self = ESP_WINDOW(widget);
-  const Template template = {esp_subject_find(g_variant_get_string(id, NULL)),
-                             !has_own_images(self)};
+  Template template = {esp_subject_find(g_variant_get_string(id, NULL))};
   if (template.subject == NULL)
     return;
-  if (template.with_demo && self->has_content)
-    esp_window_notify(self, _("Drawing the template’s images…"), FALSE);
-  esp_window_open_with(self, read_template, g_memdup2(&template, sizeof template), g_free);
+  if (!has_own_images(self))
+    template.drawing = esp_wait_begin(GTK_WINDOW(self), _("Drawing the Template’s Images"));
+  esp_window_open_with(self, read_template, g_memdup2(&template, sizeof template), template_free);
 }
 
 /* A view is made when it is first needed, and then stays. */
