@@ -41,6 +41,9 @@ static inline const EspFace *esp_album_face(const EspAlbum *album, guint index) 
  * when faces come in order. */
 void esp_album_insert(EspAlbum *album, const char *person, const char *file, EspImage *image);
 
+/* Natural order, the same in every locale. It is 0 only for equal names. */
+int esp_album_compare_names(const char *a, const char *b);
+
 /* The person's index; or -1, with an error that suggests a similar name. */
 int esp_album_find_person(const EspAlbum *album, const char *person, GError **error);
 gboolean esp_album_remove(EspAlbum *album, const char *person, GError **error);

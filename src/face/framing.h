@@ -27,6 +27,22 @@ gboolean esp_framing_parse(EspFramingKind kind, const char *text, EspFraming *fr
 gboolean esp_framing_load(const char *photo, EspFraming *framing, GError **error);
 gboolean esp_framing_save(const char *photo, const EspFraming *framing, GError **error);
 
+/* All framings of a folder, or of such a file's text: EspFraming by the photo's bare name. */
+#define ESP_FRAMINGS_FILE ".espalier-framings"
+GHashTable *esp_framings_load(const char *folder, GError **error);
+GHashTable *esp_framings_parse(const char *text, gsize size, GError **error);
+
+/* Where a face lies in a photo: its centre, and the step from one of its pixels to the next on the
+ * right. The step downwards is that one, turned by a right angle. */
+typedef struct {
+  double x, y;
+  double step_x, step_y;
+} EspPlacement;
+
+/* Fails as esp_framing_apply() does. */
+gboolean esp_framing_place(const EspFraming *framing, guint photo_width, guint photo_height,
+                           guint width, guint height, EspPlacement *placement, GError **error);
+
 /* The grey face of the given size, rounded to 8 bits. A whole photo of that size and depth keeps
  * its pixels. Fails if the framing lies outside the photo or is too small. */
 EspImage *esp_framing_apply(const EspFraming *framing, const EspImage *photo, guint width,

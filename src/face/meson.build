@@ -1,2 +1,8 @@
 engine_sources += files(
+  'album-files.c',
+  'album.c',
+  'framing-file.c',
+  'framing.c',
+  'photo-names.c',
+  'photos.c',
 )
