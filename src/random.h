@@ -31,6 +31,10 @@ static inline double esp_random_unit(EspRandom *random) {
   return (double)(esp_random_next(random) >> 11) * 0x1p-53;
 }
 
+static inline float esp_random_between(EspRandom *random, float low, float high) {
+  return low + (high - low) * (float)esp_random_unit(random);
+}
+
 static inline gboolean esp_random_chance(EspRandom *random, double probability) {
   return esp_random_unit(random) < probability;
 }

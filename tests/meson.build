@@ -38,6 +38,7 @@ engine_tests = [
   'evolve/splitting',
   'evolve/steering',
   'evolve/trust',
+  'face/synthetic',
   'fingerprint/synthetic',
   'fingerprint/template-files',
   'fingerprint/classify',

@@ -1,46 +1,83 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/progress.h"
 #include "evolve/lawn.h"
+#include "face/synthetic.h"
 #include "fingerprint/synthetic.h"
 
 static struct {
   gboolean prints;
   char *fingers;
   char *impressions;
+  gboolean faces;
+  char *people;
+  char *shots;
   char *seed;
 } options;
 
-static gboolean write_prints(const EspInvocation *invocation, GError **error) {
-  const char *folder = invocation->arguments[0];
-  guint64 fingers = ESP_DEMO_FINGERS;
-  guint64 impressions = ESP_DEMO_IMPRESSIONS;
-  guint64 seed = 1;
-  if (!esp_cli_parse_whole("--fingers", options.fingers, 1, 100000, &fingers, error) ||
-      !esp_cli_parse_whole("--impressions", options.impressions, 1, 100, &impressions, error) ||
-      !esp_cli_parse_whole("--seed", options.seed, 0, G_MAXUINT64, &seed, error) ||
-      !esp_synthetic_prints_write(folder, fingers, impressions, seed, NULL, error))
-    return FALSE;
-  g_autofree char *name = g_filename_display_name(folder);
+/* `command` is what to try next. */
+static void report(const EspInvocation *invocation, const char *key, const char *message,
+                   const char *command) {
+  g_autofree char *name = g_filename_display_name(invocation->arguments[0]);
   if (invocation->json) {
     g_autoptr(EspJson) json = esp_json_new();
     esp_json_begin_object(json, NULL);
-    esp_json_add_text(json, "prints", name);
+    esp_json_add_text(json, key, name);
     esp_json_print(json);
-    return TRUE;
+    return;
   }
   g_autofree char *quoted = g_shell_quote(name);
-  g_print(_("Wrote synthetic fingerprints. Next:\n"
-            "  espalier-cli fingerprint evaluate %s\n"),
-          quoted);
+  g_print("%s\n  espalier-cli %s %s\n", message, command, quoted);
+}
+
+static gboolean write_prints(const EspInvocation *invocation, guint64 seed, GError **error) {
+  guint64 fingers = ESP_DEMO_FINGERS;
+  guint64 impressions = ESP_DEMO_IMPRESSIONS;
+  if (!esp_cli_parse_whole("--fingers", options.fingers, 1, 100000, &fingers, error) ||
+      !esp_cli_parse_whole("--impressions", options.impressions, 1, 100, &impressions, error) ||
+      !esp_synthetic_prints_write(invocation->arguments[0], fingers, impressions, seed, NULL,
+                                  error))
+    return FALSE;
+  report(invocation, "prints", _("Wrote synthetic fingerprints. Next:"), "fingerprint evaluate");
+  return TRUE;
+}
+
+static gboolean write_faces(const EspInvocation *invocation, guint64 seed, GError **error) {
+  guint64 people = ESP_DEMO_PEOPLE;
+  guint64 shots = ESP_DEMO_SHOTS;
+  g_autoptr(GTimer) timer = g_timer_new();
+  const EspLoading loading = {NULL, esp_cli_show_loading, timer};
+  if (!esp_cli_parse_whole("--people", options.people, 1, 100000, &people, error) ||
+      !esp_cli_parse_whole("--shots", options.shots, 1, 1000, &shots, error) ||
+      !esp_synthetic_faces_write(invocation->arguments[0], people, shots, seed, &loading, error))
+    return FALSE;
+  esp_progress_end();
+  report(invocation, "faces", _("Wrote synthetic faces. Next:"), "face evaluate");
+  return TRUE;
+}
+
+static gboolean check_options(GError **error) {
+  if (options.prints && options.faces)
+    return esp_cli_wrong_call(error, _("Choose one of --prints and --faces"));
+  if (!options.prints && (options.fingers != NULL || options.impressions != NULL))
+    return esp_cli_wrong_call(error, _("--fingers and --impressions need --prints"));
+  if (!options.faces && (options.people != NULL || options.shots != NULL))
+    return esp_cli_wrong_call(error, _("--people and --shots need --faces"));
+  if (!options.prints && !options.faces && options.seed != NULL)
+    return esp_cli_wrong_call(error, _("--seed needs --prints or --faces"));
   return TRUE;
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
+  guint64 seed = 1;
+  if (!check_options(error) ||
+      !esp_cli_parse_whole("--seed", options.seed, 0, G_MAXUINT64, &seed, error))
+    return FALSE;
   if (options.prints)
-    return write_prints(invocation, error);
-  if (options.fingers != NULL || options.impressions != NULL || options.seed != NULL)
-    return esp_cli_wrong_call(error, _("--fingers, --impressions and --seed need --prints"));
+    return write_prints(invocation, seed, error);
+  if (options.faces)
+    return write_faces(invocation, seed, error);
   const char *folder = invocation->arguments[0];
   if (!esp_lawn_write(folder, error))
     return FALSE;
@@ -68,17 +105,22 @@ static const GOptionEntry entries[] = {
     {"fingers", 0, 0, G_OPTION_ARG_STRING, &options.fingers, N_("How many fingers (10)"), "N"},
     {"impressions", 0, 0, G_OPTION_ARG_STRING, &options.impressions,
      N_("How many prints of each finger (4)"), "N"},
-    {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed, N_("Another seed gives other fingers (1)"),
+    {"faces", 0, 0, G_OPTION_ARG_NONE, &options.faces, N_("Write faces instead")},
+    {"people", 0, 0, G_OPTION_ARG_STRING, &options.people, N_("How many people (12)"), "N"},
+    {"shots", 0, 0, G_OPTION_ARG_STRING, &options.shots, N_("How many faces of each person (8)"),
      "N"},
+    {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed,
+     N_("Another seed gives other fingers or people (1)"), "N"},
     {NULL},
 };
 
 const EspCommand esp_command_demo = {
     .name = "demo",
     .usage = N_("DIR"),
-    .summary = N_("Write a synthetic lawn or fingerprints, to try the other commands on"),
-    .details = N_("The pictures go into DIR/images, and masks for half of them into DIR/masks.\n"
-                  "Prints go into DIR itself, as FINGER_N.png.\n"),
+    .summary = N_("Write a synthetic lawn, prints or faces, to try the other commands on"),
+    .details = N_(
+        "The pictures go into DIR/images, and masks for half of them into DIR/masks.\n"
+        "Prints go into DIR itself, as FINGER_N.png, and faces into a folder for each person.\n"),
     .fewest_arguments = 1,
     .most_arguments = 1,
     .options = entries,

@@ -5,4 +5,6 @@ engine_sources += files(
   'framing.c',
   'photo-names.c',
   'photos.c',
+  'synthetic-head.c',
+  'synthetic.c',
 )

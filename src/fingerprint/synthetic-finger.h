@@ -19,7 +19,3 @@ struct EspFinger {
   float relief[ESP_SKIN_ROWS][ESP_SKIN_COLUMNS];  /* about 1 on a ridge and -1 in a valley */
   float flow[ESP_SKIN_ROWS][ESP_SKIN_COLUMNS][2]; /* cosine and sine of twice the ridges' angle */
 };
-
-static inline float esp_random_between(EspRandom *random, float low, float high) {
-  return low + (high - low) * (float)esp_random_unit(random);
-}
