@@ -21,22 +21,18 @@ static const GOptionEntry options[] = {
 };
 
 static gboolean check_stems(const char *const *files, GError **error) {
-  g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  for (; *files != NULL; files++) {
-    g_autofree char *stem = esp_files_stem(*files);
-    const char *other = g_hash_table_lookup(owners, stem);
-    if (other != NULL) {
-      g_autofree char *first = g_filename_display_name(other);
-      g_autofree char *second = g_filename_display_name(*files);
-      g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-                  _("“%s” and “%s” would share one folder of results; rename one, or analyse them "
-                    "apart"),
-                  first, second);
-      return FALSE;
-    }
-    g_hash_table_insert(owners, g_steal_pointer(&stem), (gpointer)*files);
-  }
-  return TRUE;
+  const guint count = g_strv_length((GStrv)files);
+  guint earlier = 0;
+  const guint later = esp_files_find_repeated_stem(files, count, &earlier);
+  if (later == count)
+    return TRUE;
+  g_autofree char *first = g_filename_display_name(files[earlier]);
+  g_autofree char *second = g_filename_display_name(files[later]);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("“%s” and “%s” would share one folder of results; rename one, or analyse them "
+                "apart"),
+              first, second);
+  return FALSE;
 }
 
 static guint count_points(const EspAnalysis *analysis, int kind) {

@@ -52,15 +52,32 @@ static void print_text(const EspCollection *collection, const EspTrial *trial) {
             100 * esp_rates_find(rates, marks[i].limit).false_rejects);
 }
 
+static gboolean check_output(const char *path, const char *const *files, GError **error) {
+  if (path == NULL)
+    return TRUE;
+  g_autofree char *identity = esp_files_identity(path);
+  for (; identity != NULL && *files != NULL; files++) {
+    g_autofree char *other = esp_files_identity(*files);
+    if (g_strcmp0(identity, other) == 0) {
+      g_autofree char *name = g_filename_display_name(path);
+      return esp_cli_wrong_call(
+          error, _("“%s” is one of the prints; name another file for the CSV"), name);
+    }
+  }
+  return esp_files_check_writable(path, error);
+}
+
 static gboolean run(const EspInvocation *invocation, GError **error) {
+  if (scores != NULL && g_strcmp0(scores, curve) == 0)
+    return esp_cli_wrong_call(error, _("--scores and --det need a file each"));
   g_auto(EspPrintJob) job = {0};
   g_auto(GStrv) files = esp_print_job_init(&job, &given, error)
                             ? esp_collection_list(invocation->arguments, error)
                             : NULL;
   if (files == NULL ||
       !esp_trial_check_names((const char *const *)files, g_strv_length(files), error) ||
-      (scores != NULL && !esp_files_check_writable(scores, error)) ||
-      (curve != NULL && !esp_files_check_writable(curve, error)))
+      !check_output(scores, (const char *const *)files, error) ||
+      !check_output(curve, (const char *const *)files, error))
     return FALSE;
   job.runner = esp_cli_open_runner(invocation, error);
   g_autoptr(EspCollection) collection =

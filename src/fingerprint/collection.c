@@ -13,13 +13,30 @@ static int compare_names(gconstpointer a, gconstpointer b) {
   return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
 
+/* The template in a folder of stages that esp_analysis_save() wrote; NULL for any other path. */
+static char *find_analysed(const char *folder) {
+  g_autofree char *whole = g_canonicalize_filename(folder, NULL);
+  g_autofree char *stem = g_path_get_basename(whole);
+  g_autofree char *name = g_strconcat(stem, ".xyt", NULL);
+  g_autofree char *path = g_build_filename(folder, name, NULL);
+  g_autofree char *picture = g_build_filename(folder, "minutiae.png", NULL);
+  return g_file_test(path, G_FILE_TEST_IS_REGULAR) && g_file_test(picture, G_FILE_TEST_IS_REGULAR)
+             ? g_steal_pointer(&path)
+             : NULL;
+}
+
 static gboolean add_templates(const char *folder, GStrvBuilder *files) {
   g_autoptr(GDir) dir = g_dir_open(folder, 0, NULL);
   g_autoptr(GPtrArray) found = g_ptr_array_new_with_free_func(g_free);
   for (const char *name = NULL; dir != NULL && (name = g_dir_read_name(dir)) != NULL;) {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (name[0] != '.' && g_file_test(path, G_FILE_TEST_IS_REGULAR) && esp_template_is_file(path))
-      g_ptr_array_add(found, g_steal_pointer(&path));
+    if (name[0] == '.')
+      continue;
+    char *template = g_file_test(path, G_FILE_TEST_IS_REGULAR) && esp_template_is_file(path)
+                         ? g_steal_pointer(&path)
+                         : find_analysed(path);
+    if (template != NULL)
+      g_ptr_array_add(found, template);
   }
   g_ptr_array_sort(found, compare_names);
   g_autoptr(GHashTable) stems = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -32,6 +49,11 @@ static gboolean add_templates(const char *folder, GStrvBuilder *files) {
 GStrv esp_collection_list(const char *const *paths, GError **error) {
   g_autoptr(GStrvBuilder) files = g_strv_builder_new();
   for (; *paths != NULL; paths++) {
+    g_autofree char *analysed = find_analysed(*paths);
+    if (analysed != NULL) {
+      g_strv_builder_add(files, analysed);
+      continue;
+    }
     g_autoptr(GError) failure = NULL;
     g_auto(GStrv) own = esp_files_expand((const char *[]){*paths, NULL}, &failure);
     if (own != NULL) {

@@ -13,7 +13,8 @@ typedef struct {
 } EspCollection;
 
 /* The files that the NULL-terminated `paths` mean. A folder stands for the images directly inside
- * it, or, if it has none, for its templates, each stem once. */
+ * it, or, if it has none, for its templates, each stem once. A folder of one print's stages counts
+ * as its template. */
 GStrv esp_collection_list(const char *const *paths, GError **error);
 
 /* `dpi` is as for esp_scan_load(). Fails only if the pipeline or the device does, or if it is

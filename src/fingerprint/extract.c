@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "fingerprint/pipeline.h"
+#include "fingerprint/template-files.h"
 #include "graph/evaluate.h"
 #include "graph/lower.h"
 #include "ops/minutiae.h"
@@ -94,6 +95,9 @@ gboolean esp_extract_templates(EspRunner *runner, const EspGraph *pipeline, EspI
 
 char *esp_extract_describe_failure(const char *path) {
   g_autofree char *name = g_filename_display_name(path);
+  if (esp_template_is_file(path))
+    return g_strdup_printf(_("“%s”: no print found. The template has fewer than %d minutiae"), name,
+                           ESP_FEWEST_MINUTIAE);
   return g_strdup_printf(_("“%s”: no print found. If it shows one, crop it to the print and check "
                            "its resolution"),
                          name);

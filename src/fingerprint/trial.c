@@ -27,6 +27,21 @@ static guint number_fingers(const char *const *files, guint count, guint *finger
   return g_hash_table_size(known);
 }
 
+/* A name that comes twice is a copy, which would match itself, or says nothing about the finger. */
+static gboolean check_unique(const char *const *files, guint count, GError **error) {
+  guint earlier = 0;
+  const guint later = esp_files_find_repeated_stem(files, count, &earlier);
+  if (later == count)
+    return TRUE;
+  g_autofree char *first = g_filename_display_name(files[earlier]);
+  g_autofree char *second = g_filename_display_name(files[later]);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("“%s” and “%s” name the same impression. Leave one out, or give each print its own "
+                "FINGER_N, as in 101_1.png and 101_2.png"),
+              first, second);
+  return FALSE;
+}
+
 gboolean esp_trial_check_names(const char *const *files, guint count, GError **error) {
   if (count > ESP_TRIAL_MOST_PRINTS) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
@@ -34,6 +49,8 @@ gboolean esp_trial_check_names(const char *const *files, guint count, GError **e
                 ESP_TRIAL_MOST_PRINTS);
     return FALSE;
   }
+  if (!check_unique(files, count, error))
+    return FALSE;
   g_autofree guint *fingers = g_new(guint, count);
   const guint distinct = number_fingers(files, count, fingers);
   if (distinct > 1 && distinct < count)

@@ -13,7 +13,7 @@ typedef struct {
   float *scores; /* of the pairs 0–1, 0–2, …, 1–2 and so on */
 } EspTrial;
 
-/* Whether the names give pairs of both kinds, and are not too many. */
+/* Whether the names give pairs of both kinds, all differ, and are not too many. */
 gboolean esp_trial_check_names(const char *const *files, guint count, GError **error);
 
 EspTrial *esp_trial_new(EspRunner *runner, const EspCollection *collection,

@@ -97,6 +97,20 @@ char *esp_files_stem(const char *path) {
   return page > 0 ? g_strdup_printf("%s-p%03u", name, page) : g_steal_pointer(&name);
 }
 
+guint esp_files_find_repeated_stem(const char *const *paths, guint count, guint *earlier) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  for (guint i = 0; i < count; i++) {
+    g_autofree char *stem = esp_files_stem(paths[i]);
+    gpointer index = NULL;
+    if (g_hash_table_lookup_extended(seen, stem, NULL, &index)) {
+      *earlier = GPOINTER_TO_UINT(index);
+      return i;
+    }
+    g_hash_table_insert(seen, g_steal_pointer(&stem), GUINT_TO_POINTER(i));
+  }
+  return count;
+}
+
 char *esp_files_identity(const char *path) {
   g_autofree char *file = esp_pages_split(path, NULL);
   GStatBuf status;

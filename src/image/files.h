@@ -16,6 +16,9 @@ GStrv esp_files_list(const char *folder, GError **error);
 /* The file's name without its folder and extension; for a page, such as "stack-p001". */
 char *esp_files_stem(const char *path);
 
+/* The first of `paths` whose stem has come before, at `earlier`; or `count` if all stems differ. */
+guint esp_files_find_repeated_stem(const char *const *paths, guint count, guint *earlier);
+
 /* A string that is equal for all paths to one file, links and pages included; NULL if there is no
  * file. */
 char *esp_files_identity(const char *path);

@@ -50,7 +50,7 @@ static void test_match(void) {
   esp_assert_contains(esp_shell_run("fingerprint match blank.pgm blank.pgm", 1).err,
                       "no print found");
   esp_assert_contains(esp_shell_run("fingerprint match p/101_1.png empty.xyt", 1).err,
-                      "no print found");
+                      "no print found. The template has fewer");
   esp_assert_contains(esp_shell_run("fingerprint match p/101_1.png absent.png", 1).err,
                       "absent.png");
   esp_assert_contains(esp_shell_run("fingerprint match a b --dpi 5", 2).err, "--dpi");
@@ -79,6 +79,29 @@ static void test_evaluate(void) {
   esp_assert_contains(output.out, "Prints: 6");
 }
 
+static void test_analysed_gallery(void) {
+  write_prints();
+  esp_shell_run("fingerprint analyse p -o out", 0);
+  g_assert_cmpfloat(get_number("fingerprint evaluate out --json", "eer_threshold"), ==,
+                    get_number("fingerprint evaluate p --json", "eer_threshold"));
+  g_assert_cmpfloat(
+      get_number("fingerprint evaluate out/101_1/ out/101_2 out/102_1 --json", "prints"), ==, 3);
+  esp_assert_contains(esp_shell_run("fingerprint search p/102_1.png out --top 2", 0).out,
+                      "out/102_2/102_2.xyt  (match)");
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p out", 1).err,
+                      "“p/101_1.png” and “out/101_1/101_1.xyt” name the same impression");
+}
+
+static void test_nothing_is_overwritten(void) {
+  write_prints();
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores ./p/101_1.png", 2).err,
+                      "is one of the prints");
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p --det p/101_1.png", 2).err,
+                      "is one of the prints");
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores a.csv --det a.csv", 2).err,
+                      "a file each");
+}
+
 static void test_pipeline(void) {
   write_prints();
   esp_shell_run("fingerprint pipeline -o f.espalier", 0);
@@ -99,6 +122,8 @@ int main(int argc, char **argv) {
   g_test_add_func("/fingerprint/analyse", test_analyse);
   g_test_add_func("/fingerprint/match", test_match);
   g_test_add_func("/fingerprint/evaluate", test_evaluate);
+  g_test_add_func("/fingerprint/analysed-gallery", test_analysed_gallery);
+  g_test_add_func("/fingerprint/nothing-is-overwritten", test_nothing_is_overwritten);
   g_test_add_func("/fingerprint/pipeline", test_pipeline);
   return g_test_run();
 }

@@ -1,4 +1,6 @@
 /* The layout of graphs, and how an evolved one joins a document. */
+#include "canvas/board.h"
+#include "fingerprint/pipeline.h"
 #include "graph/chain.h"
 #include "model/document.h"
 #include "ops/catalog.h"
@@ -168,6 +170,24 @@ static void test_landing_over(void) {
   g_assert_nonnull(esp_document_find(document, "gaussian"));
 }
 
+/* Most wires between collapsed groups are left out, but never all of those that enter one. */
+static void test_no_group_looks_loose(void) {
+  g_autoptr(EspGraph) graph = esp_print_pipeline_new();
+  EspBoard board = {0};
+  esp_board_build(&board, graph);
+  for (guint i = 0; i < board.tiles->len; i++) {
+    const EspPlace *tile = board.tiles->pdata[i];
+    guint shown = 0;
+    for (guint k = 0; k < tile->members->len; k++)
+      for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++)
+        shown +=
+            esp_board_judge_wire(&board, (EspTerminal){tile->members->pdata[k], {FALSE, socket}},
+                                 NULL) == ESP_WIRE_PLAIN;
+    g_assert_cmpint(shown > 0, ==, tile->node->collapsed);
+  }
+  esp_board_clear(&board);
+}
+
 int main(int argc, char **argv) {
   g_test_init(&argc, &argv, NULL);
   g_test_add_func("/layout/chain", test_chain);
@@ -176,5 +196,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/layout/landing", test_landing);
   g_test_add_func("/layout/folding", test_folding);
   g_test_add_func("/layout/landing-over", test_landing_over);
+  g_test_add_func("/layout/no-group-looks-loose", test_no_group_looks_loose);
   return g_test_run();
 }

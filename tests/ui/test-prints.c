@@ -69,6 +69,8 @@ static void check_analyse(EspWindow *window) {
   g_assert_nonnull(esp_driver_find_text(count));
 
   check_stages_and_dpi();
+  esp_path_button_set_path(esp_driver_find(ESP_TYPE_PATH_BUTTON, NULL), esp_test_path("probe.iso"));
+  await_text("A template has no stages");
 
   select_image(window, "prints/104_1.png");
   await_text("No print found");
@@ -105,6 +107,11 @@ static void check_search_and_compare(EspWindow *window) {
   esp_driver_choose(esp_test_path("probe.iso"));
   await_text("probe.iso and 102_2.png");
   g_assert_true(g_str_has_suffix(gtk_label_get_text(esp_driver_find_text("Score")), ": no match"));
+
+  esp_test_write("few.xyt", "10 10 0\n50 50 90\n", -1);
+  esp_path_button_set_path(esp_driver_find(ESP_TYPE_PATH_BUTTON, "first"),
+                           esp_test_path("few.xyt"));
+  await_text("The template “few.xyt” has fewer than 5 minutiae");
 }
 
 static void assert_as_cli(const char *option, const char *name) {
@@ -146,7 +153,7 @@ static void check_evaluate(void) {
 /* The template keeps the user's images, and a pipeline that is spoilt scores worse. */
 static void check_rescoring(EspWindow *window) {
   EspDocument *document = esp_window_get_document(window);
-  gtk_widget_activate_action(GTK_WIDGET(window), "win.template", "s", "fingerprints");
+  esp_driver_press("Put It on the Canvas");
   ESP_WAIT_UNTIL(esp_document_find(document, "minutiae") != NULL);
   g_assert_cmpuint(esp_library_count(esp_document_get_library(document)), ==, 8);
   g_assert_null(esp_driver_find_text("Demo: "));
@@ -156,6 +163,7 @@ static void check_rescoring(EspWindow *window) {
   g_assert_true(esp_document_set_value(document, "ridges", 0, &level, NULL));
   esp_driver_press("Fingerprints");
   await_text("Using the pipeline on the canvas");
+  g_assert_null(esp_driver_find_text("Put It on the Canvas"));
   EspRatesChart *chart = esp_driver_find(ESP_TYPE_RATES_CHART, NULL);
   ESP_WAIT_UNTIL(esp_rates_chart_get_previous(chart) != NULL);
   g_assert_cmpfloat(esp_rates_chart_get_previous(chart)->equal_rate, ==, 0);

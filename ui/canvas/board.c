@@ -138,15 +138,21 @@ EspBezier esp_board_trace(const EspBoard *board, EspTerminal end) {
                             esp_board_locate(board, end));
 }
 
-static gboolean follows_group(const EspPlace *tile) {
-  for (guint i = 0; i < tile->members->len; i++) {
-    const EspNode *node = tile->members->pdata[i];
-    for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++) {
-      if (esp_wire_is_remote(node, socket) && node->sources[socket].node->group != NULL)
-        return TRUE;
-    }
-  }
+static gboolean reads_group(const EspNode *node) {
+  for (guint socket = 0; socket < ESP_MAX_SOCKETS; socket++)
+    if (esp_wire_is_remote(node, socket) && node->sources[socket].node->group != NULL)
+      return TRUE;
   return FALSE;
+}
+
+/* The last of a group's nodes to read from another group, which is often its result; or NULL. */
+static const EspNode *find_entrance(const EspPlace *tile) {
+  if (reads_group(tile->node))
+    return tile->node;
+  for (guint i = tile->members->len; i-- > 0;)
+    if (reads_group(tile->members->pdata[i]))
+      return tile->members->pdata[i];
+  return NULL;
 }
 
 EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const EspNode *selected) {
@@ -160,11 +166,12 @@ EspWireLook esp_board_judge_wire(const EspBoard *board, EspTerminal end, const E
   if (board->graph->nodes->len <= CROWD || !esp_wire_is_remote(end.node, end.pin.index) ||
       from->node == selected || to->node == selected)
     return ESP_WIRE_PLAIN;
-  if (end.node->collapsed && !follows_group(to))
+  const EspNode *entrance = end.node->collapsed ? find_entrance(to) : NULL;
+  if (end.node->collapsed && entrance == NULL)
     return ESP_WIRE_PLAIN;
-  /* From the result of one group to the result of another runs the spine of the pipeline. */
+  /* From the result of one group to the entrance of another runs the spine of the pipeline. */
   const gboolean spine =
-      end.node->collapsed ? to->node == end.node : source->collapsed && from->node == source;
+      end.node->collapsed ? entrance == end.node : source->collapsed && from->node == source;
   return spine ? ESP_WIRE_PLAIN : ESP_WIRE_FAINT;
 }
 

@@ -10,6 +10,7 @@
 #include "fingerprint/scan.h"
 #include "fingerprint/template-files.h"
 #include "glyphs.h"
+#include "image/files.h"
 #include "image/io.h"
 #include "model/render.h"
 #include "subjects/figure.h"
@@ -102,6 +103,12 @@ static gpointer ask(EspToolPage *page) {
     esp_tool_page_explain(page, _("No Print"), _("Open or drop the image of a fingerprint."));
     return NULL;
   }
+  if (esp_template_is_file(path)) {
+    esp_tool_page_explain(
+        page, _("Not an Image"),
+        _("A template has no stages to show. It can be used in Compare and Search."));
+    return NULL;
+  }
   Job job = {esp_print_view_copy_recipe(page), g_strdup(path)};
   return g_atomic_rc_box_dup(sizeof job, &job);
 }
@@ -148,8 +155,12 @@ static void show_facts(EspPrintAnalyse *self, const Job *job) {
     gtk_label_set_text(self->verdict, _("No print found"));
     g_string_append_printf(facts, "%s\n", advice);
   } else {
-    gtk_label_set_text(self->verdict,
-                       analysis->classified ? esp_henry_label(analysis->henry) : _("No class"));
+    gtk_label_set_text(self->verdict, analysis->classified ? esp_henry_label(analysis->henry)
+                                                           : _("Class unknown"));
+    if (!analysis->classified)
+      g_string_append(
+          facts,
+          _("Too little of the pattern around cores and deltas was found to tell the class.\n\n"));
     g_string_append_printf(facts, _("Minutiae: %u\n"), analysis->print->count);
   }
   if (!isnan(analysis->quality))
@@ -179,14 +190,6 @@ static void on_selected(EspToolPage *page) {
   esp_path_button_set_path(ESP_PRINT_ANALYSE(page)->source, NULL);
 }
 
-static char *dup_stem(const Job *job) {
-  char *stem = g_path_get_basename(job->path);
-  char *dot = strrchr(stem, '.');
-  if (dot != NULL && dot != stem)
-    *dot = '\0';
-  return stem;
-}
-
 static char *write_template(gconstpointer data, const char *path, GError **error) {
   const EspTemplate *print = ((const Job *)data)->analysis->print;
   if (print == NULL)
@@ -197,7 +200,7 @@ static char *write_template(gconstpointer data, const char *path, GError **error
 /* Into a new folder, so that nothing is replaced. */
 static char *write_stages(gconstpointer data, const char *parent, GError **error) {
   const Job *job = data;
-  g_autofree char *stem = dup_stem(job);
+  g_autofree char *stem = esp_files_stem(job->path);
   g_autofree char *folder = g_build_filename(parent, stem, NULL);
   for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
     g_free(folder);
@@ -215,7 +218,7 @@ static void save_stages_to(gpointer page, const char *path) {
 }
 
 static void save_template(GtkWidget *widget, const char *action, GVariant *parameter) {
-  g_autofree char *stem = dup_stem(esp_tool_page_get_answer(widget));
+  g_autofree char *stem = esp_files_stem(((const Job *)esp_tool_page_get_answer(widget))->path);
   g_autofree char *shown = g_filename_display_name(stem);
   g_autofree char *name = g_strconcat(shown, ".iso", NULL);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Save the Template as .iso or .xyt"),

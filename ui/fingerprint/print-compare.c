@@ -212,8 +212,7 @@ static void show_verdict(EspPrintCompare *self, const Job *job) {
       job->score >= ESP_MATCH_THRESHOLD ? _("Score %.1f: a match") : _("Score %.1f: no match"),
       job->score);
   g_autofree char *odds = esp_match_describe(job->score);
-  g_autofree char *meaning = g_strdup_printf(
-      _("%s A match needs %d. This is not validated for casework."), odds, ESP_MATCH_THRESHOLD);
+  g_autofree char *meaning = g_strdup_printf(_("%s A match needs %d."), odds, ESP_MATCH_THRESHOLD);
   gtk_label_set_text(self->verdict, verdict);
   gtk_label_set_text(self->meaning, meaning);
 }

@@ -18,6 +18,7 @@ struct _EspPrintView {
   GtkCheckButton *own_dpi;
   GtkSpinButton *dpi;
   GtkLabel *pipeline_note;
+  GtkWidget *adopt;
   EspDocument *document;
 };
 
@@ -59,10 +60,11 @@ static void on_dpi_changed(EspPrintView *self) {
 }
 
 static void update_note(EspPrintView *self) {
+  const gboolean own = has_minutiae(esp_document_get_graph(self->document));
+  gtk_widget_set_visible(self->adopt, !own);
   gtk_label_set_text(
       self->pipeline_note,
-      has_minutiae(esp_document_get_graph(self->document))
-          ? _("Using the pipeline on the canvas. Not validated for casework.")
+      own ? _("Using the pipeline on the canvas. Not validated for casework.")
           : _("Using the default pipeline, since the canvas has no Minutiae output. Not validated "
               "for casework."));
 }
@@ -115,6 +117,7 @@ static void esp_print_view_class_init(EspPrintViewClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspPrintView, own_dpi);
   gtk_widget_class_bind_template_child(widget_class, EspPrintView, dpi);
   gtk_widget_class_bind_template_child(widget_class, EspPrintView, pipeline_note);
+  gtk_widget_class_bind_template_child(widget_class, EspPrintView, adopt);
 }
 
 static void esp_print_view_init(EspPrintView *self) {

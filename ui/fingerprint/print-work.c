@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "fingerprint/analysis.h"
+#include "fingerprint/extract.h"
 #include "fingerprint/scan.h"
 #include "fingerprint/template-files.h"
 #include "glyphs.h"
@@ -26,6 +27,8 @@ static gboolean load_template(EspShownPrint *self, GError **error) {
     height = MAX(height, self->print->minutiae[i].y + SHEET_MARGIN);
   }
   self->size = (graphene_size_t){(float)width, (float)height};
+  if (self->print->count < ESP_FEWEST_MINUTIAE)
+    g_clear_pointer(&self->print, esp_template_unref);
   return TRUE;
 }
 
@@ -52,6 +55,9 @@ void esp_shown_print_clear(EspShownPrint *self) {
 
 char *esp_print_explain_absence(const char *path) {
   g_autofree char *name = g_filename_display_basename(path);
+  if (esp_template_is_file(path))
+    return g_strdup_printf(_("The template “%s” has fewer than %d minutiae."), name,
+                           ESP_FEWEST_MINUTIAE);
   return g_strdup_printf(_("“%s” shows too few ridges. If it is a print, check the resolution."),
                          name);
 }
