@@ -4,6 +4,9 @@
     <file>evolve/boost.cl</file>
     <file>evolve/count.cl</file>
     <file>evolve/sizes.h</file>
+    <file>face/algebra.cl</file>
+    <file>face/patterns.cl</file>
+    <file>face/sizes.h</file>
     <file>fingerprint/match.cl</file>
     <file>fingerprint/record.h</file>
     <file>graph/basics.cl</file>

@@ -13,6 +13,7 @@ engine_dependencies = [
   dependency('gio-2.0', version: '>= 2.74', include_type: 'system'),
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('json-glib-1.0', include_type: 'system'),
+  dependency('lapacke', include_type: 'system'),
   dependency('libpng', include_type: 'system'),
   dependency('libtiff-4', include_type: 'system'),
   dependency('zlib', include_type: 'system'),

@@ -15,8 +15,6 @@
 #define PIXELS_AT_ONCE ((guint64)1 << 27) /* in all threads together */
 #define MAX_THREADS 32
 
-static const EspLoading unwatched = {0};
-
 typedef struct {
   guint width;
   guint height;
@@ -283,7 +281,7 @@ static const char *get_last_note(const GPtrArray *notes, const char *otherwise) 
 EspAlbum *esp_album_load(const char *folder, const EspAlbumOptions *options,
                          const EspLoading *loading, GError **error) {
   const EspAlbumOptions chosen = options != NULL ? *options : (EspAlbumOptions){0};
-  loading = loading != NULL ? loading : &unwatched;
+  loading = esp_loading_or_none(loading);
   if (!check_side(chosen.width, error) || !check_side(chosen.height, error))
     return NULL;
   g_autoptr(EspAlbum) album = esp_album_new(0, 0);
@@ -328,7 +326,7 @@ gboolean esp_album_add(EspAlbum *album, const char *person, const char *const *p
   for (guint i = 0; is_framed(framing) && i < photos->len; i++)
     g_array_index(photos, EspPhoto, i).framing = *framing;
   const guint before = album->faces->len;
-  if (!add_photos(album, photos, name, notes, loading != NULL ? loading : &unwatched, error))
+  if (!add_photos(album, photos, name, notes, esp_loading_or_none(loading), error))
     return FALSE;
   if (album->faces->len == before) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_DATA, _("No face of %s was added. %s"), name,

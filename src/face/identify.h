@@ -1,6 +1,7 @@
 /* Who a face is. */
 #pragma once
 
+#include "face/features.h"
 #include "face/model.h"
 
 #define ESP_NEAREST_FACES 5
@@ -27,6 +28,10 @@ typedef struct {
 gboolean esp_face_identify(EspRunner *runner, const EspFaceModel *model, EspImage *const *faces,
                            guint count, EspIdentity *identities, GCancellable *cancellable,
                            GError **error);
+
+/* The faces' points, as rows. */
+EspImage *esp_face_locate(EspRunner *runner, const EspFaceModel *model, EspFaces faces,
+                          const EspLoading *loading, GError **error);
 
 EspVerdict esp_face_judge(const EspFaceModel *model, const EspIdentity *identity, float threshold);
 

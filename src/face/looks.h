@@ -1,6 +1,7 @@
 /* Face space as pictures and figures. The pictures are stretched to 0..1 where they must be. */
 #pragma once
 
+#include "face/features.h"
 #include "face/model.h"
 
 EspImage *esp_face_draw_mean(const EspFaceModel *model);
@@ -19,3 +20,11 @@ double esp_face_get_explained(const EspFaceModel *model, guint components);
 EspImage *esp_face_rebuild(EspRunner *runner, const EspFaceModel *model, EspImage *face,
                            guint components, double *deviation, GCancellable *cancellable,
                            GError **error);
+
+/* Where faces lie in face space. */
+gboolean esp_face_project(EspRunner *runner, const EspFaceModel *model, EspFaces faces,
+                          EspProjection *projection, GCancellable *cancellable, GError **error);
+
+/* A row's distance from the span of the first `components`, as a root mean square in levels of 255. */
+float esp_face_measure_rest(const EspFaceModel *model, const EspProjection *projection, guint row,
+                            guint components);

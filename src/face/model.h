@@ -4,50 +4,9 @@
 #pragma once
 
 #include "face/album.h"
-#include "graph/graph.h"
-#include "graph/runner.h"
+#include "face/embedding.h"
 
 #define ESP_FACE_MODEL_VERSION 1
-#define ESP_MAX_COMPONENTS 1000
-
-typedef enum {
-  ESP_FACE_TEXTURE, /* LBP histograms, PCA and shrinkage LDA */
-  ESP_FACE_EIGENFACES,
-  ESP_FACE_FISHERFACES,
-  ESP_FACE_METHOD_COUNT,
-} EspFaceMethod;
-
-/* Names are for files and options: "lbp", "eigenfaces", "fisherfaces". Labels are translated. */
-const char *esp_face_method_name(EspFaceMethod method);
-const char *esp_face_method_label(EspFaceMethod method);
-gboolean esp_face_method_parse(const char *name, EspFaceMethod *method, GError **error);
-
-/* The preprocessing that a method has by default; for some it is the bare input. */
-EspGraph *esp_face_method_make_pipeline(EspFaceMethod method);
-
-/* All zeros are the defaults. */
-typedef struct {
-  EspFaceMethod method;
-  guint components; /* of the PCA; fewer are used if the faces have no more */
-  /* The preprocessing: all of its outputs that are images or labels describe a face together. */
-  const EspGraph *pipeline;
-} EspFaceOptions;
-
-/* The principal components of some rows of numbers. Matrices are one-channel images. */
-typedef struct {
-  EspImage *mean;      /* one row */
-  EspImage *axes;      /* a unit row for each component, or one row of zeros if there is none */
-  EspImage *variances; /* one row: along each axis */
-  guint count;         /* of components */
-  double total;        /* the variance in all directions */
-} EspSpace;
-
-/* Turns a row of features into a point, among which distances tell people apart. */
-typedef struct {
-  EspSpace space;
-  EspImage *turn; /* from the space's coordinates to a point's; NULL to keep them */
-  float rest;     /* the weight of the distance from the space, as one more coordinate; or 0 */
-} EspEmbedding;
 
 typedef struct {
   EspFaceMethod method;
@@ -68,6 +27,12 @@ typedef struct {
   float face_limit; /* further than this from face space, an unknown picture is not a face */
 } EspFaceModel;
 
+/* How many of the eigenfaces the distance from face space is measured with. An album spans its own
+ * faces exactly, so only a small part of it says what a face is like. */
+guint esp_face_model_count_general(const EspFaceModel *model);
+
+/* An empty model, for training and loading to fill. */
+EspFaceModel *esp_face_model_new(void);
 EspFaceModel *esp_face_model_ref(EspFaceModel *model);
 void esp_face_model_unref(EspFaceModel *model);
 

@@ -1,6 +1,7 @@
 #include "image/files.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <string.h>
@@ -180,4 +181,17 @@ gboolean esp_files_write(const char *path, const void *data, gsize size, GError 
     return FALSE;
   const int code = esp_replace_file(path, data, size, NULL);
   return code == 0 || esp_files_fail_to_write(path, code, error);
+}
+
+GBytes *esp_files_read(const char *path, GError **error) {
+  const gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
+  const int descriptor = is_folder ? -1 : g_open(path, O_RDONLY | O_CLOEXEC, 0);
+  if (descriptor < 0) {
+    const int code = is_folder ? EISDIR : errno;
+    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    return NULL;
+  }
+  g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, error);
+  close(descriptor);
+  return file != NULL ? g_mapped_file_get_bytes(file) : NULL;
 }

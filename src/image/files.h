@@ -23,6 +23,9 @@ guint esp_files_find_repeated_stem(const char *const *paths, guint count, guint 
  * file. */
 char *esp_files_identity(const char *path);
 
+/* The bytes of a file, mapped into memory. This error gives the cause alone. */
+GBytes *esp_files_read(const char *path, GError **error);
+
 /* Whether the file `path` could be written now. Nothing is made. */
 gboolean esp_files_check_writable(const char *path, GError **error);
 

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "errors.h"
+#include "image/files.h"
 #include "image/pages.h"
 #include "image/tiff.h"
 
@@ -48,27 +49,14 @@ void esp_format_set_truncated(GError **error) {
                       _("The file ends too soon; copy or export it again"));
 }
 
-static GMappedFile *map_file(const char *path, GError **error) {
-  const gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
-  const int descriptor = is_folder ? -1 : g_open(path, O_RDONLY | O_CLOEXEC, 0);
-  if (descriptor < 0) {
-    const int code = is_folder ? EISDIR : errno;
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
-    return NULL;
-  }
-  GMappedFile *file = g_mapped_file_new_from_fd(descriptor, FALSE, error);
-  close(descriptor);
-  return file;
-}
-
 static EspRaster *decode_file(const char *path, GError **error) {
   guint page = 0;
   g_autofree char *whole = esp_pages_split(path, &page);
-  g_autoptr(GMappedFile) file = map_file(whole, error);
+  g_autoptr(GBytes) file = esp_files_read(whole, error);
   if (file == NULL)
     return NULL;
-  const guint8 *data = (const guint8 *)g_mapped_file_get_contents(file);
-  const gsize size = g_mapped_file_get_length(file);
+  gsize size = 0;
+  const guint8 *data = g_bytes_get_data(file, &size);
   const EspFormat *format = esp_format_for_content(data, size);
   if (format == NULL) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,

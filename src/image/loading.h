@@ -13,6 +13,11 @@ typedef struct {
   gpointer user_data;
 } EspLoading;
 
+static inline const EspLoading *esp_loading_or_none(const EspLoading *loading) {
+  static const EspLoading none = {0};
+  return loading != NULL ? loading : &none;
+}
+
 /* To be called before each file. Fails once the loading is cancelled. */
 static inline gboolean esp_loading_step(const EspLoading *loading, const char *task, guint done,
                                         guint total, GError **error) {

@@ -2,6 +2,7 @@
 # libFuzzer; the ordinary tests only replay the seeds.
 fuzz_targets = [
   'checkpoint',
+  'face-model',
   'image',
   'ledger',
   'mask',

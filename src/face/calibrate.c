@@ -1,0 +1,107 @@
+/* LDA pulls a person's enrolled faces much closer together than new ones will be. So its distances
+ * come from folds, each of which hides some faces, and some people as strangers. Eigenfaces know
+ * nothing of people, so the enrolled faces' distances from each other serve. */
+#include "face/calibrate.h"
+
+#include <glib/gi18n-lib.h>
+#include <math.h>
+
+#define FOLDS 5
+#define ENOUGH_DISTANCES 400 /* of each kind: a large album needs only one fold */
+#define TAIL 0.05            /* of each kind of distance, that lies on the far side of its mark */
+/* With one kind alone, the threshold is this many times its mark. */
+#define BEYOND_OWN 1.15f
+#define SHORT_OF_OTHERS 0.85f
+
+typedef struct {
+  GArray *own;
+  GArray *others;
+} Distances;
+
+static void add(GArray *distances, float distance) {
+  if (isfinite(distance))
+    g_array_append_val(distances, distance);
+}
+
+static gboolean can_spare_people(const EspAlbum *album) {
+  return album->people->len > 2;
+}
+
+static gboolean measure_within(EspRunner *runner, const EspFaceModel *model,
+                               const EspRoster *roster, const Distances *distances,
+                               GCancellable *cancellable, GError **error) {
+  g_autoptr(EspAlgebra) algebra = esp_algebra_new(runner, cancellable);
+  g_autofree EspNearness *found = esp_points_compare(algebra, model->points, roster->people,
+                                                     model->points, roster->people, error);
+  for (guint i = 0; found != NULL && i < model->points->height; i++) {
+    add(distances->own, found[i].own);
+    if (can_spare_people(model->album) || model->album->faces->len == 2)
+      add(distances->others, found[i].other);
+  }
+  return found != NULL;
+}
+
+static gboolean measure_fold(EspRunner *runner, const EspFaceModel *model, const EspRoster *roster,
+                             guint fold, const Distances *distances, GCancellable *cancellable,
+                             GError **error) {
+  g_autofree EspSeat *seats = esp_album_find_seats(model->album);
+  const gboolean can_spare = can_spare_people(model->album);
+  g_auto(EspSplit) split = esp_split_new();
+  for (guint i = 0; i < model->album->faces->len; i++)
+    esp_split_add(&split, i,
+                  (can_spare && seats[i].person % FOLDS == fold) ||
+                      esp_seat_is_in_fold(seats[i], fold, FOLDS));
+  if (split.tested->len == 0)
+    return TRUE;
+  const EspFaceOptions options = {model->method, model->components};
+  g_autofree EspNearness *found =
+      esp_roster_hold_out(runner, roster, &split, &options, cancellable, error);
+  for (guint i = 0; found != NULL && i < split.tested->len; i++) {
+    add(distances->own, found[i].own);
+    if (isinf(found[i].own))
+      add(distances->others, found[i].other);
+  }
+  return found != NULL;
+}
+
+static int compare_floats(gconstpointer a, gconstpointer b) {
+  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
+}
+
+static float find_quantile(GArray *distances, double share) {
+  g_array_sort(distances, compare_floats);
+  return g_array_index(distances, float, lround(share * (distances->len - 1)));
+}
+
+static float choose(const Distances *distances, GPtrArray *notes) {
+  if (distances->own->len == 0) {
+    g_ptr_array_add(notes, g_strdup(_("Nobody has two photos, so the threshold is a guess from the "
+                                      "distances between people. Add photos to calibrate it.")));
+    return SHORT_OF_OTHERS * find_quantile(distances->others, TAIL);
+  }
+  const float own = find_quantile(distances->own, 1 - TAIL);
+  if (distances->others->len == 0) {
+    g_ptr_array_add(notes, g_strdup(_("There are too few people to try some as strangers, so the "
+                                      "threshold is a guess from each person’s own photos.")));
+    return BEYOND_OWN * own;
+  }
+  return (own + find_quantile(distances->others, TAIL)) / 2;
+}
+
+gboolean esp_face_calibrate(EspRunner *runner, EspFaceModel *model, const EspRoster *roster,
+                            const EspLoading *loading, GError **error) {
+  g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(float));
+  g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(float));
+  const Distances distances = {own, others};
+  for (guint fold = 0; model->embedding.turn != NULL && fold < FOLDS &&
+                       MIN(own->len, others->len) < ENOUGH_DISTANCES;
+       fold++)
+    if (!esp_loading_step(loading, _("Calibrating the threshold"), fold, FOLDS, error) ||
+        !measure_fold(runner, model, roster, fold, &distances, loading->cancellable, error))
+      return FALSE;
+  if (own->len + others->len == 0 &&
+      !measure_within(runner, model, roster, &distances, loading->cancellable, error))
+    return FALSE;
+  model->calibrated = choose(&distances, model->notes);
+  return TRUE;
+}
