@@ -133,7 +133,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'evolve', 'fingerprint']
+foreach name : ['cli', 'evolve', 'face', 'fingerprint']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

@@ -47,14 +47,8 @@ static gboolean check_output(EspPortType type, const char *input, GError **error
     return TRUE;
   if (output_path == NULL)
     return esp_cli_wrong_call(error, _("The chain ends in an image; name a file for it with -o"));
-  g_autofree char *identity = esp_files_identity(input);
-  g_autofree char *other = esp_files_identity(output_path);
-  if (identity != NULL && g_strcmp0(identity, other) == 0) {
-    g_autofree char *name = g_filename_display_name(input);
-    g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-                _("The result would replace the input “%s”; choose another name"), name);
+  if (!esp_cli_spare_input(output_path, input, error))
     return FALSE;
-  }
   if (type == ESP_PORT_TABLE)
     return check_table_destination(error);
   return esp_image_check_destination(output_path, error) &&

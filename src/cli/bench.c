@@ -6,6 +6,7 @@
 #include "evolve/lawn.h"
 
 #define LAWNS 20
+#define PEOPLE 40
 
 typedef struct {
   const char *name;
@@ -14,11 +15,9 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers},
-    {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},
-    {"prints", esp_bench_prints},
-    {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},         {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -27,6 +26,8 @@ static struct {
   char *images;
   char *masks;
   char *prints;
+  char *faces;
+  char *people;
   char *repeats;
   char *seed;
 } given;
@@ -39,6 +40,10 @@ static const GOptionEntry options[] = {
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
     {"prints", 0, 0, G_OPTION_ARG_FILENAME, &given.prints,
      N_("Time these fingerprints, not synthetic ones"), N_("DIR")},
+    {"faces", 0, 0, G_OPTION_ARG_FILENAME, &given.faces,
+     N_("Train on these faces, not on synthetic ones"), N_("DIR")},
+    {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
+     N_("Draw 5 faces each of N people; 40 by default"), "N"},
     {"repeats", 0, 0, G_OPTION_ARG_STRING, &given.repeats,
      N_("Take the median of N searches; 1 by default"), "N"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, N_("The searches' seed; 0 by default"), "N"},
@@ -85,12 +90,18 @@ static gboolean read_size(EspBench *bench, GError **error) {
 
 static gboolean read_options(EspBench *bench, GError **error) {
   guint64 repeats = 1;
+  guint64 people = PEOPLE;
+  if (given.faces != NULL && given.people != NULL)
+    return esp_cli_wrong_call(error, _("Choose one of --faces and --people"));
   if ((given.images == NULL) != (given.masks == NULL))
     return esp_cli_wrong_call(error, _("--images and --masks go together"));
   if (!esp_cli_parse_whole("--repeats", given.repeats, 1, 1000, &repeats, error) ||
+      !esp_cli_parse_whole("--people", given.people, 1, 10000, &people, error) ||
       !esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &bench->seed, error))
     return FALSE;
   bench->prints = given.prints;
+  bench->faces = given.faces;
+  bench->people = (guint)people;
   bench->repeats = (guint)repeats;
   return read_size(bench, error);
 }
@@ -190,6 +201,7 @@ const EspCommand esp_command_bench = {
                   "  primitives  the 34 operators of the classic search\n"
                   "  flow        luma, smoothing, gradient and flow field of a colour image\n"
                   "  prints      finding the minutiae of a fingerprint, and comparing two\n"
+                  "  faces       training 50 eigenfaces, and the default method\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

@@ -12,6 +12,8 @@ typedef struct {
   guint64 seed;              /* likewise */
   const EspDataset *dataset; /* to search on */
   const char *prints;        /* a folder, or NULL */
+  const char *faces;         /* likewise */
+  guint people;              /* to draw faces of, if there is no folder */
   EspJson *json;             /* with a list open, or NULL for a table on stdout */
 } EspBench;
 
@@ -19,6 +21,7 @@ gboolean esp_bench_transfers(const EspBench *bench, GError **error);
 gboolean esp_bench_primitives(const EspBench *bench, GError **error);
 gboolean esp_bench_flow(const EspBench *bench, GError **error);
 gboolean esp_bench_prints(const EspBench *bench, GError **error);
+gboolean esp_bench_faces(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

@@ -6,6 +6,8 @@
 
 #include "cli/progress.h"
 #include "errors.h"
+#include "image/files.h"
+#include "text.h"
 
 #define QUIET_SECONDS 0.5 /* a task that is done sooner shows no progress */
 
@@ -32,6 +34,30 @@ gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minim
     return TRUE;
   return esp_cli_wrong_call(error, _("%s takes a whole number from %llu to %llu, not “%s”"), option,
                             (unsigned long long)minimum, (unsigned long long)maximum, text);
+}
+
+gboolean esp_cli_parse_seconds(const char *text, float *seconds, GError **error) {
+  if (text == NULL || (esp_text_to_float(text, seconds) && *seconds > 0))
+    return TRUE;
+  return esp_cli_wrong_call(error, _("--time takes a number of seconds above 0, not “%s”"), text);
+}
+
+gboolean esp_cli_spare_input(const char *output, const char *input, GError **error) {
+  g_autofree char *identity = input != NULL ? esp_files_identity(input) : NULL;
+  g_autofree char *other = esp_files_identity(output);
+  if (identity == NULL || g_strcmp0(identity, other) != 0)
+    return TRUE;
+  g_autofree char *name = g_filename_display_name(input);
+  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
+              _("The result would replace the input “%s”; choose another name"), name);
+  return FALSE;
+}
+
+gboolean esp_cli_check_unreadable(guint count, GError **error) {
+  if (count > 0)
+    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                ngettext("%u file was left out", "%u files were left out", count), count);
+  return count == 0;
 }
 
 static gboolean check_count(const EspCommand *command, const EspInvocation *invocation,

@@ -41,6 +41,15 @@ gboolean esp_cli_blame_call(GError **error);
 gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minimum, guint64 maximum,
                              guint64 *value, GError **error);
 
+/* Likewise for --time. */
+gboolean esp_cli_parse_seconds(const char *text, float *seconds, GError **error);
+
+/* Fails if both paths, of which `input` may be NULL, lead to one file. */
+gboolean esp_cli_spare_input(const char *output, const char *input, GError **error);
+
+/* Fails if any files were unreadable, which have been named already. */
+gboolean esp_cli_check_unreadable(guint count, GError **error);
+
 /* Opens the device that the invocation asks for, and says which it is. */
 EspDevice *esp_cli_open_device(const EspInvocation *invocation, GError **error);
 EspRunner *esp_cli_open_runner(const EspInvocation *invocation, GError **error);
@@ -76,6 +85,15 @@ extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
 extern const EspCommand esp_command_evolve;
 extern const EspCommand esp_command_explain;
+extern const EspCommand esp_command_face_add;
+extern const EspCommand esp_command_face_evaluate;
+extern const EspCommand esp_command_face_evolve;
+extern const EspCommand esp_command_face_frame;
+extern const EspCommand esp_command_face_identify;
+extern const EspCommand esp_command_face_pipeline;
+extern const EspCommand esp_command_face_remove;
+extern const EspCommand esp_command_face_show;
+extern const EspCommand esp_command_face_train;
 extern const EspCommand esp_command_fingerprint_analyse;
 extern const EspCommand esp_command_fingerprint_evaluate;
 extern const EspCommand esp_command_fingerprint_match;

@@ -119,11 +119,9 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
                                (given.objects ? ESP_SPLITTER_FEWEST_OPERATORS : 0),
                            MOST_OPERATORS, &operators, error) ||
       !esp_cli_parse_whole("--generations", given.generations, 1, MOST_GENERATIONS, &generations,
-                           error))
+                           error) ||
+      !esp_cli_parse_seconds(given.time, &seconds, error))
     return FALSE;
-  if (given.time != NULL && (!esp_text_to_float(given.time, &seconds) || seconds <= 0.0f))
-    return esp_cli_wrong_call(error, _("--time takes a number of seconds above 0, not “%s”"),
-                              given.time);
   search->stages = (guint)stages;
   search->max_operators = (guint)operators;
   search->generations = (guint)generations;

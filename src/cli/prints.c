@@ -83,10 +83,3 @@ void esp_cli_add_failures(EspJson *json, const EspCollection *collection) {
   esp_json_end(json);
   esp_json_add_texts(json, "unreadable", collection->unreadable);
 }
-
-gboolean esp_cli_check_unreadable(guint count, GError **error) {
-  if (count > 0)
-    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
-                ngettext("%u file was left out", "%u files were left out", count), count);
-  return count == 0;
-}

@@ -49,7 +49,4 @@ EspTemplate *esp_print_job_load_one(const EspPrintJob *job, const char *path, GE
 /* Adds the members "no_print" and "unreadable". */
 void esp_cli_add_failures(EspJson *json, const EspCollection *collection);
 
-/* Fails if any files were unreadable, which have been named already. */
-gboolean esp_cli_check_unreadable(guint count, GError **error);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspPrintJob, esp_print_job_clear)
