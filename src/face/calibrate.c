@@ -1,6 +1,6 @@
-/* LDA pulls a person's enrolled faces much closer together than new ones will be. So its distances
- * come from folds, each of which hides some faces, and some people as strangers. Eigenfaces know
- * nothing of people, so the enrolled faces' distances from each other serve. */
+/* A model is fitted to its enrolled faces, so their distances say little about new ones: LDA pulls
+ * a person's together, and PCA keeps more of them than of a stranger. The distances therefore come
+ * from folds, each of which hides some faces, and some people as strangers. */
 #include "face/calibrate.h"
 
 #include <glib/gi18n-lib.h>
@@ -27,18 +27,12 @@ static gboolean can_spare_people(const EspAlbum *album) {
   return album->people->len > 2;
 }
 
-static gboolean measure_within(EspRunner *runner, const EspFaceModel *model,
-                               const EspRoster *roster, const Distances *distances,
-                               GCancellable *cancellable, GError **error) {
-  g_autoptr(EspAlgebra) algebra = esp_algebra_new(runner, cancellable);
-  g_autofree EspNearness *found = esp_points_compare(algebra, model->points, roster->people,
-                                                     model->points, roster->people, error);
-  for (guint i = 0; found != NULL && i < model->points->height; i++) {
-    add(distances->own, found[i].own);
-    if (can_spare_people(model->album) || model->album->faces->len == 2)
-      add(distances->others, found[i].other);
-  }
-  return found != NULL;
+/* Two people with a face each leave nothing to hide. */
+static float measure_gap(const EspImage *points) {
+  double sum = 0;
+  for (guint k = 0; k < points->width; k++)
+    sum += pow(esp_matrix_row(points, 0)[k] - esp_matrix_row(points, 1)[k], 2);
+  return (float)sqrt(sum);
 }
 
 static gboolean measure_fold(EspRunner *runner, const EspFaceModel *model, const EspRoster *roster,
@@ -53,7 +47,10 @@ static gboolean measure_fold(EspRunner *runner, const EspFaceModel *model, const
                       esp_seat_is_in_fold(seats[i], fold, FOLDS));
   if (split.tested->len == 0)
     return TRUE;
-  const EspFaceOptions options = {model->method, model->components};
+  EspFaceOptions options = {model->method, model->components};
+  /* A fold must not gain a complete space where the model has none: its distances would differ. */
+  if (model->embedding.rest == 0)
+    options.components = MIN(model->embedding.space.count, MAX(split.enrolled->len, 3) - 2);
   g_autofree EspNearness *found =
       esp_roster_hold_out(runner, roster, &split, &options, cancellable, error);
   for (guint i = 0; found != NULL && i < split.tested->len; i++) {
@@ -73,6 +70,18 @@ static float find_quantile(GArray *distances, double share) {
   return g_array_index(distances, float, lround(share * (distances->len - 1)));
 }
 
+/* Between the two sorted distances where the errors of both kinds become equally frequent. */
+static float find_balance(const Distances *distances) {
+  const float *own = &g_array_index(distances->own, float, 0);
+  const float *others = &g_array_index(distances->others, float, 0);
+  const guint64 count = distances->own->len;
+  guint64 rejected = 0;
+  guint64 accepted = 0;
+  while (rejected + 1 < count && own[count - 1 - rejected] > others[accepted])
+    accepted = ++rejected * distances->others->len / count;
+  return (own[count - 1 - rejected] + others[accepted]) / 2;
+}
+
 static float choose(const Distances *distances, GPtrArray *notes) {
   if (distances->own->len == 0) {
     g_ptr_array_add(notes, g_strdup(_("Nobody has two photos, so the threshold is a guess from the "
@@ -85,7 +94,8 @@ static float choose(const Distances *distances, GPtrArray *notes) {
                                       "threshold is a guess from each person’s own photos.")));
     return BEYOND_OWN * own;
   }
-  return (own + find_quantile(distances->others, TAIL)) / 2;
+  const float other = find_quantile(distances->others, TAIL);
+  return own <= other ? (own + other) / 2 : find_balance(distances);
 }
 
 gboolean esp_face_calibrate(EspRunner *runner, EspFaceModel *model, const EspRoster *roster,
@@ -93,15 +103,15 @@ gboolean esp_face_calibrate(EspRunner *runner, EspFaceModel *model, const EspRos
   g_autoptr(GArray) own = g_array_new(FALSE, FALSE, sizeof(float));
   g_autoptr(GArray) others = g_array_new(FALSE, FALSE, sizeof(float));
   const Distances distances = {own, others};
-  for (guint fold = 0; model->embedding.turn != NULL && fold < FOLDS &&
-                       MIN(own->len, others->len) < ENOUGH_DISTANCES;
-       fold++)
-    if (!esp_loading_step(loading, _("Calibrating the threshold"), fold, FOLDS, error) ||
-        !measure_fold(runner, model, roster, fold, &distances, loading->cancellable, error))
-      return FALSE;
-  if (own->len + others->len == 0 &&
-      !measure_within(runner, model, roster, &distances, loading->cancellable, error))
+  g_auto(EspRoster) condensed = {0};
+  if (!esp_roster_condense(runner, roster, &condensed, loading->cancellable, error))
     return FALSE;
+  for (guint fold = 0; fold < FOLDS && MIN(own->len, others->len) < ENOUGH_DISTANCES; fold++)
+    if (!esp_loading_step(loading, _("Calibrating the threshold"), fold, FOLDS, error) ||
+        !measure_fold(runner, model, &condensed, fold, &distances, loading->cancellable, error))
+      return FALSE;
+  if (own->len + others->len == 0)
+    add(others, measure_gap(model->points));
   model->calibrated = choose(&distances, model->notes);
   return TRUE;
 }

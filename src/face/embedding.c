@@ -90,13 +90,6 @@ static gboolean fit_turn(EspAlgebra *algebra, EspImage *coordinates, const guint
   return TRUE;
 }
 
-static guint count_people(const guint *people, guint rows) {
-  guint count = 1;
-  for (guint i = 1; i < rows; i++)
-    count += people[i] != people[i - 1];
-  return count;
-}
-
 gboolean esp_embedding_fit(EspAlgebra *algebra, EspImage *features, const guint *people,
                            const EspFaceOptions *options, EspEmbedding *embedding, GError **error) {
   *embedding = (EspEmbedding){0};
@@ -108,11 +101,10 @@ gboolean esp_embedding_fit(EspAlgebra *algebra, EspImage *features, const guint 
     embedding->rest = 1;
     return TRUE;
   }
-  /* Nor do a few people's. While every enrolled face lies in the space, the rest changes no order.
+  /* If every enrolled face lies in the space, the rest changes no order, but sets strangers apart.
    */
   if (options->method == ESP_FACE_EIGENFACES) {
-    const gboolean complete = embedding->space.count == features->height - 1;
-    embedding->rest = complete && count_people(people, features->height) < ESP_FEW_PEOPLE ? 1 : 0;
+    embedding->rest = embedding->space.count == features->height - 1 ? 1 : 0;
     return TRUE;
   }
   g_auto(EspProjection) projection = {0};

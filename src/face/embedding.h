@@ -4,8 +4,6 @@
 #include "face/method.h"
 #include "face/space.h"
 
-#define ESP_FEW_PEOPLE 5 /* fewer than this do not show what faces in general are like */
-
 typedef struct {
   EspSpace space;
   /* From the space's coordinates to the discriminant ones, a row for each of these; points are then

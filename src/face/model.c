@@ -9,8 +9,10 @@
 #define SHOWN_COMPONENTS 100 /* of a face space that recognition does not use */
 #define FACES_FOR_A_COMPONENT 8
 #define MOST_GENERAL 50
-/* New faces lie further from face space than those that it was fitted to. */
-#define LIMIT_MARGIN 1.8f
+#define FEW_PEOPLE 5 /* fewer than this do not show what faces in general are like */
+/* New faces lie further from face space than those that it was fitted to, the more so the fewer
+ * people those were. */
+#define LIMIT_MARGIN(people) (1.7 + 4.0 / (people))
 
 EspFaceModel *esp_face_model_new(void) {
   EspFaceModel *model = g_atomic_rc_box_new0(EspFaceModel);
@@ -72,7 +74,7 @@ static gboolean check_variety(EspFaceModel *model, GError **error) {
 static gboolean find_face_limit(EspAlgebra *algebra, EspFaceModel *model, EspImage *pixels,
                                 GError **error) {
   model->face_limit = G_MAXFLOAT;
-  if (model->album->people->len < ESP_FEW_PEOPLE)
+  if (model->album->people->len < FEW_PEOPLE)
     return TRUE;
   g_auto(EspProjection) projection = {0};
   if (!esp_space_project(algebra, &model->looks, pixels, &projection, error))
@@ -80,7 +82,7 @@ static gboolean find_face_limit(EspAlgebra *algebra, EspFaceModel *model, EspIma
   double sum = 0;
   for (guint i = 0; i < pixels->height; i++)
     sum += esp_face_measure_rest(model, &projection, i, esp_face_model_count_general(model));
-  model->face_limit = LIMIT_MARGIN * (float)(sum / pixels->height);
+  model->face_limit = (float)(LIMIT_MARGIN(model->album->people->len) * sum / pixels->height);
   return TRUE;
 }
 

@@ -1,6 +1,9 @@
 #include "face/roster.h"
 
+#include <lapacke.h>
 #include <math.h>
+
+#define MOST_CONDENSED 1000 /* rows */
 
 EspRoster esp_roster_of_album(const EspAlbum *album, EspImage *features) {
   const EspRoster roster = {features, g_new(guint, album->faces->len)};
@@ -21,6 +24,48 @@ void esp_roster_clear(EspRoster *roster) {
   g_clear_pointer(&roster->people, g_free);
 }
 
+/* The rows of a Cholesky factor have the products that it was made from. Pivoting stops at their
+ * rank. */
+static EspImage *factorise(const EspImage *products) {
+  const gsize n = products->width;
+  g_autofree double *factor = g_new0(double, n *n);
+  double largest = 0;
+  for (gsize i = 0; i < n * n; i++) {
+    factor[i] = products->pixels[i];
+    largest = MAX(largest, factor[i]);
+  }
+  g_autofree lapack_int *order = g_new(lapack_int, n);
+  lapack_int rank = 0;
+  if (LAPACKE_dpstrf(LAPACK_COL_MAJOR, 'L', (int)n, factor, (int)n, order, &rank, 1e-6 * largest) <
+          0 ||
+      rank == 0)
+    return NULL;
+  EspImage *rows = esp_image_new(rank, n, 1);
+  for (gsize i = 0; i < n; i++)
+    for (gsize k = 0; k < MIN(i + 1, (gsize)rank); k++)
+      esp_matrix_row(rows, order[i] - 1)[k] = (float)factor[k * n + i];
+  return rows;
+}
+
+gboolean esp_roster_condense(EspRunner *runner, const EspRoster *roster, EspRoster *condensed,
+                             GCancellable *cancellable, GError **error) {
+  EspImage *features = roster->features;
+  *condensed = (EspRoster){NULL, g_memdup2(roster->people, features->height * sizeof(guint))};
+  if (features->height <= MIN(features->width, MOST_CONDENSED)) {
+    g_autoptr(EspAlgebra) algebra = esp_algebra_new(runner, cancellable);
+    const EspStep *given = esp_algebra_put(algebra, features);
+    const EspStep *centred = esp_algebra_centre(algebra, given, esp_algebra_mean(algebra, given));
+    g_autoptr(EspImage) products =
+        esp_algebra_get(algebra, esp_algebra_dot(algebra, centred, centred), error);
+    if (products == NULL)
+      return FALSE;
+    condensed->features = factorise(products);
+  }
+  if (condensed->features == NULL)
+    condensed->features = esp_image_ref(features);
+  return TRUE;
+}
+
 EspSeat *esp_album_find_seats(const EspAlbum *album) {
   const guint count = album->faces->len;
   EspSeat *seats = g_new(EspSeat, count);
@@ -34,12 +79,11 @@ EspSeat *esp_album_find_seats(const EspAlbum *album) {
   return seats;
 }
 
-static EspNearness scan(const float *squares, const guint *people, guint count, guint person,
-                        guint itself) {
+static EspNearness scan(const float *squares, const guint *people, guint count, guint person) {
   EspNearness found = {INFINITY, INFINITY};
   for (guint j = 0; j < count; j++) {
     float *least = people[j] == person ? &found.own : &found.other;
-    if (j == itself || squares[j] >= *least)
+    if (squares[j] >= *least)
       continue;
     if (squares[j] < MIN(found.own, found.other))
       found.nearest = j;
@@ -61,8 +105,8 @@ EspNearness *esp_points_compare(EspAlgebra *algebra, EspImage *points, const gui
     if (squares == NULL)
       return NULL;
     for (guint i = first; i < first + part->height; i++)
-      found[i] = scan(esp_matrix_row(squares, i - first), enrolled_people, enrolled->height,
-                      people[i], points == enrolled ? i : G_MAXUINT);
+      found[i] =
+          scan(esp_matrix_row(squares, i - first), enrolled_people, enrolled->height, people[i]);
   }
   return g_steal_pointer(&found);
 }

@@ -19,6 +19,11 @@ EspRoster esp_roster_of_album(const EspAlbum *album, EspImage *features);
 EspRoster esp_roster_pick(const EspRoster *roster, const GArray *rows);
 void esp_roster_clear(EspRoster *roster);
 
+/* The same faces in no more columns than there are rows, where that is quick to find. All distances
+ * stay, so training on any part gives the same results, and much sooner. */
+gboolean esp_roster_condense(EspRunner *runner, const EspRoster *roster, EspRoster *condensed,
+                             GCancellable *cancellable, GError **error);
+
 /* A face's place among those of its person. */
 typedef struct {
   guint person;
@@ -49,8 +54,7 @@ typedef struct {
   guint nearest; /* the nearer of the two; of equals, the first */
 } EspNearness;
 
-/* An EspNearness for each of `points`, among the `enrolled` ones. If these are the same, a point is
- * not its own neighbour. */
+/* An EspNearness for each of `points`, among the `enrolled` ones. */
 EspNearness *esp_points_compare(EspAlgebra *algebra, EspImage *points, const guint *people,
                                 EspImage *enrolled, const guint *enrolled_people, GError **error);
 

@@ -48,10 +48,12 @@ static gboolean rate(Search *search, const EspGraph *pipeline, EspFaceFitness *f
                      GError **error) {
   const EspLoading loading = {search->search->cancellable};
   g_autoptr(GPtrArray) images = esp_album_list_images(search->album);
-  g_auto(EspRoster) roster = esp_roster_of_album(
+  g_auto(EspRoster) whole = esp_roster_of_album(
       search->album, esp_faces_get_features(search->runner, esp_faces_of(images), pipeline,
                                             search->options->method, &loading, error));
-  if (roster.features == NULL)
+  g_auto(EspRoster) roster = {0};
+  if (whole.features == NULL ||
+      !esp_roster_condense(search->runner, &whole, &roster, loading.cancellable, error))
     return FALSE;
   g_autofree EspSeat *seats = esp_album_find_seats(search->album);
   EspFaceFitness sums = {0};
@@ -70,7 +72,8 @@ static gboolean rate(Search *search, const EspGraph *pipeline, EspFaceFitness *f
       const double own = found[i].own;
       const double other = found[i].other;
       sums.accuracy += own < other;
-      sums.margin += own == other ? 0 : CLAMP((other - own) / (other + own), -MOST_MARGIN, MOST_MARGIN);
+      sums.margin +=
+          own == other ? 0 : CLAMP((other - own) / (other + own), -MOST_MARGIN, MOST_MARGIN);
     }
   }
   *fitness = (EspFaceFitness){sums.accuracy / MAX(count, 1), sums.margin / MAX(count, 1)};

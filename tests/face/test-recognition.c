@@ -105,6 +105,7 @@ static void test_methods(void) {
       try(album, (EspFaceOptions){ESP_FACE_EIGENFACES}, (EspFaceProtocol){0, 3, 2});
   g_assert_cmpuint(folded->tested, ==, 140);
   g_assert_cmpuint(folded->strangers, ==, 20);
+  g_assert_cmpuint(folded->rejected, >=, 10);
   for (guint i = 0; i < 160; i++)
     g_assert_cmpuint(g_array_index(folded->outcomes, EspFaceOutcome, i).face, ==, i);
 }
