@@ -38,6 +38,7 @@ engine_tests = [
   'evolve/splitting',
   'evolve/steering',
   'evolve/trust',
+  'face/album',
   'face/synthetic',
   'face/algebra',
   'face/model',

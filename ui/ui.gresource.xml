@@ -16,6 +16,13 @@
     <file preprocess="xml-stripblanks">evolve/score-row.ui</file>
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
+    <file preprocess="xml-stripblanks">face/face-view.ui</file>
+    <file preprocess="xml-stripblanks">face/framer.ui</file>
+    <file preprocess="xml-stripblanks">face/gallery-page.ui</file>
+    <file preprocess="xml-stripblanks">face/probe-page.ui</file>
+    <file preprocess="xml-stripblanks">face/space-page.ui</file>
+    <file preprocess="xml-stripblanks">face/trial-page.ui</file>
+    <file preprocess="xml-stripblanks">face/tuning-page.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-analyse.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-compare.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-evaluate.ui</file>

@@ -56,7 +56,7 @@ static gboolean save_curve(const EspRates *rates, GError **error) {
 static void add_outcomes(EspJson *json, const EspAlbum *album, const EspFaceTrial *trial) {
   esp_json_begin_list(json, "confusions");
   for (guint i = 0; i < trial->confusions->len; i++) {
-    const EspConfusion *confusion = &g_array_index(trial->confusions, EspConfusion, i);
+    const EspFaceConfusion *confusion = &g_array_index(trial->confusions, EspFaceConfusion, i);
     esp_json_begin_object(json, NULL);
     esp_json_add_text(json, "person", album->people->pdata[confusion->truth]);
     esp_json_add_text(json, "taken_for", album->people->pdata[confusion->taken_for]);
@@ -119,7 +119,7 @@ static void print_text(const EspFaceJob *job, const EspFaceTrial *trial) {
     g_print(_("Equal error rate: %.2f%%, at a distance of %.4g\n"), 100 * trial->rates->equal_rate,
             fabsf(trial->rates->equal_threshold));
   for (guint i = 0; i < MIN(trial->confusions->len, SHOWN_CONFUSIONS); i++) {
-    const EspConfusion *confusion = &g_array_index(trial->confusions, EspConfusion, i);
+    const EspFaceConfusion *confusion = &g_array_index(trial->confusions, EspFaceConfusion, i);
     g_print(ngettext("  %s was taken for %s %u time\n", "  %s was taken for %s %u times\n",
                      confusion->count),
             (const char *)people->pdata[confusion->truth],

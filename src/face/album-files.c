@@ -9,8 +9,6 @@
 #include "face/photos.h"
 #include "image/io.h"
 
-#define PORTRAIT_WIDTH 92 /* of faces that are framed by their eyes */
-#define PORTRAIT_HEIGHT 112
 #define MAX_VOTES 41 /* so many photos, evenly spread, decide the faces' size */
 #define PIXELS_AT_ONCE ((guint64)1 << 27) /* in all threads together */
 #define MAX_THREADS 32
@@ -55,7 +53,7 @@ static guint hash_face(const EspImage *face) {
 static Size measure(const EspPhoto *photo) {
   const EspFraming *framing = &photo->framing;
   if (framing->kind == ESP_FRAMING_EYES)
-    return (Size){PORTRAIT_WIDTH, PORTRAIT_HEIGHT};
+    return (Size){ESP_PORTRAIT_WIDTH, ESP_PORTRAIT_HEIGHT};
   g_autoptr(EspImage) image = esp_image_load(photo->path, NULL);
   if (image == NULL)
     return (Size){0};
@@ -139,7 +137,7 @@ static Size find_usual_size(const Reading *votes) {
   double areas[MAX_VOTES];
   guint count = 0;
   guint most = 0;
-  Size commonest = {PORTRAIT_WIDTH, PORTRAIT_HEIGHT};
+  Size commonest = {ESP_PORTRAIT_WIDTH, ESP_PORTRAIT_HEIGHT};
   for (guint i = 0; i < votes->count; i++) {
     const Size size = votes->slots[i].size;
     if (MIN(size.width, size.height) < ESP_MIN_FACE_SIDE)
@@ -182,7 +180,12 @@ static gboolean choose_size(const GArray *photos, Size *size, const EspLoading *
   g_auto(Reading) votes = {0};
   if (!read_photos(&votes, photos, MIN(photos->len, MAX_VOTES), loading, error))
     return FALSE;
-  *size = fit_size(find_usual_size(&votes), *size);
+  Size usual = find_usual_size(&votes);
+  /* A wide face that is aligned by its eyes has no room for a mouth. */
+  for (guint i = 0; usual.width > usual.height && i < photos->len; i++)
+    if (g_array_index(photos, EspPhoto, i).framing.kind == ESP_FRAMING_EYES)
+      usual = (Size){ESP_PORTRAIT_WIDTH, ESP_PORTRAIT_HEIGHT};
+  *size = fit_size(usual, *size);
   return TRUE;
 }
 

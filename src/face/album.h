@@ -7,6 +7,8 @@
 #define ESP_MAX_FACE_PIXELS 16384 /* larger faces are shrunk, unless a size is asked for */
 #define ESP_MIN_FACE_SIDE 8
 #define ESP_MAX_FACE_SIDE 512
+#define ESP_PORTRAIT_WIDTH 92 /* of faces that are framed by their eyes */
+#define ESP_PORTRAIT_HEIGHT 112
 
 typedef struct {
   guint person; /* an index into `people` */

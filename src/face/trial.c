@@ -120,23 +120,23 @@ static int compare_outcomes(gconstpointer a, gconstpointer b) {
 }
 
 static int compare_confusions(gconstpointer a, gconstpointer b) {
-  return (int)((const EspConfusion *)b)->count - (int)((const EspConfusion *)a)->count;
+  return (int)((const EspFaceConfusion *)b)->count - (int)((const EspFaceConfusion *)a)->count;
 }
 
 static void list_confusions(EspFaceTrial *trial, const EspAlbum *album) {
   GArray *list = trial->confusions;
   for (guint i = 0; i < trial->outcomes->len; i++) {
     const EspFaceOutcome *outcome = &g_array_index(trial->outcomes, EspFaceOutcome, i);
-    const EspConfusion confusion = {esp_album_face(album, outcome->face)->person,
-                                    esp_album_face(album, outcome->nearest)->person, 1};
+    const EspFaceConfusion confusion = {esp_album_face(album, outcome->face)->person,
+                                        esp_album_face(album, outcome->nearest)->person, 1};
     if (outcome->stranger || confusion.truth == confusion.taken_for)
       continue;
     /* Outcomes come by person, so this one's confusions are the last. */
-    EspConfusion *same = NULL;
+    EspFaceConfusion *same = NULL;
     for (guint k = list->len;
-         k-- > 0 && g_array_index(list, EspConfusion, k).truth == confusion.truth;)
-      if (g_array_index(list, EspConfusion, k).taken_for == confusion.taken_for)
-        same = &g_array_index(list, EspConfusion, k);
+         k-- > 0 && g_array_index(list, EspFaceConfusion, k).truth == confusion.truth;)
+      if (g_array_index(list, EspFaceConfusion, k).taken_for == confusion.taken_for)
+        same = &g_array_index(list, EspFaceConfusion, k);
     if (same != NULL)
       same->count++;
     else
@@ -181,8 +181,8 @@ EspFaceTrial *esp_face_trial_run(EspRunner *runner, const EspAlbum *album,
     return NULL;
   g_autoptr(EspFaceTrial) trial = g_new(EspFaceTrial, 1);
   *trial = (EspFaceTrial){g_array_new(FALSE, FALSE, sizeof(EspFaceOutcome)),
-                          g_array_new(FALSE, FALSE, sizeof(EspConfusion)), .components = G_MAXUINT,
-                          .notes = g_ptr_array_new_with_free_func(g_free)};
+                          g_array_new(FALSE, FALSE, sizeof(EspFaceConfusion)),
+                          .components = G_MAXUINT, .notes = g_ptr_array_new_with_free_func(g_free)};
   g_autoptr(GArray) genuine = g_array_new(FALSE, FALSE, sizeof(float));
   g_autoptr(GArray) impostors = g_array_new(FALSE, FALSE, sizeof(float));
   Run run = {runner, album, options, esp_loading_or_none(loading), trial, genuine, impostors};

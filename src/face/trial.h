@@ -24,11 +24,11 @@ typedef struct {
   guint truth; /* indices of people */
   guint taken_for;
   guint count;
-} EspConfusion;
+} EspFaceConfusion;
 
 typedef struct {
   GArray *outcomes;   /* of EspFaceOutcome, in the album's order */
-  GArray *confusions; /* of EspConfusion, the most frequent first */
+  GArray *confusions; /* of EspFaceConfusion, the most frequent first */
   guint tested;       /* faces of enrolled people */
   guint correct;      /* those whose nearest face is of their person */
   guint accepted;     /* those that are also within the threshold */

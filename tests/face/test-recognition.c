@@ -95,7 +95,7 @@ static void test_methods(void) {
     g_assert_cmpuint(trial->tested, ==, 80);
     guint confused = 0;
     for (guint i = 0; i < trial->confusions->len; i++)
-      confused += g_array_index(trial->confusions, EspConfusion, i).count;
+      confused += g_array_index(trial->confusions, EspFaceConfusion, i).count;
     g_assert_cmpuint(confused + trial->correct, ==, 80);
     correct[method] = trial->correct;
   }

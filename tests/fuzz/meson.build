@@ -3,6 +3,7 @@
 fuzz_targets = [
   'checkpoint',
   'face-model',
+  'framings',
   'image',
   'ledger',
   'mask',

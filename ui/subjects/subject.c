@@ -1,10 +1,12 @@
 #include "subjects/subject.h"
 
+#include "face/face-view.h"
 #include "fingerprint/print-view.h"
 
 const EspSubject *const *esp_subjects(void) {
   static const EspSubject *const subjects[] = {
       &esp_subject_fingerprints,
+      &esp_subject_faces,
       NULL,
   };
   return subjects;
