@@ -30,6 +30,7 @@ typedef struct {
   Slot *slots;
   guint count;
   Size size; /* of the faces; 0 to find only the sizes of the photos */
+  EspFraming usual;
   _Atomic guint next;
 } Reading;
 
@@ -63,11 +64,20 @@ static Size measure(const EspPhoto *photo) {
                 MIN((guint)(fabsf(framing->y2 - framing->y1) + 1.5f), image->height)};
 }
 
-static EspImage *read_face(const EspPhoto *photo, Size size, GError **error) {
+static gboolean fits(const EspFraming *framing, const EspImage *image) {
+  return MAX(framing->x1, framing->x2) <= (float)image->width &&
+         MAX(framing->y1, framing->y2) <= (float)image->height;
+}
+
+/* `usual` is the album's framing. A photo that is too small for it has been cropped already. */
+static EspImage *read_face(const EspPhoto *photo, Size size, const EspFraming *usual,
+                           GError **error) {
   g_autoptr(EspImage) image = esp_image_load(photo->path, error);
   if (image == NULL)
     return NULL;
-  EspImage *face = esp_framing_apply(&photo->framing, image, size.width, size.height, error);
+  const gboolean own = photo->framing.kind != ESP_FRAMING_WHOLE || !fits(usual, image);
+  EspImage *face =
+      esp_framing_apply(own ? &photo->framing : usual, image, size.width, size.height, error);
   if (face == NULL)
     g_prefix_error(error, _("Cannot take a face from “%s”: "), photo->file);
   return face;
@@ -81,7 +91,7 @@ static gboolean read_next(Reading *reading) {
   if (reading->size.width == 0) {
     slot->size = measure(slot->photo);
   } else {
-    slot->face = read_face(slot->photo, reading->size, &slot->error);
+    slot->face = read_face(slot->photo, reading->size, &reading->usual, &slot->error);
     slot->hash = slot->face != NULL ? hash_face(slot->face) : 0;
   }
   return TRUE;
@@ -256,7 +266,7 @@ static GHashTable *remember_faces(const EspAlbum *album, const char *person) {
 
 static gboolean add_photos(EspAlbum *album, const GArray *photos, const char *person,
                            GPtrArray *notes, const EspLoading *loading, GError **error) {
-  g_auto(Reading) reading = {.size = {album->width, album->height}};
+  g_auto(Reading) reading = {.size = {album->width, album->height}, .usual = album->framing};
   if (!read_photos(&reading, photos, photos->len, loading, error))
     return FALSE;
   g_autoptr(GHashTable) seen = remember_faces(album, person);
@@ -299,6 +309,7 @@ EspAlbum *esp_album_load(const char *folder, const EspAlbumOptions *options,
     return NULL;
   album->width = size.width;
   album->height = size.height;
+  album->framing = chosen.framing;
   if (!add_photos(album, photos, NULL, album->notes, loading, error))
     return NULL;
   if (album->faces->len > 0)
@@ -348,5 +359,5 @@ EspImage *esp_album_load_face(const EspAlbum *album, const char *path, const Esp
     photo.framing = *framing;
   else if (!esp_framing_load(path, &photo.framing, error))
     return NULL;
-  return read_face(&photo, (Size){album->width, album->height}, error);
+  return read_face(&photo, (Size){album->width, album->height}, &album->framing, error);
 }

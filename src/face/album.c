@@ -27,6 +27,7 @@ EspAlbum *esp_album_new(guint width, guint height) {
 
 EspAlbum *esp_album_copy(const EspAlbum *album) {
   EspAlbum *copy = esp_album_new(album->width, album->height);
+  copy->framing = album->framing;
   for (guint i = 0; i < album->people->len; i++)
     g_ptr_array_add(copy->people, g_strdup(album->people->pdata[i]));
   for (guint i = 0; i < album->notes->len; i++)

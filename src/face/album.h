@@ -19,9 +19,10 @@ typedef struct {
 typedef struct {
   guint width;
   guint height;
-  GPtrArray *people; /* their names, in natural order: "s2" before "s10". Each has a face. */
-  GArray *faces;     /* of EspFace, by person and then by file in natural order */
-  GPtrArray *notes;  /* for the user: which files were left out, and why */
+  EspFraming framing; /* of later photos that have none of their own, if it fits them */
+  GPtrArray *people;  /* their names, in natural order: "s2" before "s10". Each has a face. */
+  GArray *faces;      /* of EspFace, by person and then by file in natural order */
+  GPtrArray *notes;   /* for the user: which files were left out, and why */
 } EspAlbum;
 
 /* All zeros are the defaults. */

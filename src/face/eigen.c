@@ -24,6 +24,30 @@ static double *widen(const EspImage *matrix) {
   return wide;
 }
 
+/* The steps of dsyevr, which itself takes the far slower bisection when asked for only some values.
+ * It stands by for the smallest matrices, and for the rare one that defeats dstemr. */
+static gboolean decompose(double *entries, int n, int count, double *rising, double *vectors,
+                          GError **error) {
+  const int order = LAPACK_COL_MAJOR;
+  g_autofree double *original = g_memdup2(entries, (gsize)n * n * sizeof *entries);
+  g_autofree double *diagonal = g_new0(double, n);
+  g_autofree double *beside = g_new0(double, n);
+  g_autofree double *reflectors = g_new0(double, n);
+  g_autofree lapack_int *support = g_new(lapack_int, 2 * (gsize)n);
+  lapack_int found = 0;
+  lapack_logical relative = FALSE;
+  int status = LAPACKE_dsytrd(order, 'L', n, entries, n, diagonal, beside, reflectors);
+  if (status == 0)
+    status = LAPACKE_dstemr(order, 'V', 'I', n, diagonal, beside, 0, 0, n - count + 1, n, &found,
+                            rising, vectors, n, count, support, &relative);
+  if (status == 0 && n > 2)
+    status = LAPACKE_dormtr(order, 'L', 'L', 'N', n, count, entries, n, reflectors, vectors, n);
+  else
+    status = LAPACKE_dsyevr(order, 'V', 'I', 'L', n, original, n, 0, 0, n - count + 1, n, 0, &found,
+                            rising, vectors, n, support);
+  return esp_lapack_check(status, "dsyevr", error);
+}
+
 static EspImage *solve_directly(EspAlgebra *algebra, const EspStep *step, guint count,
                                 double *values, GError **error) {
   g_autoptr(EspImage) matrix = esp_algebra_get(algebra, step, error);
@@ -32,17 +56,12 @@ static EspImage *solve_directly(EspAlgebra *algebra, const EspStep *step, guint 
   const int n = (int)matrix->width;
   g_autofree double *entries = widen(matrix);
   g_autofree double *rising = g_new(double, n);
-  g_autofree double *vectors = g_new(double, (gsize)n * count);
-  g_autofree lapack_int *support = g_new(lapack_int, 2 * (gsize)n);
-  lapack_int found = 0;
-  if (!esp_lapack_check(LAPACKE_dsyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, entries, n, 0, 0,
-                                       n - (int)count + 1, n, 0, &found, rising, vectors, n,
-                                       support),
-                        "dsyevr", error))
+  g_autofree double *vectors = g_new0(double, (gsize)n *count);
+  if (!decompose(entries, n, (int)count, rising, vectors, error))
     return NULL;
   EspImage *rows = esp_image_new(matrix->width, count, 1);
-  for (gsize k = 0; k < (gsize)MIN(found, (int)count); k++) {
-    const gsize from = (gsize)found - 1 - k;
+  for (gsize k = 0; k < count; k++) {
+    const gsize from = count - 1 - k;
     values[k] = rising[from];
     for (int i = 0; i < n; i++)
       esp_matrix_row(rows, k)[i] = (float)vectors[from * n + i];
@@ -58,10 +77,10 @@ static EspImage *find_straightener(const EspImage *products, GError **error) {
   g_autofree double *scales = g_new(double, n);
   for (gsize i = 0; i < n; i++)
     scales[i] = products->pixels[i * n + i] > 0 ? 1 / sqrt((double)products->pixels[i * n + i]) : 0;
-  g_autofree double *factor = g_new(double, n * n);
+  g_autofree double *factor = g_new(double, n *n);
   int status = 1;
-  double shift = 1e-7;
-  for (guint attempt = 0; status > 0 && attempt < 6; attempt++, shift *= 10) {
+  for (guint attempt = 0; status > 0 && attempt < 6; attempt++) {
+    const double shift = 1e-7 * (1U << (3 * attempt));
     for (gsize i = 0; i < n; i++)
       for (gsize j = 0; j < n; j++)
         factor[i * n + j] = products->pixels[i * n + j] * scales[i] * scales[j] + (i == j) * shift;

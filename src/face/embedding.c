@@ -61,6 +61,7 @@ static gboolean solve(double *scatter, int size, double *means, int count, GErro
 static gboolean fit_turn(EspAlgebra *algebra, EspImage *coordinates, const guint *people,
                          EspEmbedding *embedding, GError **error) {
   const gsize size = coordinates->width;
+  g_assert(size > 0);
   g_autoptr(GArray) means = subtract_means(coordinates, people);
   const EspStep *deviations = esp_algebra_put(algebra, coordinates);
   g_autoptr(EspImage) products = esp_algebra_get(

@@ -12,7 +12,7 @@
 
 #define MATRIX "(uuau)"
 #define SPACE "(ud" MATRIX MATRIX MATRIX ")"
-#define ALBUM "(uua(ssay))"
+#define ALBUM "(uu(udddd)a(ssay))"
 #define MODEL "(sus" ALBUM "as" SPACE "m" SPACE "um" MATRIX MATRIX "dddd)"
 
 typedef struct {
@@ -51,7 +51,9 @@ static GVariant *pack_album(const EspAlbum *album) {
     g_variant_builder_add(&faces, "(ss@ay)", album->people->pdata[face->person], face->file,
                           g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, levels, area, 1));
   }
-  return g_variant_new("(uua(ssay))", album->width, album->height, &faces);
+  const EspFraming *framing = &album->framing;
+  return g_variant_new(ALBUM, album->width, album->height, framing->kind, (double)framing->x1,
+                       (double)framing->y1, (double)framing->x2, (double)framing->y2, &faces);
 }
 
 GBytes *esp_face_model_encode(const EspFaceModel *model) {
@@ -124,10 +126,15 @@ static EspAlbum *unpack_album(GVariant *value) {
   guint width = 0;
   guint height = 0;
   g_autoptr(GVariant) faces = NULL;
-  g_variant_get(value, "(uu*)", &width, &height, &faces);
-  if (!is_side(width) || !is_side(height))
+  guint kind = 0;
+  double at[4];
+  g_variant_get(value, "(uu(udddd)*)", &width, &height, &kind, &at[0], &at[1], &at[2], &at[3],
+                &faces);
+  if (!is_side(width) || !is_side(height) || kind > ESP_FRAMING_EYES ||
+      !is_size(fabs(at[0]) + fabs(at[1]) + fabs(at[2]) + fabs(at[3])))
     return NULL;
   g_autoptr(EspAlbum) album = esp_album_new(width, height);
+  album->framing = (EspFraming){kind, (float)at[0], (float)at[1], (float)at[2], (float)at[3]};
   for (guint i = 0; i < g_variant_n_children(faces); i++) {
     const char *person = NULL;
     const char *file = NULL;

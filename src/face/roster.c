@@ -13,7 +13,7 @@ EspRoster esp_roster_of_album(const EspAlbum *album, EspImage *features) {
 }
 
 EspRoster esp_roster_pick(const EspRoster *roster, const GArray *rows) {
-  const EspRoster picked = {esp_matrix_pick(roster->features, rows), g_new(guint, rows->len)};
+  const EspRoster picked = {esp_matrix_pick(roster->features, rows), g_new0(guint, rows->len)};
   for (guint i = 0; i < rows->len; i++)
     picked.people[i] = roster->people[g_array_index(rows, guint, i)];
   return picked;

@@ -115,6 +115,8 @@ static void test_space(void) {
   check_space(600, 700, 90, 20); /* by subspace iteration */
   check_space(700, 600, 5, 20);
   check_space(5, 40, 0, 3);
+  check_space(2, 40, 1, 3);
+  check_space(3, 40, 2, 1);
 }
 
 static EspImage *describe(EspImage *face) {

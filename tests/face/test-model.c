@@ -59,6 +59,21 @@ static void test_round_trip(void) {
   }
 }
 
+/* A model that was trained on a part of each photo takes the same part of a later one. */
+static void test_box(void) {
+  g_autoptr(EspFaceModel) model = train(ESP_FACE_EIGENFACES);
+  model->album->framing = (EspFraming){ESP_FRAMING_BOX, 10, 20, 10 + WIDTH - 1, 20 + HEIGHT - 1};
+  g_autoptr(GBytes) bytes = esp_face_model_encode(model);
+  g_autoptr(EspFaceModel) loaded = esp_face_model_decode(bytes, NULL);
+  g_autoptr(EspImage) photo = esp_test_noise(50, 60, 1, 8, 1);
+  g_autoptr(EspImage) face =
+      esp_album_load_face(loaded->album, esp_test_save("photo.png", photo), NULL, NULL);
+  g_assert_cmpfloat(face->pixels[WIDTH + 2], ==, photo->pixels[21 * 50 + 12]);
+  g_autoptr(EspImage) again =
+      esp_album_load_face(loaded->album, esp_test_save("cropped.png", face), NULL, NULL);
+  esp_assert_same_pixels(again, face);
+}
+
 static void assert_refused(const void *data, gsize size, const char *part) {
   g_autoptr(GBytes) bytes = g_bytes_new(data, size);
   g_autoptr(GError) error = NULL;
@@ -108,6 +123,7 @@ int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   runner = esp_test_runner();
   g_test_add_func("/model/round-trip", test_round_trip);
+  g_test_add_func("/model/box", test_box);
   g_test_add_func("/model/damage", test_damage);
   g_test_add_func("/model/version-1", test_version_1);
   const int status = g_test_run();
