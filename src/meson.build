@@ -6,6 +6,7 @@ subdir('ops')
 subdir('evolve')
 subdir('fingerprint')
 subdir('face')
+subdir('geometry')
 
 engine_includes = include_directories('.', '..')
 engine_dependencies = [

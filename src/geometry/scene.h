@@ -1,0 +1,13 @@
+/* A rendered scene whose surface is known exactly, for the demo and for tests. */
+#pragma once
+
+#include "geometry/views.h"
+
+/* Views of `width` by ¾ of that, on a ring around the scene, with its box. */
+EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, GError **error);
+
+/* How far `point` is from the surface. */
+double esp_scene_get_distance(EspVec point);
+
+/* The depth of the surface at a camera's pixel, or 0 where the ray meets nothing. */
+double esp_scene_get_depth(const EspCamera *camera, double x, double y);
