@@ -19,7 +19,6 @@ typedef struct {
 } Size;
 
 typedef struct {
-  const EspPhoto *photo;
   Size size; /* of the part that shows the face; 0 if the photo cannot be read */
   EspImage *face;
   guint hash;
@@ -27,7 +26,8 @@ typedef struct {
 } Slot;
 
 typedef struct {
-  Slot *slots;
+  const GArray *photos;
+  Slot *slots; /* for `count` of the photos, evenly spread */
   guint count;
   Size size; /* of the faces; 0 to find only the sizes of the photos */
   EspFraming usual;
@@ -43,6 +43,11 @@ static void clear_reading(const Reading *reading) {
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Reading, clear_reading)
+
+static const EspPhoto *get_photo(const Reading *reading, guint slot) {
+  return &g_array_index(reading->photos, EspPhoto,
+                        (guint64)slot * reading->photos->len / reading->count);
+}
 
 static guint hash_face(const EspImage *face) {
   guint hash = 0;
@@ -89,9 +94,9 @@ static gboolean read_next(Reading *reading) {
     return FALSE;
   Slot *slot = &reading->slots[index];
   if (reading->size.width == 0) {
-    slot->size = measure(slot->photo);
+    slot->size = measure(get_photo(reading, index));
   } else {
-    slot->face = read_face(slot->photo, reading->size, &reading->usual, &slot->error);
+    slot->face = read_face(get_photo(reading, index), reading->size, &reading->usual, &slot->error);
     slot->hash = slot->face != NULL ? hash_face(slot->face) : 0;
   }
   return TRUE;
@@ -106,20 +111,18 @@ static gpointer keep_reading(gpointer data) {
 static guint count_threads(const Reading *reading) {
   guint64 largest = 1;
   for (guint i = 0; i < reading->count; i += reading->count / MAX_VOTES + 1) {
-    const guint64 pixels = esp_image_count_pixels(reading->slots[i].photo->path);
+    const guint64 pixels = esp_image_count_pixels(get_photo(reading, i)->path);
     largest = MAX(largest, pixels);
   }
   const guint wanted = MIN(g_get_num_processors(), MIN(reading->count, MAX_THREADS));
   return (guint)MAX(MIN(wanted, PIXELS_AT_ONCE / largest), 1);
 }
 
-/* Reads `count` of the photos, evenly spread. */
 static gboolean read_photos(Reading *reading, const GArray *photos, guint count,
                             const EspLoading *loading, GError **error) {
   reading->count = count;
   reading->slots = g_new0(Slot, count);
-  for (guint i = 0; i < count; i++)
-    reading->slots[i].photo = &g_array_index(photos, EspPhoto, (guint64)i * photos->len / count);
+  reading->photos = photos;
   GThread *helpers[MAX_THREADS] = {0};
   const guint threads = count_threads(reading);
   for (guint i = 1; i < threads; i++)
@@ -225,10 +228,11 @@ static gboolean is_blank(const EspImage *face) {
 }
 
 /* Whether the slot's face is to be kept. */
-static gboolean check_slot(const Slot *slot, GHashTable *seen, GPtrArray *notes) {
-  const EspPhoto *photo = slot->photo;
+static gboolean check_slot(const Slot *slot, const EspPhoto *photo, GHashTable *seen,
+                           GPtrArray *notes) {
   if (slot->face == NULL) {
-    g_ptr_array_add(notes, g_strdup(slot->error->message));
+    if (slot->error != NULL)
+      g_ptr_array_add(notes, g_strdup(slot->error->message));
     return FALSE;
   }
   if (is_blank(slot->face)) {
@@ -272,8 +276,9 @@ static gboolean add_photos(EspAlbum *album, const GArray *photos, const char *pe
   g_autoptr(GHashTable) seen = remember_faces(album, person);
   for (guint i = 0; i < reading.count; i++) {
     const Slot *slot = &reading.slots[i];
-    if (check_slot(slot, seen, notes))
-      esp_album_insert(album, slot->photo->person, slot->photo->file, slot->face);
+    const EspPhoto *photo = get_photo(&reading, i);
+    if (check_slot(slot, photo, seen, notes))
+      esp_album_insert(album, photo->person, photo->file, slot->face);
   }
   return TRUE;
 }

@@ -100,7 +100,7 @@ GStrv esp_photos_guess_people(const char *const *names) {
       return g_steal_pointer(&guess);
   }
   /* "alice_03 (2)" and "alice_03 copy" belong with "alice_03". */
-  for (guint i = 0; i < count; i++) {
+  for (guint i = 0; people[i] != NULL; i++) {
     g_autofree char *shorter = g_strndup(people[i], before_counter(people[i]));
     if (shorter[0] != '\0' && g_hash_table_contains(known, shorter))
       people[i][strlen(shorter)] = '\0';

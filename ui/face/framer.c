@@ -262,7 +262,7 @@ static void read_photo(GTask *task, gpointer source, gpointer data, GCancellable
     photo->small = esp_framing_apply(&(EspFraming){0}, image, (guint)ceil(image->width * scale),
                                      (guint)ceil(image->height * scale), &error);
   }
-  if (photo->small != NULL)
+  if (image != NULL && photo->small != NULL)
     photo->texture = photo->small->width == photo->width
                          ? esp_render_picture(image, (EspRange){0, image->white})
                          : esp_render_picture(photo->small, (EspRange){0, 1});

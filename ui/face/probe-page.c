@@ -97,7 +97,7 @@ static EspVerdict judge(const Job *job) {
 
 /* Enough decimals for three or four digits of a typical distance. */
 static int count_decimals(const EspFaceModel *model) {
-  return model->calibrated > 0 ? (int)CLAMP(2 - floor(log10(model->calibrated)), 0, 6) : 2;
+  return model->calibrated > 0 ? (int)CLAMP(2 - floorf(log10f(model->calibrated)), 0, 6) : 2;
 }
 
 static char *explain(const Job *job) {
@@ -111,7 +111,8 @@ static char *explain(const Job *job) {
                            identity->space_distance, job->model->face_limit);
   return g_strdup_printf(judge(job) == ESP_VERDICT_KNOWN
                              ? _("The nearest face is of %s, at %.*f: within the threshold.")
-                             : _("The nearest face is of %s, at %.*f: beyond the threshold."),
+                             : _("The nearest face is of %s, at %.*f: beyond the threshold. If the "
+                                 "photo is not cropped to the face, frame it."),
                          name_neighbour(job, 0), decimals, identity->nearest[0].distance);
 }
 
@@ -154,8 +155,7 @@ static void show_threshold(EspProbePage *self, const Job *job) {
   g_signal_handlers_unblock_by_func(self->threshold, on_threshold_moved, self);
   gtk_scale_clear_marks(self->threshold);
   gtk_scale_add_mark(self->threshold, model->calibrated, GTK_POS_BOTTOM, _("calibrated"));
-  gtk_scale_add_mark(self->threshold, job->identity.nearest[0].distance, GTK_POS_TOP,
-                     _("this photo"));
+  gtk_scale_add_mark(self->threshold, job->identity.nearest[0].distance, GTK_POS_TOP, _("photo"));
 }
 
 static void show(EspToolPage *page, gpointer data, gpointer previous) {

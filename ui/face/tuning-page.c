@@ -94,8 +94,9 @@ static gboolean show_progress(EspTuningPage *self) {
     g_array_append_val(points, point);
   }
   const float lowest = fmaxf(floorf(20 * (float)last.start.accuracy - 0.5f) / 20, 0);
+  const guint reach = MAX(last.generation, ESP_FACE_GENERATIONS);
   esp_share_plot_reset(self->plot, _("Generation"),
-                       GRAPHENE_RECT_INIT(0, lowest, (float)job->generations, 1 - lowest));
+                       GRAPHENE_RECT_INIT(0, lowest, (float)reach, 1 - lowest));
   esp_share_plot_add(self->plot, _("Best accuracy"), points);
   g_autofree char *verdict = g_strdup_printf(_("%.1f%% correct, from %.1f%%"),
                                              100 * last.best.accuracy, 100 * last.start.accuracy);
