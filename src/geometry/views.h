@@ -7,6 +7,9 @@
 #include "image/loading.h"
 
 #define ESP_MAX_VIEWS 4096
+#define ESP_DEFAULT_LONGEST_SIDE 1600
+#define ESP_CAMERAS_FILE "cameras.txt"
+#define ESP_BOX_FILE "box.txt" /* beside a camera file, it gives the box */
 
 /* The point X of the world is at the pixel K (R X + t), divided by its last part, the depth. */
 typedef struct {
@@ -62,6 +65,10 @@ void esp_views_add(EspViews *views, const char *name, const EspCamera *camera, E
 static inline const EspView *esp_views_get(const EspViews *views, guint index) {
   return &g_array_index(views->views, EspView, index);
 }
+
+/* A file name without an extension for each view, all different, though photos of different
+ * folders may share a name. The list ends with NULL. */
+char **esp_views_make_stems(const EspViews *views);
 
 /* All zeros are the defaults. */
 typedef struct {

@@ -61,6 +61,15 @@ static gboolean read_segments(const guint8 *data, gsize size, Metadata *metadata
   return FALSE;
 }
 
+guint esp_jpeg_get_orientation(GBytes *file) {
+  gsize size = 0;
+  const guint8 *data = g_bytes_get_data(file, &size);
+  Metadata metadata = {0};
+  if (size >= 2 && data[0] == MARKER)
+    read_segments(data, size, &metadata);
+  return MAX(metadata.exif.orientation, 1);
+}
+
 static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   Metadata metadata = {0};
   if (!read_segments(data, size, &metadata)) {

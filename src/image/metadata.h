@@ -26,3 +26,6 @@ EspExif esp_exif_parse(const guint8 *data, gsize size);
 
 /* Takes `raster`, and returns it upright, with the block's resolution if it has none. */
 EspRaster *esp_exif_apply(EspExif exif, EspRaster *raster, GError **error);
+
+/* The orientation that reading a JPEG applies; 1 for any other file. */
+guint esp_jpeg_get_orientation(GBytes *file);
