@@ -12,6 +12,8 @@
 /* With one kind alone, the threshold is this many times its mark. */
 #define BEYOND_OWN 1.15f
 #define SHORT_OF_OTHERS 0.85f
+/* Among points of length 1, √2 is no likeness at all; one misfiled photo must not lead there. */
+#define MOST_UNIT_GUESS 1.1f
 
 typedef struct {
   GArray *own;
@@ -113,5 +115,7 @@ gboolean esp_face_calibrate(EspRunner *runner, EspFaceModel *model, const EspRos
   if (own->len + others->len == 0)
     add(others, measure_gap(model->points));
   model->calibrated = choose(&distances, model->notes);
+  if (model->embedding.turn != NULL && others->len == 0)
+    model->calibrated = MIN(model->calibrated, MOST_UNIT_GUESS);
   return TRUE;
 }

@@ -152,6 +152,14 @@ static void test_small_albums(void) {
   }
 }
 
+static void test_misfiled_photo(void) {
+  g_autoptr(EspAlbum) album = make_album(2, 4, 0);
+  g_autoptr(EspImage) misfiled = draw(0, 9, 0);
+  esp_album_insert(album, "p1", "9.png", misfiled);
+  g_autoptr(EspFaceModel) model = train(album, (EspFaceOptions){0});
+  g_assert_cmpfloat(model->threshold, <, G_SQRT2);
+}
+
 static void assert_refused(guint people, guint shots, const char *chain, const char *part) {
   g_autoptr(EspAlbum) album = make_album(people, shots, 0);
   g_autoptr(EspGraph) pipeline = esp_chain_parse(chain, esp_operators(), NULL);
@@ -229,6 +237,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/recognition/methods", test_methods);
   g_test_add_func("/recognition/verdicts", test_verdicts);
   g_test_add_func("/recognition/small-albums", test_small_albums);
+  g_test_add_func("/recognition/misfiled-photo", test_misfiled_photo);
   g_test_add_func("/recognition/refusals", test_refusals);
   g_test_add_func("/recognition/evolution", test_evolution);
   g_test_add_func("/recognition/orl", test_orl);
