@@ -9,6 +9,9 @@
     <file>face/sizes.h</file>
     <file>fingerprint/match.cl</file>
     <file>fingerprint/record.h</file>
+    <file>geometry/surface.cl</file>
+    <file>geometry/sweep.cl</file>
+    <file>geometry/sweep.h</file>
     <file>graph/basics.cl</file>
     <file>graph/display.cl</file>
     <file>graph/job.h</file>

@@ -48,6 +48,7 @@ engine_tests = [
   'fingerprint/classify',
   'fingerprint/extract',
   'fingerprint/match',
+  'geometry/stereo',
   'graph/display',
   'graph/export',
   'graph/flow',

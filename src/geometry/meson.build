@@ -1,9 +1,15 @@
 engine_sources += files(
   'calibration.c',
+  'cloud.c',
   'colmap.c',
+  'depths.c',
   'fields.c',
+  'fusion.c',
   'lens.c',
+  'outlook.c',
+  'scene.c',
   'shots.c',
+  'stereo.c',
   'views-load.c',
   'views.c',
 )

@@ -3,7 +3,8 @@
 
 #include "geometry/views.h"
 
-/* Views of `width` by ¾ of that, on a ring around the scene, with its box. */
+/* Views of `width` by ¾ of that, on a ring around the scene, with its box. Fewer than 32 cover
+ * an arc of it. */
 EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, GError **error);
 
 /* How far `point` is from the surface. */
