@@ -2,6 +2,8 @@
 
 #include <glib/gi18n-lib.h>
 
+#include "geometry/trim.h"
+
 #define TOLERANCE 0.35 /* between two depths that agree, in planes */
 #define BREAK 4        /* between the pixels of one surface, in tolerances */
 
@@ -69,7 +71,7 @@ static gboolean is_within(const EspBounds *box, EspVec point) {
          point.x <= box->high.x && point.y <= box->high.y && point.z <= box->high.z;
 }
 
-static void count_votes(gpointer data, gpointer user_data) {
+static void confirm_view(gpointer data, gpointer user_data) {
   const Fusion *fusion = user_data;
   const Side *side = data;
   const EspOutlook *outlook = &fusion->outlooks[side - fusion->sides];
@@ -88,6 +90,9 @@ static void count_votes(gpointer data, gpointer user_data) {
                        &seen);
     side->confirmed[at] = votes >= needed && is_within(&fusion->options->bounds, point);
   }
+  esp_trim_rims(side->confirmed,
+                esp_views_get(fusion->views, (guint)(side - fusion->sides))->image);
+  esp_trim_specks(side->confirmed, side->depths, outlook->spacing);
 }
 
 static void add_colour(const EspImage *photo, gsize at, double colour[3]) {
@@ -146,10 +151,12 @@ gboolean esp_fuse(const EspViews *views, const EspOutlook *outlooks,
     sides[i] = make_side(&esp_views_get(views, i)->camera, stereo->depths->pdata[i]);
   Fusion fusion = {views, outlooks, options, loading->cancellable, sides};
   GThreadPool *pool =
-      g_thread_pool_new(count_votes, &fusion, (int)g_get_num_processors(), FALSE, NULL);
+      g_thread_pool_new(confirm_view, &fusion, (int)g_get_num_processors(), FALSE, NULL);
   for (guint i = 0; i < count; i++)
     g_thread_pool_push(pool, &sides[i], NULL);
   g_thread_pool_free(pool, FALSE, TRUE);
+  for (guint i = 0; i < count; i++)
+    clear_unconfirmed(&sides[i], stereo->confidences->pdata[i]);
 
   gboolean ok = TRUE;
   for (guint i = 0; ok && i < count; i++) {
@@ -162,7 +169,6 @@ gboolean esp_fuse(const EspViews *views, const EspOutlook *outlooks,
     }
   }
   for (guint i = 0; i < count; i++) {
-    clear_unconfirmed(&sides[i], stereo->confidences->pdata[i]);
     g_free(sides[i].confirmed);
     g_free(sides[i].used);
   }

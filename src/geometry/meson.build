@@ -10,6 +10,7 @@ engine_sources += files(
   'scene.c',
   'shots.c',
   'stereo.c',
+  'trim.c',
   'views-load.c',
   'views.c',
 )

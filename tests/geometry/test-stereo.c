@@ -35,8 +35,7 @@ static double measure_accuracy(const EspViews *views, const EspStereo *stereo) {
   return (double)near / stereo->cloud->len;
 }
 
-/* The share of the surface's pixels, in all views, that have a point within one and a half
- * footprints; points that are a pixel apart cannot all be nearer. */
+/* The share of the surface's pixels, in all views, that have a point within their footprint. */
 static double measure_coverage(const EspViews *views, const EspStereo *stereo) {
   guint seen = 0;
   guint covered = 0;
@@ -59,8 +58,7 @@ static double measure_coverage(const EspViews *views, const EspStereo *stereo) {
       const EspVec truth =
           esp_vec_add(esp_camera_get_centre(camera),
                       esp_vec_scale(esp_mat_apply(rays, (EspVec){x, y, 1}), *depth));
-      if (esp_vec_length(esp_vec_sub(truth, point)) <=
-          1.5 * *depth / camera->intrinsics.rows[0].x) {
+      if (esp_vec_length(esp_vec_sub(truth, point)) <= *depth / camera->intrinsics.rows[0].x) {
         covered++;
         *depth = 0;
       }
