@@ -24,6 +24,7 @@
     <file>ops/clahe.cl</file>
     <file>ops/colour.cl</file>
     <file>ops/convolve.cl</file>
+    <file>ops/disparity.cl</file>
     <file>ops/distance.cl</file>
     <file>ops/flow.cl</file>
     <file>ops/gather.cl</file>

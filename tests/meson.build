@@ -87,6 +87,7 @@ references = static_library('references',
   'reference/binarise.c',
   'reference/colour.c',
   'reference/compare.c',
+  'reference/disparity.c',
   'reference/enhance.c',
   'reference/faces.c',
   'reference/filters.c',
@@ -135,7 +136,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'evolve', 'face', 'fingerprint']
+foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

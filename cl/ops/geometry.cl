@@ -5,7 +5,8 @@
 enum {
   MIRROR_X = 1,
   MIRROR_Y = 2,
-  TRANSPOSE = 4
+  TRANSPOSE = 4,
+  FLUSH_RIGHT = 8,
 };
 
 enum {
@@ -19,8 +20,9 @@ TILE_KERNEL(rearrange) {
   const Work work = FIND_TILE();
   const EspFrame from = source_frame(&work);
   const int moves = (int)argument(&work, 0);
-  global const float *source = input(&work, 0) + from.offset +
-                               (int)argument(&work, 2) * from.pitch + (int)argument(&work, 1);
+  const int left = moves & FLUSH_RIGHT ? (int)from.width - work.width : (int)argument(&work, 1);
+  global const float *source =
+      input(&work, 0) + from.offset + (int)argument(&work, 2) * from.pitch + left;
   global float *result = output_plane(&work);
   const int column_step = moves & TRANSPOSE ? from.pitch : 1;
   const int row_step = moves & TRANSPOSE ? 1 : from.pitch;

@@ -15,9 +15,13 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
-    {"faces", esp_bench_faces},         {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers},
+    {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},
+    {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},
+    {"stereo", esp_bench_stereo},
+    {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -27,6 +31,8 @@ static struct {
   char *masks;
   char *prints;
   char *faces;
+  char *views;
+  char *box;
   char *people;
   char *repeats;
   char *seed;
@@ -40,6 +46,10 @@ static const GOptionEntry options[] = {
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
     {"prints", 0, 0, G_OPTION_ARG_FILENAME, &given.prints,
      N_("Time these fingerprints, not synthetic ones"), N_("DIR")},
+    {"views", 0, 0, G_OPTION_ARG_FILENAME, &given.views,
+     N_("Time these views, not a rendered scene"), N_("CAMERAS")},
+    {"box", 0, 0, G_OPTION_ARG_STRING, &given.box, N_("The box for those views"),
+     "X0,Y0,Z0,X1,Y1,Z1"},
     {"faces", 0, 0, G_OPTION_ARG_FILENAME, &given.faces,
      N_("Train on these faces, not on synthetic ones"), N_("DIR")},
     {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
@@ -101,6 +111,8 @@ static gboolean read_options(EspBench *bench, GError **error) {
     return FALSE;
   bench->prints = given.prints;
   bench->faces = given.faces;
+  bench->views = given.views;
+  bench->box = given.box;
   bench->people = (guint)people;
   bench->repeats = (guint)repeats;
   return read_size(bench, error);
@@ -202,6 +214,7 @@ const EspCommand esp_command_bench = {
                   "  flow        luma, smoothing, gradient and flow field of a colour image\n"
                   "  prints      finding the minutiae of a fingerprint, and comparing two\n"
                   "  faces       training 50 eigenfaces, and the default method\n"
+                  "  stereo      the depth maps of several views, and their fusion\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

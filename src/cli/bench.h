@@ -14,6 +14,8 @@ typedef struct {
   const char *prints;        /* a folder, or NULL */
   const char *faces;         /* likewise */
   guint people;              /* to draw faces of, if there is no folder */
+  const char *views;         /* a camera file, or NULL */
+  const char *box;           /* for those views, or NULL */
   EspJson *json;             /* with a list open, or NULL for a table on stdout */
 } EspBench;
 
@@ -22,6 +24,7 @@ gboolean esp_bench_primitives(const EspBench *bench, GError **error);
 gboolean esp_bench_flow(const EspBench *bench, GError **error);
 gboolean esp_bench_prints(const EspBench *bench, GError **error);
 gboolean esp_bench_faces(const EspBench *bench, GError **error);
+gboolean esp_bench_stereo(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

@@ -83,6 +83,7 @@ extern const EspCommand esp_command_bench;
 extern const EspCommand esp_command_convert;
 extern const EspCommand esp_command_demo;
 extern const EspCommand esp_command_devices;
+extern const EspCommand esp_command_disparity;
 extern const EspCommand esp_command_evolve;
 extern const EspCommand esp_command_explain;
 extern const EspCommand esp_command_face_add;

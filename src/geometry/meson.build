@@ -7,6 +7,7 @@ engine_sources += files(
   'fusion.c',
   'lens.c',
   'outlook.c',
+  'pair.c',
   'scene.c',
   'shots.c',
   'stereo.c',

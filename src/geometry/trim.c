@@ -4,8 +4,8 @@
 
 #define REACH 4
 #define FEWEST_OUTSIDE 12 /* pixels within the reach; fewer are a hole */
-/* The outside must differ from the inside by this many of its own deviations. */
-#define LEAST_CONTRAST 2
+/* The outside must differ from the inside by this share of its own deviation. */
+#define LEAST_CONTRAST 0.7f
 #define RIM_SHARE 0.7 /* of the way from the outside's brightness to the inside's */
 #define LARGEST_SPECK 30
 

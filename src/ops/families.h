@@ -9,6 +9,7 @@
 #include "ops/steps.h"
 
 extern const EspOperator esp_geometry_operators[];
+extern const EspOperator esp_disparity_operators[];
 extern const EspOperator esp_colour_operators[];
 extern const EspOperator esp_space_operators[];
 extern const EspOperator esp_tone_operators[];

@@ -12,6 +12,7 @@ typedef enum {
   MIRROR_X = 1,
   MIRROR_Y = 2,
   TRANSPOSE = 4,
+  FLUSH_RIGHT = 8,
 } Moves;
 
 static const EspChoice resize_methods[] = {
@@ -55,7 +56,8 @@ static EspRect reach_of_rearrange(const EspStep *step, EspRect part) {
     part = (EspRect){part.left, height - part.bottom, part.right, height - part.top};
   if (moves & TRANSPOSE)
     part = (EspRect){part.top, part.left, part.bottom, part.right};
-  const int left = (int)step->arguments[1].value;
+  const int left = moves & FLUSH_RIGHT ? (int)step->inputs[0]->shape->max_width - width
+                                       : (int)step->arguments[1].value;
   const int top = (int)step->arguments[2].value;
   return (EspRect){part.left + left, part.top + top, part.right + left, part.bottom + top};
 }
@@ -93,6 +95,17 @@ static Size size_of_crop(EspCall *call, Size size) {
 
 static void lower_crop(EspCall *call) {
   rearrange(call, size_of_crop, 0, call->values[0].number, call->values[1].number);
+}
+
+static Size size_of_half(EspCall *call, Size size) {
+  return (Size){(size.width + 1) / 2, size.height};
+}
+
+static void lower_halves(EspCall *call) {
+  rearrange(call, size_of_half, FLUSH_RIGHT, 0, 0);
+  call->results[1] = call->results[0];
+  if (call->error == NULL)
+    rearrange(call, size_of_half, 0, 0, 0);
 }
 
 static void lower_flip(EspCall *call) {
@@ -284,6 +297,17 @@ const EspOperator esp_geometry_operators[] = {
         .params = {{"direction", N_("Swap"), N_("Diagonal swaps rows and columns."),
                     ESP_PARAM_CHOICE, .choices = directions}},
         .lower = lower_flip,
+    },
+    {
+        .id = "halves",
+        .label = N_("Halves"),
+        .help = N_("Parts two pictures that lie side by side, such as a stereo pair. The middle "
+                   "column of an odd width belongs to both."),
+        .category = ESP_CATEGORY_GEOMETRY,
+        .inputs = {ESP_IMAGE_PORT},
+        .outputs = {{"left", N_("Left"), ESP_PORT_IMAGE}, {"right", N_("Right"), ESP_PORT_IMAGE}},
+        .halo = esp_halo_global,
+        .lower = lower_halves,
     },
     {NULL},
 };

@@ -5,6 +5,7 @@ engine_sources += files(
   'colour.c',
   'decide.c',
   'detail.c',
+  'disparity.c',
   'faces.c',
   'flow.c',
   'geometry.c',

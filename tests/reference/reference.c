@@ -1,6 +1,7 @@
 #include "reference/reference.h"
 
 #include <float.h>
+#include <math.h>
 
 EspPlane *esp_plane_new(int width, int height) {
   EspPlane *plane = g_new(EspPlane, 1);
@@ -42,11 +43,11 @@ int esp_reference_compare(const void *a, const void *b) {
 
 const EspReference *esp_reference_find(const char *id) {
   const EspReference *const families[] = {
-      esp_point_references,    esp_filter_references, esp_global_references,
-      esp_geometry_references, esp_colour_references, esp_enhance_references,
-      esp_object_references,   esp_flow_references,   esp_binarise_references,
-      esp_singular_references, esp_ridge_references,  esp_minutiae_references,
-      esp_face_references};
+      esp_point_references,    esp_filter_references,    esp_global_references,
+      esp_geometry_references, esp_disparity_references, esp_colour_references,
+      esp_enhance_references,  esp_object_references,    esp_flow_references,
+      esp_binarise_references, esp_singular_references,  esp_ridge_references,
+      esp_minutiae_references, esp_face_references};
   for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
     for (const EspReference *reference = families[i]; reference->id != NULL; reference++)
       if (g_str_equal(reference->id, id))
@@ -58,13 +59,20 @@ static const EspPlane *get_channel(const GPtrArray *channels, guint channel) {
   return channels->pdata[channels->len > 1 ? channel : 0];
 }
 
-/* The slack tells later steps that the device's luma is rounded. */
+/* Rounded as on the device, for the operators that ask which of two pixels is darker. The slack
+ * tells the others. */
 static EspPlane *make_luma(const GPtrArray *channels) {
   static const double weights[] = {0.299, 0.587, 0.114};
   EspPlane *luma = esp_plane_new_like(channels->pdata[0]);
   for (int i = 0; i < esp_plane_area(luma); i++) {
     for (guint channel = 0; channel < 3; channel++)
       luma->values[i] += weights[channel] * get_channel(channels, channel)->values[i];
+    const float red = (float)get_channel(channels, 0)->values[i];
+    const float green = (float)get_channel(channels, 1)->values[i];
+    const float blue = (float)get_channel(channels, 2)->values[i];
+    const float rounded = green + (0.299f * (red - green) + 0.114f * (blue - green));
+    if (fabs(rounded - luma->values[i]) < 1e-5 * (fabsf(red) + fabsf(green) + fabsf(blue)))
+      luma->values[i] = rounded;
     luma->slack[i] = 2 * FLT_EPSILON;
   }
   return luma;

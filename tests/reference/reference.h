@@ -74,6 +74,7 @@ extern const EspReference esp_point_references[];
 extern const EspReference esp_filter_references[];
 extern const EspReference esp_global_references[];
 extern const EspReference esp_geometry_references[];
+extern const EspReference esp_disparity_references[];
 extern const EspReference esp_colour_references[];
 extern const EspReference esp_enhance_references[];
 extern const EspReference esp_object_references[];
