@@ -49,6 +49,7 @@ engine_tests = [
   'fingerprint/extract',
   'fingerprint/match',
   'geometry/stereo',
+  'geometry/views',
   'graph/display',
   'graph/export',
   'graph/flow',
@@ -136,7 +137,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint']
+foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint', 'stereo']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

@@ -103,3 +103,4 @@ extern const EspCommand esp_command_fingerprint_search;
 extern const EspCommand esp_command_operators;
 extern const EspCommand esp_command_run;
 extern const EspCommand esp_command_score;
+extern const EspCommand esp_command_stereo;

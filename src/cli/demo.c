@@ -5,6 +5,7 @@
 #include "evolve/lawn.h"
 #include "face/synthetic.h"
 #include "fingerprint/synthetic.h"
+#include "geometry/scene.h"
 
 static struct {
   gboolean prints;
@@ -13,6 +14,7 @@ static struct {
   gboolean faces;
   char *people;
   char *shots;
+  gboolean stereo;
   char *seed;
 } options;
 
@@ -57,9 +59,20 @@ static gboolean write_faces(const EspInvocation *invocation, guint64 seed, GErro
   return TRUE;
 }
 
+static gboolean write_views(const EspInvocation *invocation, GError **error) {
+  g_autoptr(GTimer) timer = g_timer_new();
+  if (!esp_scene_write_demo(invocation->arguments[0],
+                            &(EspLoading){NULL, esp_cli_show_loading, timer}, error))
+    return FALSE;
+  esp_progress_end();
+  report(invocation, "stereo", _("Wrote synthetic views of a scene, and their cameras. Next:"),
+         "stereo -o scene.ply");
+  return TRUE;
+}
+
 static gboolean check_options(GError **error) {
-  if (options.prints && options.faces)
-    return esp_cli_wrong_call(error, _("Choose one of --prints and --faces"));
+  if (options.prints + options.faces + options.stereo > 1)
+    return esp_cli_wrong_call(error, _("Choose one of --prints, --faces and --stereo"));
   if (!options.prints && (options.fingers != NULL || options.impressions != NULL))
     return esp_cli_wrong_call(error, _("--fingers and --impressions need --prints"));
   if (!options.faces && (options.people != NULL || options.shots != NULL))
@@ -78,6 +91,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return write_prints(invocation, seed, error);
   if (options.faces)
     return write_faces(invocation, seed, error);
+  if (options.stereo)
+    return write_views(invocation, error);
   const char *folder = invocation->arguments[0];
   if (!esp_lawn_write(folder, error))
     return FALSE;
@@ -109,6 +124,8 @@ static const GOptionEntry entries[] = {
     {"people", 0, 0, G_OPTION_ARG_STRING, &options.people, N_("How many people (12)"), "N"},
     {"shots", 0, 0, G_OPTION_ARG_STRING, &options.shots, N_("How many faces of each person (8)"),
      "N"},
+    {"stereo", 0, 0, G_OPTION_ARG_NONE, &options.stereo,
+     N_("Write views of a scene and their cameras instead")},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed,
      N_("Another seed gives other fingers or people (1)"), "N"},
     {NULL},

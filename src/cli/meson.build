@@ -38,6 +38,7 @@ cli_sources = files(
   'review.c',
   'run.c',
   'score.c',
+  'stereo.c',
 )
 
 cli = executable('espalier-cli', cli_sources, dependencies: engine, install: true)

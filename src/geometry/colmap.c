@@ -119,15 +119,16 @@ GArray *esp_colmap_parse_images(GBytes *text, GHashTable *cameras, GError **erro
   g_auto(EspFields) fields;
   esp_fields_init(&fields, text);
   g_autoptr(GArray) shots = esp_shots_new();
-  gboolean after_image = FALSE;
+  guint image_line = 0;
   while (esp_fields_next(&fields)) {
     /* An image is followed by a line of its keypoints, triples of numbers. That may be empty, and
      * scripts leave it out. */
     const guint count = fields.words->len;
-    const gboolean keypoints = after_image && count % 3 == 0 && is_number(&fields, count - 1);
+    const gboolean keypoints = shots->len > 0 && fields.line == image_line + 1 && count % 3 == 0 &&
+                               is_number(&fields, count - 1);
     if (!keypoints && !read_image(shots, cameras, &fields, error))
       return NULL;
-    after_image = !keypoints;
+    image_line = keypoints ? image_line : fields.line;
   }
   g_array_sort(shots, compare_shots);
   return esp_shots_check_count(shots, error) ? g_steal_pointer(&shots) : NULL;

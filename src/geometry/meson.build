@@ -8,6 +8,7 @@ engine_sources += files(
   'lens.c',
   'outlook.c',
   'pair.c',
+  'rig.c',
   'scene.c',
   'shots.c',
   'stereo.c',

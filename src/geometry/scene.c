@@ -9,6 +9,9 @@
 #define ELEVATION 0.62            /* radians */
 #define FOCAL_LENGTH 1.5          /* in widths */
 #define RING_STEP (2 * G_PI / 32) /* between views; fewer than 32 make an arc */
+#define BASELINE 0.3              /* of the pair */
+#define DEMO_VIEWS 16
+#define DEMO_WIDTH 400
 
 typedef struct {
   EspVec centre;
@@ -186,4 +189,24 @@ EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, 
   return g_cancellable_set_error_if_cancelled(loading->cancellable, error)
              ? NULL
              : g_steal_pointer(&scene);
+}
+
+EspImage *esp_scene_render_pair(guint width) {
+  const guint height = width * 3 / 4;
+  EspImage *pair = esp_image_new(2 * width, height, 3);
+  g_autoptr(EspImage) photo = esp_image_new(width, height, 3);
+  for (guint side = 0; side < 2; side++) {
+    Shot shot = {place_camera(0.3, width, height), photo, side};
+    shot.camera.translation.x += BASELINE * (0.5 - side);
+    render(&shot, NULL);
+    for (gsize row = 0; row < (gsize)3 * height; row++)
+      memcpy(pair->pixels + (2 * row + side) * width, photo->pixels + row * width,
+             width * sizeof(float));
+  }
+  return pair;
+}
+
+gboolean esp_scene_write_demo(const char *folder, const EspLoading *loading, GError **error) {
+  g_autoptr(EspViews) views = esp_scene_render(DEMO_VIEWS, DEMO_WIDTH, loading, error);
+  return views != NULL && esp_views_save(views, folder, error);
 }

@@ -7,6 +7,12 @@
  * an arc of it. */
 EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, GError **error);
 
+/* A rectified pair of such views side by side, whose disparities are below `width` / 6. */
+EspImage *esp_scene_render_pair(guint width);
+
+/* Saves the demo's views, for esp_views_load(). */
+gboolean esp_scene_write_demo(const char *folder, const EspLoading *loading, GError **error);
+
 /* How far `point` is from the surface. */
 double esp_scene_get_distance(EspVec point);
 

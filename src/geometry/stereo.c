@@ -104,19 +104,11 @@ EspStereo *esp_stereo_run(EspRunner *runner, const EspViews *views, const EspSte
 
 gboolean esp_stereo_save_maps(const EspStereo *stereo, const EspViews *views, const char *folder,
                               GError **error) {
-  g_autoptr(GHashTable) taken = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  g_auto(GStrv) stems = esp_views_make_stems(views);
   gboolean ok = esp_files_make_folder(folder, error);
   for (guint i = 0; ok && i < views->views->len; i++) {
-    /* The photos of a rig have one name in several folders. */
-    g_autofree char *own = esp_files_stem(esp_views_get(views, i)->name);
-    char *stem = g_strdup(own);
-    for (guint n = 2; g_hash_table_contains(taken, stem); n++) {
-      g_free(stem);
-      stem = g_strdup_printf("%s-%u", own, n);
-    }
-    g_hash_table_add(taken, stem);
-    g_autofree char *depths = g_strdup_printf("%s/%s-depth.tif", folder, stem);
-    g_autofree char *confidences = g_strdup_printf("%s/%s-confidence.tif", folder, stem);
+    g_autofree char *depths = g_strdup_printf("%s/%s-depth.tif", folder, stems[i]);
+    g_autofree char *confidences = g_strdup_printf("%s/%s-confidence.tif", folder, stems[i]);
     ok = esp_image_save(stereo->depths->pdata[i], depths, error) &&
          esp_image_save(stereo->confidences->pdata[i], confidences, error);
   }

@@ -79,6 +79,13 @@ static char *find_in_folder(const char *folder, GError **error) {
   return NULL;
 }
 
+char *esp_views_find_near(const char *photo) {
+  g_autofree char *folder = g_path_get_dirname(photo);
+  g_autofree char *above = g_path_get_dirname(folder);
+  char *found = find_in_folder(folder, NULL);
+  return found != NULL ? found : find_in_folder(above, NULL);
+}
+
 /* Any file of a COLMAP model stands for its cameras.txt. */
 static char *find_camera_file(const char *path, GError **error) {
   g_autofree char *file =

@@ -78,17 +78,25 @@ static void clear_view(gpointer data) {
 }
 
 EspViews *esp_views_new(void) {
-  EspViews *views = g_new0(EspViews, 1);
+  EspViews *views = g_atomic_rc_box_new0(EspViews);
   views->views = g_array_new(FALSE, FALSE, sizeof(EspView));
   g_array_set_clear_func(views->views, clear_view);
   views->notes = g_ptr_array_new_with_free_func(g_free);
   return views;
 }
 
-void esp_views_free(EspViews *views) {
+EspViews *esp_views_ref(EspViews *views) {
+  return g_atomic_rc_box_acquire(views);
+}
+
+static void clear_views(gpointer data) {
+  const EspViews *views = data;
   g_array_unref(views->views);
   g_ptr_array_unref(views->notes);
-  g_free(views);
+}
+
+void esp_views_free(EspViews *views) {
+  g_atomic_rc_box_release_full(views, clear_views);
 }
 
 void esp_views_add(EspViews *views, const char *name, const EspCamera *camera, EspImage *image) {
@@ -100,10 +108,7 @@ char **esp_views_make_stems(const EspViews *views) {
   g_autoptr(GHashTable) taken = g_hash_table_new(g_str_hash, g_str_equal);
   char **stems = g_new0(char *, views->views->len + 1);
   for (guint i = 0; i < views->views->len; i++) {
-    g_autofree char *flat = g_strdelimit(g_strdup(esp_views_get(views, i)->name), "/\\ \t#", '_');
-    g_autofree char *stem = esp_files_stem(flat);
-    if (stem[0] == '.')
-      stem[0] = '_';
+    g_autofree char *stem = esp_files_stem(esp_views_get(views, i)->name);
     stems[i] = g_strdup(stem);
     for (guint n = 2; g_hash_table_contains(taken, stems[i]); n++) {
       g_free(stems[i]);
@@ -121,15 +126,16 @@ static gboolean write_text(const char *folder, const char *name, const char *tex
 }
 
 gboolean esp_views_save(const EspViews *views, const char *folder, GError **error) {
-  if (!esp_files_make_folder(folder, error))
+  g_autofree char *images = g_build_filename(folder, "images", NULL);
+  if (!esp_files_make_folder(images, error))
     return FALSE;
   g_auto(GStrv) stems = esp_views_make_stems(views);
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "%u", views->views->len);
   for (guint i = 0; i < views->views->len; i++) {
     const EspView *view = esp_views_get(views, i);
-    g_autofree char *name = g_strconcat(stems[i], ".png", NULL);
-    g_autofree char *path = g_build_filename(folder, name, NULL);
+    g_autofree char *name = g_strdup_printf("%s%s.png", stems[i][0] == '#' ? "_" : "", stems[i]);
+    g_autofree char *path = g_build_filename(images, name, NULL);
     if (!esp_image_save(view->image, path, error))
       return FALSE;
     g_string_append_printf(text, "\n%s", name);

@@ -8,6 +8,7 @@
 
 #define ESP_MAX_VIEWS 4096
 #define ESP_DEFAULT_LONGEST_SIDE 1600
+#define ESP_LEAST_LONGEST_SIDE 32
 #define ESP_CAMERAS_FILE "cameras.txt"
 #define ESP_BOX_FILE "box.txt" /* beside a camera file, it gives the box */
 
@@ -57,6 +58,9 @@ typedef struct {
 } EspViews;
 
 EspViews *esp_views_new(void);
+
+/* Threads may share views that no longer change. Freeing drops one reference. */
+EspViews *esp_views_ref(EspViews *views);
 void esp_views_free(EspViews *views);
 
 /* Takes a reference to `image`. */
@@ -70,6 +74,11 @@ static inline const EspView *esp_views_get(const EspViews *views, guint index) {
  * folders may share a name. The list ends with NULL. */
 char **esp_views_make_stems(const EspViews *views);
 
+/* Which way is up, going by how the cameras are held; and a cube around what they look at. Both
+ * need a view. */
+EspVec esp_views_get_up(const EspViews *views);
+EspBounds esp_views_guess_bounds(const EspViews *views);
+
 /* All zeros are the defaults. */
 typedef struct {
   const char *images; /* the folder of the photos, if it is not found by itself */
@@ -81,8 +90,11 @@ typedef struct {
 EspViews *esp_views_load(const char *path, const EspViewOptions *options, const EspLoading *loading,
                          GError **error);
 
-/* Writes the photos, a Middlebury file "cameras.txt" and the box, as esp_views_load() reads them.
- */
+/* The camera file that goes with a photo: one in its folder, or else in the folder above. NULL if
+ * there is none. */
+char *esp_views_find_near(const char *photo);
+
+/* Writes a Middlebury file, the box, and the photos in "images", for esp_views_load(). */
 gboolean esp_views_save(const EspViews *views, const char *folder, GError **error);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspViews, esp_views_free)

@@ -1,6 +1,7 @@
 # A target is fuzz-NAME.c, with a few small inputs in seeds/NAME. build-aux/fuzz runs them under
 # libFuzzer; the ordinary tests only replay the seeds.
 fuzz_targets = [
+  'cameras',
   'checkpoint',
   'face-model',
   'framings',
