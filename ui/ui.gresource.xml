@@ -28,6 +28,9 @@
     <file preprocess="xml-stripblanks">fingerprint/print-evaluate.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-search.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-view.ui</file>
+    <file preprocess="xml-stripblanks">stereo/map-view.ui</file>
+    <file preprocess="xml-stripblanks">stereo/stereo-desk.ui</file>
+    <file preprocess="xml-stripblanks">stereo/stereo-view.ui</file>
     <file preprocess="xml-stripblanks">subjects/tool-page.ui</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>

@@ -1,6 +1,9 @@
 #include "viewport.h"
 
+#include <glib/gi18n.h>
 #include <math.h>
+
+#include "widgets.h"
 
 #define FIT_MARGIN 12.0f
 #define TOUCHPAD_PIXELS_PER_STEP 30.0f
@@ -106,4 +109,22 @@ void esp_viewport_attach(EspViewport *view, GtkWidget *widget, void (*moved)(Gtk
   g_signal_connect_swapped(pinch, "begin", G_CALLBACK(on_pinch_begin), navigator);
   g_signal_connect(pinch, "scale-changed", G_CALLBACK(on_pinch), navigator);
   gtk_widget_add_controller(widget, GTK_EVENT_CONTROLLER(pinch));
+}
+
+static void add_button(GtkWidget *box, const char *icon, const char *action, const char *name) {
+  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "action-name", action,
+                                   "tooltip-text", name, NULL);
+  gtk_widget_add_css_class(button, "osd");
+  esp_widget_set_accessible_name(button, name);
+  gtk_box_append(GTK_BOX(box), button);
+}
+
+GtkWidget *esp_zoom_buttons_new(const char *zoom_out, const char *zoom_in, const char *fit,
+                                const char *fit_name) {
+  GtkWidget *box = g_object_new(GTK_TYPE_BOX, "halign", GTK_ALIGN_END, "valign", GTK_ALIGN_END,
+                                "margin-end", 9, "margin-bottom", 9, "spacing", 3, NULL);
+  add_button(box, "zoom-out-symbolic", zoom_out, _("Zoom Out"));
+  add_button(box, "zoom-in-symbolic", zoom_in, _("Zoom In"));
+  add_button(box, "zoom-fit-best-symbolic", fit, fit_name);
+  return box;
 }

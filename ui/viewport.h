@@ -30,3 +30,7 @@ graphene_point_t esp_widget_get_centre(GtkWidget *widget);
 /* Makes the wheel and a pinch zoom at the pointer, and two fingers on a touchpad pan. `view` must
  * live as long as `widget`, for which `moved` is called after each step. */
 void esp_viewport_attach(EspViewport *view, GtkWidget *widget, void (*moved)(GtkWidget *widget));
+
+/* Buttons for these three actions, to lie in the lower corner of a view. */
+GtkWidget *esp_zoom_buttons_new(const char *zoom_out, const char *zoom_in, const char *fit,
+                                const char *fit_name);

@@ -16,6 +16,7 @@ typedef struct {
   char *problems; /* a line for each path that could not be opened */
 
   const char *first_node; /* the id of the node to select; a constant */
+  const char *first_view; /* the id of the subject whose view to show; a constant */
 } EspOpening;
 
 /* `paths` is NULL-terminated, and names images, folders and at most one pipeline file. */

@@ -163,14 +163,6 @@ static void clear_layer(gpointer layer) {
   g_clear_object(&((Layer *)layer)->texture);
 }
 
-static void add_button(EspFigure *self, const char *icon, const char *action, const char *name) {
-  GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "icon-name", icon, "action-name", action,
-                                   "tooltip-text", name, NULL);
-  gtk_widget_add_css_class(button, "osd");
-  esp_widget_set_accessible_name(button, name);
-  gtk_box_append(GTK_BOX(self->buttons), button);
-}
-
 static void add_controllers(EspFigure *self) {
   GtkEventController *keys = gtk_event_controller_key_new();
   GtkEventController *motion = gtk_event_controller_motion_new();
@@ -190,12 +182,9 @@ static void esp_figure_init(EspFigure *self) {
   self->layers = g_array_new(FALSE, FALSE, sizeof(Layer));
   g_array_set_clear_func(self->layers, clear_layer);
   self->view = (EspViewport){.zoom = 1, .least_zoom = 0.02f, .greatest_zoom = 16, .fitted = TRUE};
-  self->buttons = g_object_new(GTK_TYPE_BOX, "halign", GTK_ALIGN_END, "valign", GTK_ALIGN_END,
-                               "margin-end", 9, "margin-bottom", 9, "spacing", 3, NULL);
+  self->buttons = esp_zoom_buttons_new("figure.zoom-out", "figure.zoom-in", "figure.fit",
+                                       _("Show Whole Image"));
   gtk_widget_set_parent(self->buttons, widget);
-  add_button(self, "zoom-out-symbolic", "figure.zoom-out", _("Zoom Out"));
-  add_button(self, "zoom-in-symbolic", "figure.zoom-in", _("Zoom In"));
-  add_button(self, "zoom-fit-best-symbolic", "figure.fit", _("Show Whole Image"));
   gtk_widget_set_overflow(widget, GTK_OVERFLOW_HIDDEN);
   gtk_widget_set_focusable(widget, TRUE);
   esp_viewport_attach(&self->view, widget, gtk_widget_queue_draw);

@@ -16,6 +16,7 @@ typedef struct {
 
   EspGraph *(*make_pipeline)(void);
   const char *first_node; /* the id of the one to select in the template, or NULL */
+  gboolean opens_view;    /* the template begins in the view, not on the canvas */
 
   /* Draws images into `folder`, on a worker thread, with esp_loading_step() between them. */
   gboolean (*write_demo)(const char *folder, const EspLoading *loading, GError **error);

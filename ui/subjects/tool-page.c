@@ -64,11 +64,10 @@ static void on_work_cancelled(EspToolPage *self) {
   offer_again(self, _("Cancelled"), "");
 }
 
-static void on_progressed(EspToolPage *self) {
-  GtkProgressBar *bar = own(self)->work_progress;
+void esp_progress_bar_show_work(GtkProgressBar *bar, EspWorker *worker) {
   guint done = 0;
   guint total = 0;
-  g_autofree char *task = esp_worker_dup_progress(own(self)->worker, &done, &total);
+  g_autofree char *task = esp_worker_dup_progress(worker, &done, &total);
   g_autofree char *text =
       total > 0 ? g_strdup_printf(_("%s: %u of %u"), task, done, total) : g_strdup(_("Working…"));
   gtk_progress_bar_set_text(bar, text);
@@ -76,6 +75,10 @@ static void on_progressed(EspToolPage *self) {
     gtk_progress_bar_set_fraction(bar, (double)done / total);
   else
     gtk_progress_bar_pulse(bar);
+}
+
+static void on_progressed(EspToolPage *self) {
+  esp_progress_bar_show_work(own(self)->work_progress, own(self)->worker);
   show_busy(self, TRUE);
 }
 
@@ -223,11 +226,15 @@ static void on_saved(GObject *source, GAsyncResult *result, gpointer user_data) 
   gtk_widget_activate_action(GTK_WIDGET(source), "win.notify", "s", text);
 }
 
-void esp_tool_page_save(EspToolPage *self, EspAnswerWriter writer, const char *path) {
+void esp_answer_save(gpointer widget, gpointer job, GDestroyNotify clear, EspAnswerWriter writer,
+                     const char *path) {
   Saving *saving = g_new(Saving, 1);
-  *saving = (Saving){writer, g_atomic_rc_box_acquire(own(self)->answer),
-                     ESP_TOOL_PAGE_GET_CLASS(self)->job.clear, g_strdup(path)};
-  esp_task_run(self, write_answer, saving, saving_free, NULL, on_saved, NULL);
+  *saving = (Saving){writer, g_atomic_rc_box_acquire(job), clear, g_strdup(path)};
+  esp_task_run(widget, write_answer, saving, saving_free, NULL, on_saved, NULL);
+}
+
+void esp_tool_page_save(EspToolPage *self, EspAnswerWriter writer, const char *path) {
+  esp_answer_save(self, own(self)->answer, ESP_TOOL_PAGE_GET_CLASS(self)->job.clear, writer, path);
 }
 
 static void esp_tool_page_map(GtkWidget *widget) {

@@ -47,3 +47,8 @@ void esp_tool_page_explain(EspToolPage *self, const char *title, const char *tex
 /* Writes the answer on a worker thread. It returns the path that it wrote, or NULL. */
 typedef char *(*EspAnswerWriter)(gconstpointer job, const char *path, GError **error);
 void esp_tool_page_save(EspToolPage *self, EspAnswerWriter writer, const char *path);
+
+/* For a widget that has a worker of its own. */
+void esp_answer_save(gpointer widget, gpointer job, GDestroyNotify clear, EspAnswerWriter writer,
+                     const char *path);
+void esp_progress_bar_show_work(GtkProgressBar *bar, EspWorker *worker);

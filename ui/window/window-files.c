@@ -149,6 +149,8 @@ static void take_arrival(EspWindow *self) {
     esp_window_show_pipeline(self);
     if (opening->first_node != NULL)
       esp_document_select(self->document, opening->first_node, 0);
+    if (opening->first_view != NULL)
+      gtk_widget_activate_action(GTK_WIDGET(self), "win.view", "s", opening->first_view);
   }
   if (opening->recent != NULL)
     esp_settings_add_recent(opening->recent);

@@ -37,6 +37,7 @@ static void read_template(GTask *task, gpointer source, gpointer data, GCancella
   *opening->project =
       (EspProject){template->subject->make_pipeline(), g_steal_pointer(&opening->images)};
   opening->first_node = template->subject->first_node;
+  opening->first_view = template->subject->opens_view ? template->subject->id : NULL;
   g_task_return_pointer(task, opening, (GDestroyNotify)esp_opening_free);
 }
 

@@ -1,0 +1,48 @@
+/* The canvas gets the pipeline for a rectified pair, and the view works on many photos. */
+#include <glib/gi18n.h>
+
+#include "geometry/pair.h"
+#include "geometry/scene.h"
+#include "image/io.h"
+#include "ops/catalog.h"
+#include "stereo/stereo-view.h"
+
+#define PAIR_WIDTH 384
+#define LARGEST_DISPARITY (PAIR_WIDTH / 6)
+
+static EspGraph *make_pipeline(void) {
+  return esp_pair_make_pipeline(LARGEST_DISPARITY, 0, NULL);
+}
+
+/* Only the pair opens as an image. The view finds the cameras beside it. */
+static gboolean write_demo(const char *folder, const EspLoading *loading, GError **error) {
+  if (!esp_scene_write_demo(folder, loading, error))
+    return FALSE;
+  g_autoptr(EspImage) pair = esp_scene_render_pair(PAIR_WIDTH);
+  g_autofree char *path = g_build_filename(folder, "synthetic-pair.png", NULL);
+  return esp_image_save(pair, path, error);
+}
+
+static gboolean suits(const EspGraph *graph) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  for (guint i = 0; i < outputs->len; i++) {
+    const EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
+    if (source != NULL && source->op == esp_operator("disparity"))
+      return TRUE;
+  }
+  return FALSE;
+}
+
+const EspSubject esp_subject_stereo = {
+    .id = "stereo",
+    .template_name = N_("Stereo"),
+    .summary = N_("From Calibrated Photos to Depth Maps and a Point Cloud"),
+    .view_name = N_("Stereo"),
+    .demo_notice = N_("Demo: this scene is synthetic, drawn by Espalier"),
+    .make_pipeline = make_pipeline,
+    .first_node = "disparity",
+    .opens_view = TRUE,
+    .write_demo = write_demo,
+    .suits = suits,
+    .make_view = esp_stereo_view_new,
+};
