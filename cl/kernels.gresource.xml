@@ -9,6 +9,8 @@
     <file>face/sizes.h</file>
     <file>fingerprint/match.cl</file>
     <file>fingerprint/record.h</file>
+    <file>geometry/pose.cl</file>
+    <file>geometry/pose.h</file>
     <file>geometry/surface.cl</file>
     <file>geometry/sweep.cl</file>
     <file>geometry/sweep.h</file>

@@ -7,6 +7,7 @@
 
 #define LAWNS 20
 #define PEOPLE 40
+#define POSES 200
 
 typedef struct {
   const char *name;
@@ -15,13 +16,10 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers},
-    {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},
-    {"prints", esp_bench_prints},
-    {"faces", esp_bench_faces},
-    {"stereo", esp_bench_stereo},
-    {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},         {"stereo", esp_bench_stereo},
+    {"pose", esp_bench_pose},           {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -34,6 +32,8 @@ static struct {
   char *views;
   char *box;
   char *people;
+  char *mesh;
+  char *poses;
   char *repeats;
   char *seed;
 } given;
@@ -54,6 +54,10 @@ static const GOptionEntry options[] = {
      N_("Train on these faces, not on synthetic ones"), N_("DIR")},
     {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
      N_("Draw 5 faces each of N people; 40 by default"), "N"},
+    {"mesh", 0, 0, G_OPTION_ARG_FILENAME, &given.mesh,
+     N_("Find poses of this mesh, not of a synthetic part"), N_("FILE")},
+    {"poses", 0, 0, G_OPTION_ARG_STRING, &given.poses,
+     N_("Draw N poses for each kind of scene; 200 by default"), "N"},
     {"repeats", 0, 0, G_OPTION_ARG_STRING, &given.repeats,
      N_("Take the median of N searches; 1 by default"), "N"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, N_("The searches' seed; 0 by default"), "N"},
@@ -101,12 +105,14 @@ static gboolean read_size(EspBench *bench, GError **error) {
 static gboolean read_options(EspBench *bench, GError **error) {
   guint64 repeats = 1;
   guint64 people = PEOPLE;
+  guint64 poses = POSES;
   if (given.faces != NULL && given.people != NULL)
     return esp_cli_wrong_call(error, _("Choose one of --faces and --people"));
   if ((given.images == NULL) != (given.masks == NULL))
     return esp_cli_wrong_call(error, _("--images and --masks go together"));
   if (!esp_cli_parse_whole("--repeats", given.repeats, 1, 1000, &repeats, error) ||
       !esp_cli_parse_whole("--people", given.people, 1, 10000, &people, error) ||
+      !esp_cli_parse_whole("--poses", given.poses, 1, 100000, &poses, error) ||
       !esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &bench->seed, error))
     return FALSE;
   bench->prints = given.prints;
@@ -114,6 +120,8 @@ static gboolean read_options(EspBench *bench, GError **error) {
   bench->views = given.views;
   bench->box = given.box;
   bench->people = (guint)people;
+  bench->mesh = given.mesh;
+  bench->poses = (guint)poses;
   bench->repeats = (guint)repeats;
   return read_size(bench, error);
 }
@@ -215,6 +223,7 @@ const EspCommand esp_command_bench = {
                   "  prints      finding the minutiae of a fingerprint, and comparing two\n"
                   "  faces       training 50 eigenfaces, and the default method\n"
                   "  stereo      the depth maps of several views, and their fusion\n"
+                  "  pose        random poses of a mesh: how many are found, and how fast\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

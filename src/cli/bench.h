@@ -16,6 +16,8 @@ typedef struct {
   guint people;              /* to draw faces of, if there is no folder */
   const char *views;         /* a camera file, or NULL */
   const char *box;           /* for those views, or NULL */
+  const char *mesh;          /* to find poses of, or NULL */
+  guint poses;               /* for each kind of scene */
   EspJson *json;             /* with a list open, or NULL for a table on stdout */
 } EspBench;
 
@@ -25,6 +27,7 @@ gboolean esp_bench_flow(const EspBench *bench, GError **error);
 gboolean esp_bench_prints(const EspBench *bench, GError **error);
 gboolean esp_bench_faces(const EspBench *bench, GError **error);
 gboolean esp_bench_stereo(const EspBench *bench, GError **error);
+gboolean esp_bench_pose(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

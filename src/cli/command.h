@@ -101,6 +101,7 @@ extern const EspCommand esp_command_fingerprint_match;
 extern const EspCommand esp_command_fingerprint_pipeline;
 extern const EspCommand esp_command_fingerprint_search;
 extern const EspCommand esp_command_operators;
+extern const EspCommand esp_command_pose;
 extern const EspCommand esp_command_run;
 extern const EspCommand esp_command_score;
 extern const EspCommand esp_command_stereo;

@@ -5,6 +5,7 @@
 #include "evolve/lawn.h"
 #include "face/synthetic.h"
 #include "fingerprint/synthetic.h"
+#include "geometry/pose-synthetic.h"
 #include "geometry/scene.h"
 
 static struct {
@@ -15,6 +16,7 @@ static struct {
   char *people;
   char *shots;
   gboolean stereo;
+  gboolean pose;
   char *seed;
 } options;
 
@@ -70,15 +72,29 @@ static gboolean write_views(const EspInvocation *invocation, GError **error) {
   return TRUE;
 }
 
+static gboolean write_scans(const EspInvocation *invocation, guint64 seed, GError **error) {
+  if (!esp_synthetic_scans_write(invocation->arguments[0], seed, NULL, error))
+    return FALSE;
+  const char *message = _("Wrote a synthetic part, range images of it and their true poses. Next:");
+  g_autofree char *name = g_filename_display_name(invocation->arguments[0]);
+  g_autofree char *quoted = g_shell_quote(name);
+  if (invocation->json)
+    report(invocation, "pose", message, "pose");
+  else
+    g_print("%s\n  espalier-cli pose %s/" ESP_DEMO_PART " %s/scan-1.png --overlay found.png\n",
+            message, quoted, quoted);
+  return TRUE;
+}
+
 static gboolean check_options(GError **error) {
-  if (options.prints + options.faces + options.stereo > 1)
-    return esp_cli_wrong_call(error, _("Choose one of --prints, --faces and --stereo"));
+  if (options.prints + options.faces + options.stereo + options.pose > 1)
+    return esp_cli_wrong_call(error, _("Choose one of --prints, --faces, --stereo and --pose"));
   if (!options.prints && (options.fingers != NULL || options.impressions != NULL))
     return esp_cli_wrong_call(error, _("--fingers and --impressions need --prints"));
   if (!options.faces && (options.people != NULL || options.shots != NULL))
     return esp_cli_wrong_call(error, _("--people and --shots need --faces"));
-  if (!options.prints && !options.faces && options.seed != NULL)
-    return esp_cli_wrong_call(error, _("--seed needs --prints or --faces"));
+  if (!options.prints && !options.faces && !options.pose && options.seed != NULL)
+    return esp_cli_wrong_call(error, _("--seed needs --prints, --faces or --pose"));
   return TRUE;
 }
 
@@ -93,6 +109,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return write_faces(invocation, seed, error);
   if (options.stereo)
     return write_views(invocation, error);
+  if (options.pose)
+    return write_scans(invocation, seed, error);
   const char *folder = invocation->arguments[0];
   if (!esp_lawn_write(folder, error))
     return FALSE;
@@ -126,8 +144,10 @@ static const GOptionEntry entries[] = {
      "N"},
     {"stereo", 0, 0, G_OPTION_ARG_NONE, &options.stereo,
      N_("Write views of a scene and their cameras instead")},
+    {"pose", 0, 0, G_OPTION_ARG_NONE, &options.pose,
+     N_("Write a mesh and range images of it instead")},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed,
-     N_("Another seed gives other fingers or people (1)"), "N"},
+     N_("Another seed gives other fingers, people or poses (1)"), "N"},
     {NULL},
 };
 

@@ -1,6 +1,7 @@
 cli_sources = files(
   'apply.c',
   'bench-faces.c',
+  'bench-pose.c',
   'bench-prints.c',
   'bench-search.c',
   'bench-steps.c',
@@ -31,6 +32,7 @@ cli_sources = files(
   'objects.c',
   'operator-page.c',
   'operators.c',
+  'pose.c',
   'prints.c',
   'progress.c',
   'report.c',
