@@ -23,6 +23,8 @@
     <file>ops/adjust.cl</file>
     <file>ops/binarise.cl</file>
     <file>ops/binarise.h</file>
+    <file>ops/canny.cl</file>
+    <file>ops/chains.h</file>
     <file>ops/clahe.cl</file>
     <file>ops/colour.cl</file>
     <file>ops/convolve.cl</file>
@@ -47,6 +49,7 @@
     <file>ops/regions.cl</file>
     <file>ops/ridges.cl</file>
     <file>ops/rows.cl</file>
+    <file>ops/segments.cl</file>
     <file>ops/singular.cl</file>
     <file>ops/singular.h</file>
     <file>ops/skeleton.cl</file>

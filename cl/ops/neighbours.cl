@@ -9,6 +9,18 @@ typedef struct {
   Triple above, level, below;
 } Neighbourhood;
 
+/* Whether any lane is not 0. PoCL does not inline any(). */
+INLINE bool has_any(const Integers lanes) {
+#if LANES == 16
+  const int8 halves = lanes.lo | lanes.hi;
+  const int4 four = halves.lo | halves.hi;
+#else
+  const int4 four = lanes;
+#endif
+  const int2 two = four.lo | four.hi;
+  return (two.x | two.y) != 0;
+}
+
 INLINE global const float *clamped_row(const Work *work, global const float *plane, const int y) {
   return plane + CLAMPED(y, 0, work->height - 1) * work->pitch;
 }

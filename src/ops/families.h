@@ -16,6 +16,8 @@ extern const EspOperator esp_tone_operators[];
 extern const EspOperator esp_smooth_operators[];
 extern const EspOperator esp_detail_operators[];
 extern const EspOperator esp_line_operators[];
+extern const EspOperator esp_edge_operators[];
+extern const EspOperator esp_segment_operators[];
 extern const EspOperator esp_face_operators[];
 extern const EspOperator esp_morphology_operators[];
 extern const EspOperator esp_mask_operators[];

@@ -7,6 +7,9 @@
 
 #define ESP_MARK_WORDS (sizeof(EspMark) / sizeof(guint32))
 
+/* The number of marks in each row, as integers. */
+const EspStep *esp_marks_count_rows(EspPlan *plan, const EspStep *marks);
+
 /* The `gather` of such a table's kind. */
 const EspStep *esp_marks_gather(EspPlan *plan, const EspSignal *signal, guint rows);
 

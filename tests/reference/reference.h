@@ -83,6 +83,7 @@ extern const EspReference esp_binarise_references[];
 extern const EspReference esp_singular_references[];
 extern const EspReference esp_ridge_references[];
 extern const EspReference esp_minutiae_references[];
+extern const EspReference esp_edge_references[];
 extern const EspReference esp_face_references[];
 
 const EspReference *esp_reference_find(const char *id);
