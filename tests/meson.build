@@ -50,6 +50,7 @@ engine_tests = [
   'fingerprint/match',
   'geometry/stereo',
   'geometry/views',
+  'geometry/lines',
   'graph/display',
   'graph/export',
   'graph/flow',
@@ -138,7 +139,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint', 'stereo']
+foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint', 'lines', 'stereo']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

@@ -69,6 +69,8 @@ ui_sources = files(
   'inspector/inspector.c',
   'inspector/matrix-grid.c',
   'inspector/param-row.c',
+  'lines/lines-page.c',
+  'lines/lines-view.c',
   'model/document-edit.c',
   'model/document-history.c',
   'model/document-landing.c',

@@ -40,6 +40,8 @@
     <file preprocess="xml-stripblanks">inspector/inspector.ui</file>
     <file preprocess="xml-stripblanks">inspector/matrix-grid.ui</file>
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
+    <file preprocess="xml-stripblanks">lines/lines-page.ui</file>
+    <file preprocess="xml-stripblanks">lines/lines-view.ui</file>
     <file preprocess="xml-stripblanks">preview/levels.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
     <file preprocess="xml-stripblanks">window/preferences.ui</file>

@@ -7,13 +7,14 @@
 #define NEGLIGIBLE 8e-6f    /* in Sobel's units, which are 8 to a slope of 1 */
 
 /* Reads the smoothed image and the length of its Sobel gradient. The arguments are the two
- * thresholds and their unit. Of two equal peaks side by side, the earlier stays. */
+ * thresholds, their unit and its limit. Of two equal peaks side by side, the earlier stays. */
 TILE_KERNEL(grade_peaks) {
   const Work work = FIND_TILE();
   global const float *image = input_plane(&work, 0);
   global const float *slopes = input_plane(&work, 1);
-  const float high = GREATER(argument(&work, 1) * argument(&work, 2), NEGLIGIBLE);
-  const float low = CLAMPED(argument(&work, 0) * argument(&work, 2), NEGLIGIBLE, high);
+  const float unit = LESSER(argument(&work, 2), argument(&work, 3));
+  const float high = GREATER(argument(&work, 1) * unit, NEGLIGIBLE);
+  const float low = CLAMPED(argument(&work, 0) * unit, NEGLIGIBLE, high);
   FOR_EACH_VECTOR (work, x, y) {
     const Neighbourhood n = load_neighbourhood(&work, image, x, y);
     const Neighbourhood s = load_neighbourhood(&work, slopes, x, y);

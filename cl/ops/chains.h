@@ -11,12 +11,13 @@
 #define ESP_SCRATCH_PLANES 4 /* a chain takes 2 words a point, and half its points are its own */
 
 #define ESP_FEWEST_POINTS 4
-#define ESP_ROUNDED_POINTS 3 /* at each end of a piece, which a blurred corner bends */
-#define ESP_CORNER_POINTS 10 /* between two pieces that still meet in a corner */
-#define ESP_CORNER_REACH                                                                           \
-  6.0f                      /* pixels by which an end may move to a corner, beside the tolerance */
-#define ESP_LEAST_SINE 0.1f /* of the angle between two lines that meet */
-#define ESP_LEEWAY 0.00137f /* keeps limits away from the distances that a grid often gives */
+#define ESP_ROUNDED_POINTS 3  /* at each end of a piece, which a blurred corner bends */
+#define ESP_CORNER_POINTS 10  /* between two pieces that still meet in a corner */
+#define ESP_CORNER_REACH 6.0f /* by which an end may move there, beside those and the tolerance */
+#define ESP_CLOSING_GAP 4.0f  /* between the ends of a loop that a sharp corner has broken */
+#define ESP_LEAST_SINE 0.1f   /* of the angle between two lines that meet */
+#define ESP_HAIRPIN (-0.92f)  /* the cosine of a turn that is too sharp to end in a point */
+#define ESP_LEEWAY 0.00137f   /* keeps limits away from the distances that a grid often gives */
 
 #ifdef __OPENCL_VERSION__
 #define ESP_GLOBAL global
@@ -46,7 +47,7 @@ typedef struct {
   float shortest;
 } EspTracing;
 
-/* Whoever includes this file defines these three. */
+/* Whoever includes this file defines these. */
 typedef struct EspSink EspSink;
 static inline ESP_GLOBAL unsigned *reserve_words(EspSink *sink, int count);
 static inline void put_segment(EspSink *sink, EspPixel middle, const float *words);
@@ -167,11 +168,15 @@ static inline EspSpot from_centre(const EspStretch *piece, const EspPixel pixel)
   return (EspSpot){spot.x - piece->centre.x, spot.y - piece->centre.y};
 }
 
+static inline int count_rounded(const int first, const int last) {
+  const int quarter = (last - first) / 4;
+  return quarter < ESP_ROUNDED_POINTS ? quarter : ESP_ROUNDED_POINTS;
+}
+
 /* Total least squares: the line through the centroid, along the scatter's major axis. */
 static inline EspStretch fit_piece(const EspChain *chain, const int first, const int last) {
   EspStretch piece = {first, last, get_point(chain, first + (last - first) / 2)};
-  const int quarter = (last - first) / 4;
-  const int trim = quarter < ESP_ROUNDED_POINTS ? quarter : ESP_ROUNDED_POINTS;
+  const int trim = count_rounded(first, last);
   float x = 0.0f, y = 0.0f, xx = 0.0f, xy = 0.0f, yy = 0.0f;
   for (int i = first + trim; i <= last - trim; i++) {
     const EspSpot spot = subtract_pixels(get_point(chain, i), piece.middle);
@@ -207,7 +212,8 @@ static inline bool can_merge(const EspChain *chain, const int first, const int c
     return false;
   const EspStretch piece = fit_piece(chain, first, last);
   bool within = true;
-  for (int i = first; i <= last; i++)
+  const int trim = count_rounded(first, last);
+  for (int i = first + trim; i <= last - trim; i++)
     within &= measure_gap(from_centre(&piece, get_point(chain, i)), piece.direction, piece.from,
                           piece.to) <= tolerance * tolerance;
   return within;
@@ -226,13 +232,14 @@ static inline int merge_pieces(const EspChain *chain, const int cuts, const floa
 static inline void meet(EspStretch *before, EspStretch *after, const int between,
                         const float tolerance) {
   const float sine = cross_of(before->direction, after->direction);
-  if (between > ESP_CORNER_POINTS || sine * sine < ESP_LEAST_SINE * ESP_LEAST_SINE)
+  if (between > ESP_CORNER_POINTS || sine * sine < ESP_LEAST_SINE * ESP_LEAST_SINE ||
+      dot_of(before->direction, after->direction) < ESP_HAIRPIN)
     return;
   const EspSpot middle = from_centre(before, after->middle);
   const EspSpot apart = {middle.x + after->centre.x, middle.y + after->centre.y};
   const float to = cross_of(apart, after->direction) / sine;
   const float from = cross_of(apart, before->direction) / sine;
-  const float reach = ESP_CORNER_REACH + tolerance;
+  const float reach = ESP_CORNER_REACH + tolerance + (float)between;
   if ((to - before->to) * (to - before->to) <= reach * reach &&
       (from - after->from) * (from - after->from) <= reach * reach) {
     before->to = to;
@@ -346,7 +353,8 @@ static inline void follow_route(const EspTracing *tracing, EspSink *sink, const 
       at = step_along(at, way);
     chain.points[i] = (unsigned)at.y << chain.shift | (unsigned)at.x;
   }
-  chain.closed = is_same(at, route.start);
+  const EspSpot gap = subtract_pixels(at, route.start);
+  chain.closed = dot_of(gap, gap) <= ESP_CLOSING_GAP * ESP_CLOSING_GAP;
   fit_chain(tracing, sink, &chain);
 }
 

@@ -16,10 +16,15 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
-    {"faces", esp_bench_faces},         {"stereo", esp_bench_stereo},
-    {"pose", esp_bench_pose},           {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers},
+    {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},
+    {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},
+    {"lines", esp_bench_lines},
+    {"stereo", esp_bench_stereo},
+    {"pose", esp_bench_pose},
+    {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -31,6 +36,7 @@ static struct {
   char *faces;
   char *views;
   char *box;
+  char *picture;
   char *people;
   char *mesh;
   char *poses;
@@ -40,7 +46,7 @@ static struct {
 
 static const GOptionEntry options[] = {
     {"size", 0, 0, G_OPTION_ARG_STRING, &given.size,
-     N_("The test image; 2560x1920 by default, and 3072x8192 for flow"), "WxH"},
+     N_("The test image; 2560x1920 by default, 3072x8192 for flow, 2288x1712 for lines"), "WxH"},
     {"images", 0, 0, G_OPTION_ARG_FILENAME, &given.images,
      N_("Search on these images, not on synthetic lawns"), N_("DIR")},
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
@@ -52,6 +58,8 @@ static const GOptionEntry options[] = {
      "X0,Y0,Z0,X1,Y1,Z1"},
     {"faces", 0, 0, G_OPTION_ARG_FILENAME, &given.faces,
      N_("Train on these faces, not on synthetic ones"), N_("DIR")},
+    {"picture", 0, 0, G_OPTION_ARG_FILENAME, &given.picture,
+     N_("Find lines in this picture, not in synthetic polygons"), N_("IMAGE")},
     {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
      N_("Draw 5 faces each of N people; 40 by default"), "N"},
     {"mesh", 0, 0, G_OPTION_ARG_FILENAME, &given.mesh,
@@ -116,6 +124,7 @@ static gboolean read_options(EspBench *bench, GError **error) {
       !esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &bench->seed, error))
     return FALSE;
   bench->prints = given.prints;
+  bench->picture = given.picture;
   bench->faces = given.faces;
   bench->views = given.views;
   bench->box = given.box;
@@ -224,6 +233,7 @@ const EspCommand esp_command_bench = {
                   "  faces       training 50 eigenfaces, and the default method\n"
                   "  stereo      the depth maps of several views, and their fusion\n"
                   "  pose        random poses of a mesh: how many are found, and how fast\n"
+                  "  lines       from an image to its table of line segments\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

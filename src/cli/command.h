@@ -100,6 +100,7 @@ extern const EspCommand esp_command_fingerprint_evaluate;
 extern const EspCommand esp_command_fingerprint_match;
 extern const EspCommand esp_command_fingerprint_pipeline;
 extern const EspCommand esp_command_fingerprint_search;
+extern const EspCommand esp_command_lines;
 extern const EspCommand esp_command_operators;
 extern const EspCommand esp_command_pose;
 extern const EspCommand esp_command_run;

@@ -5,6 +5,7 @@
 #include "evolve/lawn.h"
 #include "face/synthetic.h"
 #include "fingerprint/synthetic.h"
+#include "geometry/polygons.h"
 #include "geometry/pose-synthetic.h"
 #include "geometry/scene.h"
 
@@ -17,6 +18,7 @@ static struct {
   char *shots;
   gboolean stereo;
   gboolean pose;
+  gboolean lines;
   char *seed;
 } options;
 
@@ -86,15 +88,31 @@ static gboolean write_scans(const EspInvocation *invocation, guint64 seed, GErro
   return TRUE;
 }
 
+static gboolean write_polygons(const EspInvocation *invocation, guint64 seed, GError **error) {
+  if (!esp_polygons_write(invocation->arguments[0], seed, NULL, error))
+    return FALSE;
+  g_autofree char *name = g_filename_display_name(invocation->arguments[0]);
+  g_autofree char *first = g_build_filename(name, "polygons-1.png", NULL);
+  g_autofree char *quoted = g_shell_quote(first);
+  if (invocation->json)
+    report(invocation, "lines", NULL, NULL);
+  else
+    g_print(_("Wrote synthetic polygons, and their true sides. Next:\n"
+              "  espalier-cli lines %s -o found.csv -o overlay.png\n"),
+            quoted);
+  return TRUE;
+}
+
 static gboolean check_options(GError **error) {
-  if (options.prints + options.faces + options.stereo + options.pose > 1)
-    return esp_cli_wrong_call(error, _("Choose one of --prints, --faces, --stereo and --pose"));
+  if (options.prints + options.faces + options.stereo + options.pose + options.lines > 1)
+    return esp_cli_wrong_call(error,
+                              _("Choose one of --prints, --faces, --lines, --stereo and --pose"));
   if (!options.prints && (options.fingers != NULL || options.impressions != NULL))
     return esp_cli_wrong_call(error, _("--fingers and --impressions need --prints"));
   if (!options.faces && (options.people != NULL || options.shots != NULL))
     return esp_cli_wrong_call(error, _("--people and --shots need --faces"));
-  if (!options.prints && !options.faces && !options.pose && options.seed != NULL)
-    return esp_cli_wrong_call(error, _("--seed needs --prints, --faces or --pose"));
+  if (!options.prints && !options.faces && !options.pose && !options.lines && options.seed != NULL)
+    return esp_cli_wrong_call(error, _("--seed needs --prints, --faces, --lines or --pose"));
   return TRUE;
 }
 
@@ -111,6 +129,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return write_views(invocation, error);
   if (options.pose)
     return write_scans(invocation, seed, error);
+  if (options.lines)
+    return write_polygons(invocation, seed, error);
   const char *folder = invocation->arguments[0];
   if (!esp_lawn_write(folder, error))
     return FALSE;
@@ -146,15 +166,17 @@ static const GOptionEntry entries[] = {
      N_("Write views of a scene and their cameras instead")},
     {"pose", 0, 0, G_OPTION_ARG_NONE, &options.pose,
      N_("Write a mesh and range images of it instead")},
+    {"lines", 0, 0, G_OPTION_ARG_NONE, &options.lines,
+     N_("Write noisy polygons and their sides instead")},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &options.seed,
-     N_("Another seed gives other fingers, people or poses (1)"), "N"},
+     N_("Another seed gives other fingers, people, shapes or poses (1)"), "N"},
     {NULL},
 };
 
 const EspCommand esp_command_demo = {
     .name = "demo",
     .usage = N_("DIR"),
-    .summary = N_("Write a synthetic lawn, prints or faces, to try the other commands on"),
+    .summary = N_("Write a synthetic lawn, prints, faces or shapes, to try the other commands on"),
     .details = N_(
         "The pictures go into DIR/images, and masks for half of them into DIR/masks.\n"
         "Prints go into DIR itself, as FINGER_N.png, and faces into a folder for each person.\n"),

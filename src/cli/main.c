@@ -33,6 +33,7 @@ static const EspCommand *const commands[] = {
     &esp_command_disparity,
     &esp_command_stereo,
     &esp_command_pose,
+    &esp_command_lines,
     &esp_command_operators,
     &esp_command_devices,
     &esp_command_demo,

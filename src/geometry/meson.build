@@ -1,4 +1,6 @@
 engine_sources += files(
+  'lines.c',
+  'polygons.c',
   'calibration.c',
   'cloud.c',
   'colmap.c',

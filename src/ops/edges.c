@@ -6,6 +6,7 @@
 #define CANNY "ops/canny.cl"
 #define STRONG 1.0f /* as in cl/ops/canny.cl */
 #define SOBEL_GAIN 8
+#define BUSY 0.016f /* a mean gradient above this comes from many edges, and not from noise */
 
 enum {
   UNITS_RELATIVE,
@@ -62,12 +63,12 @@ static void lower_canny(EspCall *call) {
   const EspStep *smooth = esp_step_blur(plan, call->inputs[0], sigma);
   esp_plan_set_origin(plan, "canny", 1);
   const EspStep *slopes = esp_step_sobel(plan, smooth, ESP_SOBEL_EUCLIDEAN);
-  EspArgument unit = {SOBEL_GAIN};
-  if (call->values[3].number == UNITS_RELATIVE)
-    unit.driver = esp_step_mean(plan, slopes);
+  const gboolean relative = call->values[3].number == UNITS_RELATIVE;
+  const EspArgument unit = {SOBEL_GAIN, relative ? esp_step_mean(plan, slopes) : NULL};
+  const EspArgument limit = {SOBEL_GAIN * (relative ? BUSY : 1)};
   call->results[0] =
       follow_weak(plan, ESP_STEP(plan, &grade, .inputs = {smooth, slopes},
-                                 .arguments = {call->arguments[1], call->arguments[2], unit},
+                                 .arguments = {call->arguments[1], call->arguments[2], unit, limit},
                                  .transient = TRUE));
 }
 
@@ -102,7 +103,8 @@ const EspOperator esp_edge_operators[] = {
                     N_("Somewhere, an edge's gradient must be above this."), THRESHOLD(2.5f)},
                    {"units", N_("Units"),
                     N_("The thresholds are multiples of the image's mean gradient, which follows "
-                       "its contrast and noise, or else changes of level from pixel to pixel."),
+                       "its contrast and noise but counts as 0.016 at most; or else changes of "
+                       "level from pixel to pixel."),
                     ESP_PARAM_CHOICE, .choices = unit_choices}},
         .halo = esp_halo_global,
         .lower = lower_canny,

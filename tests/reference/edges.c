@@ -85,7 +85,7 @@ static void canny(const EspReferenceCall *call) {
     slopes->values[y * slopes->width + x] = slope;
     mean += slope / esp_plane_area(slopes);
   }
-  const double unit = call->values[3].number == 0 ? mean : 1;
+  const double unit = call->values[3].number == 0 ? fmin(mean, 0.016) : 1;
   const double high = fmax(call->values[2].number * unit, ESP_NEGLIGIBLE);
   const double low = CLAMP(call->values[1].number * unit, ESP_NEGLIGIBLE, high);
   EspPlane *certain = find_edges(smooth, slopes, low, high, -5e-7);
@@ -180,7 +180,9 @@ static Piece fit(const Place *points, int first, int last) {
   }
   const double angle =
       hypot(doubled.x, doubled.y) < 2 * LEEWAY ? 0 : atan2(doubled.y, doubled.x) / 2;
-  const Spot direction = {cos(angle), sin(angle)};
+  const double forwards = (points[last].x - points[first].x) * cos(angle) +
+                          (points[last].y - points[first].y) * sin(angle);
+  const Spot direction = {copysign(1, forwards) * cos(angle), copysign(1, forwards) * sin(angle)};
   return (Piece){first,
                  last,
                  points[(first + last) / 2],
@@ -193,7 +195,8 @@ static gboolean is_straight(const Place *points, int first, int cut, int last, d
   const Piece piece = fit(points, first, last);
   gboolean straight =
       measure_distance(points[cut], to_spot(points[first]), to_spot(points[last])) <= 2 * tolerance;
-  for (int i = first; straight && i <= last; i++)
+  const int trim = MIN((last - first) / 4, 3);
+  for (int i = first + trim; straight && i <= last - trim; i++)
     straight = measure_distance(points[i], piece.from, piece.to) <= tolerance;
   return straight;
 }
@@ -206,22 +209,19 @@ static void meet(Piece *before, Piece *after, int between, double tolerance) {
   const Spot u = before->direction;
   const Spot v = after->direction;
   const double sine = u.x * v.y - u.y * v.x;
-  if (between > 10 || fabs(sine) < 0.1)
+  if (between > 10 || fabs(sine) < 0.1 || u.x * v.x + u.y * v.y < -0.92)
     return;
   const double along =
       ((after->from.x - before->to.x) * v.y - (after->from.y - before->to.y) * v.x) / sine;
   const Spot corner = {before->to.x + along * u.x, before->to.y + along * u.y};
-  if (fmax(fabs(along), measure_between(corner, after->from)) <= 6 + tolerance)
+  if (fmax(fabs(along), measure_between(corner, after->from)) <= 6 + tolerance + between)
     before->to = after->from = corner;
 }
 
 /* Negative if the ends have passed each other. */
-static double measure_length(const Place *points, const Piece *piece) {
-  const Spot chord = {points[piece->last].x - points[piece->first].x,
-                      points[piece->last].y - points[piece->first].y};
-  const double forwards =
-      (piece->to.x - piece->from.x) * chord.x + (piece->to.y - piece->from.y) * chord.y;
-  return copysign(measure_between(piece->from, piece->to), forwards);
+static double measure_length(const Piece *piece) {
+  return (piece->to.x - piece->from.x) * piece->direction.x +
+         (piece->to.y - piece->from.y) * piece->direction.y;
 }
 
 static void fit_chain(const EspReferenceCall *call, const GArray *chain, GArray *found) {
@@ -238,18 +238,19 @@ static void fit_chain(const EspReferenceCall *call, const GArray *chain, GArray 
     if (cut < last && is_straight(points, first, cut, g_array_index(cuts, int, i + 1), tolerance))
       continue;
     const Piece piece = fit(points, first, cut);
-    if (cut - first >= 2 && measure_length(points, &piece) >= shortest)
+    if (cut - first >= 2 && measure_length(&piece) >= shortest)
       g_array_append_val(pieces, piece);
     first = cut;
   }
-  const gboolean closed = memcmp(points, points + last, sizeof *points) == 0 && pieces->len > 1;
+  const gboolean closed =
+      measure_between(to_spot(points[0]), to_spot(points[last])) <= 4 && pieces->len > 1;
   for (guint i = 1; i < pieces->len + closed; i++) {
     Piece *before = &g_array_index(pieces, Piece, i - 1);
     Piece *after = &g_array_index(pieces, Piece, i % pieces->len);
     meet(before, after, after->first - before->last + (i < pieces->len ? 0 : last), tolerance);
   }
   for (guint i = 0; i < pieces->len; i++)
-    if (measure_length(points, &g_array_index(pieces, Piece, i)) >= shortest)
+    if (measure_length(&g_array_index(pieces, Piece, i)) >= shortest)
       g_array_append_val(found, g_array_index(pieces, Piece, i));
 }
 

@@ -5,8 +5,8 @@ ui_support = declare_dependency(
   dependencies: user_interface,
 )
 
-foreach name : ['labels', 'canvas', 'export', 'faces', 'faults', 'files', 'layout', 'prints',
-  'report', 'safety', 'separating', 'steering', 'stereo', 'subjects', 'window']
+foreach name : ['labels', 'canvas', 'export', 'faces', 'faults', 'files', 'layout', 'lines',
+  'prints', 'report', 'safety', 'separating', 'steering', 'stereo', 'subjects', 'window']
   injects = name == 'faults'
   test(name,
     executable('test-ui-' + name, 'test-@0@.c'.format(name),
