@@ -68,7 +68,7 @@ typedef struct {
   float from, to; /* the ends, along the line from its centre */
 } EspStretch;
 
-static inline unsigned get_links(const EspTracing *tracing, const EspPixel at) {
+static inline unsigned read_links(const EspTracing *tracing, const EspPixel at) {
   const unsigned y = (unsigned)at.y;
   return tracing->links[(int)(y / ESP_LINK_ROWS) * tracing->pitch + at.x] >> y % ESP_LINK_ROWS * 8 &
          0xffU;
@@ -82,6 +82,24 @@ static inline bool has_two(const unsigned links) {
 /* The constants have two bits for each way: the step, plus 1. */
 static inline EspPixel step_along(const EspPixel at, const int way) {
   return (EspPixel){at.x + (0x901a >> 2 * way & 3) - 1, at.y + (0x01a9 >> 2 * way & 3) - 1};
+}
+
+static inline bool has_one(const unsigned links) {
+  return links != 0 && (links & (links - 1)) == 0;
+}
+
+/* Without the links between an end and a junction: a spur of one pixel does not break a chain. */
+static inline unsigned get_links(const EspTracing *tracing, const EspPixel at) {
+  const unsigned links = read_links(tracing, at);
+  unsigned kept = links;
+  for (unsigned rest = has_two(links) ? 0 : links; rest != 0;) {
+    const int way = ESP_HIGHEST_BIT(rest);
+    const unsigned others = read_links(tracing, step_along(at, way));
+    rest ^= 1U << way;
+    if (!has_two(others) && has_one(others) != has_one(links))
+      kept ^= 1U << way;
+  }
+  return kept;
 }
 
 /* The way out of a pixel with two links, which was entered going `way`. */
@@ -359,8 +377,8 @@ static inline void follow_route(const EspTracing *tracing, EspSink *sink, const 
 }
 
 /* Gives the segments of the chains that the pixel owns. */
-static inline void trace_from(const EspTracing *tracing, EspSink *sink, const EspPixel at,
-                              const unsigned links) {
+static inline void trace_from(const EspTracing *tracing, EspSink *sink, const EspPixel at) {
+  const unsigned links = get_links(tracing, at);
   const bool inner = has_two(links);
   /* The top of a loop has no link to an earlier pixel. It leaves by its lower way. */
   unsigned ways = !inner ? links : links < 16 ? links & ~(links - 1) : 0;

@@ -113,7 +113,8 @@ TILE_KERNEL(trace_segments) {
     for (int x = work.left + ITEM_X; x < work.right; x += GROUP_WIDTH) {
       uint word = tracing.links[top / ESP_LINK_ROWS * tracing.pitch + x];
       for (int y = top; word != 0; y++, word >>= 8)
-        trace_from(&tracing, &sink, (EspPixel){x, y}, word & 0xffU);
+        if ((word & 0xffU) != 0)
+          trace_from(&tracing, &sink, (EspPixel){x, y});
     }
   }
 }

@@ -93,7 +93,7 @@ static gboolean trace_on_host(const EspHostCall *call, GError **error) {
     if (g_cancellable_set_error_if_cancelled(call->cancellable, error))
       return FALSE;
     for (at.x = 0; at.x < width; at.x++)
-      trace_from(&tracing, &sink, at, get_links(&tracing, at));
+      trace_from(&tracing, &sink, at);
   }
   shelve(call, found);
   return TRUE;

@@ -69,10 +69,20 @@ static void check_strokes(const double (*ends)[4], guint count) {
 
 static void test_loops(void) {
   CHECK_STROKES({20, 20, 180, 20}, {180, 20, 180, 90}, {180, 90, 20, 90}, {20, 90, 20, 20});
-  /* The first pixel is in the middle of the top side. */
+  /* The first pixel is in the middle of the top side, and thinning leaves spurs. */
   CHECK_STROKES({20, 21, 180, 20}, {180, 20, 150, 170}, {150, 170, 20, 21});
   /* A loop on a stalk begins and ends in one junction. */
   CHECK_STROKES({100, 190, 100, 120}, {100, 120, 40, 40}, {40, 40, 160, 40}, {160, 40, 100, 120});
+}
+
+static void test_spur(void) {
+  g_autoptr(EspImage) image = esp_image_new(60, 9, 1);
+  for (guint x = 0; x < image->width; x++)
+    image->pixels[4 * image->width + x] = 1;
+  image->pixels[5 * image->width + 30] = 1;
+  g_autoptr(EspLines) lines = find("segments", image);
+  g_autofree char *csv = esp_table_to_csv(lines->segments);
+  g_assert_cmpstr(csv, ==, "x1,y1,x2,y2,length,angle\n0,4,59,4,59,0\n");
 }
 
 static void test_junctions(void) {
@@ -122,6 +132,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/lines/polygons", test_polygons);
   g_test_add_func("/lines/contrast", test_contrast);
   g_test_add_func("/lines/loops", test_loops);
+  g_test_add_func("/lines/spur", test_spur);
   g_test_add_func("/lines/junctions", test_junctions);
   g_test_add_func("/lines/tolerance", test_tolerance);
   g_test_add_func("/lines/tiled", test_tiled);

@@ -254,17 +254,33 @@ static void fit_chain(const EspReferenceCall *call, const GArray *chain, GArray 
       g_array_append_val(found, g_array_index(pieces, Piece, i));
 }
 
+/* A spur of one pixel is ignored. */
+static gboolean is_chained(const EspPlane *mask, Place at, int way) {
+  if (!is_linked(mask, at, way))
+    return FALSE;
+  const int own = count_links(mask, at);
+  const int other = count_links(mask, beside(at, way));
+  return MIN(own, other) > 1 || MAX(own, other) < 3;
+}
+
+static gboolean is_inner(const EspPlane *mask, Place at) {
+  int count = 0;
+  for (int way = 0; way < 8; way++)
+    count += is_chained(mask, at, way);
+  return count == 2;
+}
+
 /* Walks to the next pixel that is no link, or back to the start. `seen` marks the links. */
 static GArray *walk(const EspPlane *mask, EspPlane *seen, Place start, int way) {
   GArray *chain = g_array_new(FALSE, FALSE, sizeof(Place));
   g_array_append_val(chain, start);
   for (Place at = beside(start, way);; at = beside(at, way)) {
     g_array_append_val(chain, at);
-    if (count_links(mask, at) != 2 || (at.x == start.x && at.y == start.y))
+    if (!is_inner(mask, at) || (at.x == start.x && at.y == start.y))
       return chain;
     seen->values[at.y * seen->width + at.x] = 1;
     const int back = (way + 4) % 8;
-    for (way = 0; way == back || !is_linked(mask, at, way);)
+    for (way = 0; way == back || !is_chained(mask, at, way);)
       way++;
   }
 }
@@ -315,8 +331,8 @@ static void segments(const EspReferenceCall *call) {
     ESP_FOR_EACH_PIXEL (mask, x, y) {
       const Place at = {x, y};
       for (int way = 0; way < 8; way++) {
-        if (!is_linked(mask, at, way) || is_set(seen, at) || is_set(seen, beside(at, way)) ||
-            (count_links(mask, at) == 2) != loops)
+        if (!is_chained(mask, at, way) || is_set(seen, at) || is_set(seen, beside(at, way)) ||
+            is_inner(mask, at) != loops)
           continue;
         g_autoptr(GArray) chain = walk(mask, seen, at, way);
         if (loops)
