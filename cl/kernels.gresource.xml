@@ -1,6 +1,11 @@
 <?xml version="1.0" encoding="UTF-8"?>
 <gresources>
   <gresource prefix="/org/espalier/cl">
+    <file>codec/blocks.cl</file>
+    <file>codec/blocks.h</file>
+    <file>codec/lifting.cl</file>
+    <file>codec/mq.cl</file>
+    <file>codec/transform.cl</file>
     <file>evolve/boost.cl</file>
     <file>evolve/count.cl</file>
     <file>evolve/sizes.h</file>

@@ -7,6 +7,7 @@ subdir('evolve')
 subdir('fingerprint')
 subdir('face')
 subdir('geometry')
+subdir('codec')
 
 engine_includes = include_directories('.', '..')
 engine_dependencies = [

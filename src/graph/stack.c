@@ -53,3 +53,14 @@ void esp_stack_free(EspStack *stack) {
   g_ptr_array_unref(stack->images);
   g_free(stack);
 }
+
+void esp_stack_append_bytes(EspStack *stack, const void *bytes, gsize size) {
+  const gsize row = ESP_UNPADDED_WIDTH * sizeof(float);
+  if (size >= row) {
+    g_autoptr(EspImage) rows = esp_image_borrow(ESP_UNPADDED_WIDTH, (guint)(size / row), bytes);
+    esp_stack_append(stack, rows);
+  }
+  g_autoptr(EspImage) rest = esp_image_new(ESP_UNPADDED_WIDTH, 1, 1);
+  memcpy(rest->pixels, (const char *)bytes + size / row * row, size % row);
+  esp_stack_append(stack, rest);
+}

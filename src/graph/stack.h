@@ -34,6 +34,11 @@ void esp_shape_clear(EspShape *shape);
 
 EspStack *esp_stack_new(void);
 void esp_stack_append(EspStack *stack, EspImage *image);
+
+/* Makes the upload of an empty stack hold `size` bytes as they are, followed by some zeros. They
+ * are not copied, so they must outlive the stack. */
+void esp_stack_append_bytes(EspStack *stack, const void *bytes, gsize size);
+
 void esp_stack_free(EspStack *stack);
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspShape, esp_shape_clear)

@@ -18,13 +18,23 @@ EspImage *esp_image_new(guint width, guint height, guint channels) {
   return image;
 }
 
+EspImage *esp_image_borrow(guint width, guint height, const void *pixels) {
+  EspImage *image = esp_image_new(0, 0, 1);
+  image->width = width;
+  image->height = height;
+  image->borrowed = TRUE;
+  image->pixels = (float *)pixels;
+  return image;
+}
+
 EspImage *esp_image_ref(EspImage *image) {
   return g_atomic_rc_box_acquire(image);
 }
 
 static void clear_image(gpointer data) {
   const EspImage *image = data;
-  g_free(image->pixels);
+  if (!image->borrowed)
+    g_free(image->pixels);
 }
 
 void esp_image_unref(EspImage *image) {

@@ -34,13 +34,18 @@ typedef struct {
   /* The sample to show as white: 1, unless the file's numbers fill only a part of its range, as 12
    * bits in 16 do, or are floats far above 1. It changes no result. */
   float white;
-  guint64 serial;   /* unique in the process */
-  guint64 cut_from; /* in a sample: the serial of the image that this is a crop of, or 0 */
-  float *pixels;    /* one plane after another, rows without padding */
+  guint64 serial;    /* unique in the process */
+  guint64 cut_from;  /* in a sample: the serial of the image that this is a crop of, or 0 */
+  gboolean borrowed; /* the pixels belong to somebody else */
+  float *pixels;     /* one plane after another, rows without padding */
 } EspImage;
 
 /* A black picture of depth 8. The size must have passed esp_image_check_size(). */
 EspImage *esp_image_new(guint width, guint height, guint channels);
+
+/* One channel that is the caller's `pixels`, which must outlive it. */
+EspImage *esp_image_borrow(guint width, guint height, const void *pixels);
+
 EspImage *esp_image_ref(EspImage *image);
 void esp_image_unref(EspImage *image);
 

@@ -1,0 +1,9 @@
+engine_sources += files(
+  'coding.c',
+  'contexts.c',
+  'jpeg2000.c',
+  'markers.c',
+  'packets.c',
+  'rate.c',
+  'tier1.c',
+)
