@@ -84,8 +84,8 @@ static void check_exports(void) {
   await_text("Saved “cloud.ply”");
   g_autofree char *file = esp_test_read(esp_test_path("cloud.ply"), NULL);
   g_autofree char *count = g_strdup_printf(
-      "Points: %d,", (int)g_ascii_strtoll(strstr(file, "vertex ") + strlen("vertex "), NULL, 10));
-  g_assert_nonnull(esp_driver_find_text(count));
+      "Points: %d", (int)g_ascii_strtoll(strstr(file, "vertex ") + strlen("vertex "), NULL, 10));
+  g_assert_cmpstr(gtk_label_get_text(esp_driver_find_text("Points: ")), ==, count);
   esp_test_write("out/depth-maps/mine.txt", "", -1);
   esp_driver_press("Export Depth Maps…");
   esp_driver_choose(esp_test_path("out"));

@@ -9,6 +9,8 @@
 #define LEVELS 256
 #define STRAY_SHARE 0.01 /* of the depths, at each end of the legend */
 #define CORNERS 8
+#define RAMP_WIDTH 96
+#define RAMP_HEIGHT 12
 
 struct _EspMapView {
   AdwBin parent_instance;
@@ -34,9 +36,10 @@ static guint get_index(EspMapView *self) {
   return MIN((guint)gtk_adjustment_get_value(self->number), self->views->views->len) - 1;
 }
 
-/* Where `range` is reversed, so are the colours. Pixels without a depth are clear. */
+/* Where `range` is reversed, so are the colours. Pixels without a depth are dark grey. */
 static GdkTexture *paint(const EspImage *values, const EspImage *depths, EspRange range,
                          EspColourMap map) {
+  static const guint8 unknown[] = {48, 48, 48, G_MAXUINT8};
   guint8 colours[LEVELS][4];
   for (guint level = 0; level < LEVELS; level++) {
     esp_colour_map_lookup(map, level, colours[level]);
@@ -44,11 +47,11 @@ static GdkTexture *paint(const EspImage *values, const EspImage *depths, EspRang
   }
   const gsize area = esp_image_area(values);
   const float gain = range.maximum != range.minimum ? LEVELS / (range.maximum - range.minimum) : 0;
-  guint8 *pixels = g_malloc0_n(area, 4);
+  guint8 *pixels = g_malloc_n(area, 4);
   for (gsize i = 0; i < area; i++) {
     const float level = (values->pixels[i] - range.minimum) * gain;
-    if (depths == NULL || depths->pixels[i] > 0)
-      memcpy(pixels + 4 * i, colours[(int)CLAMP(level, 0, LEVELS - 1)], 4);
+    const gboolean known = depths == NULL || depths->pixels[i] > 0;
+    memcpy(pixels + 4 * i, known ? colours[(int)CLAMP(level, 0, LEVELS - 1)] : unknown, 4);
   }
   g_autoptr(GBytes) bytes = g_bytes_new_take(pixels, area * 4);
   return esp_render_wrap(bytes, (EspCrop){.width = values->width, .height = values->height});
@@ -76,9 +79,9 @@ static EspRange measure_depths(const EspImage *depths) {
 static void show_legend(EspMapView *self, EspRange range, EspColourMap map) {
   const float least = MIN(range.minimum, range.maximum);
   const float greatest = MAX(range.minimum, range.maximum);
-  g_autoptr(EspImage) ramp = esp_image_new(LEVELS / 2, 1, 1);
-  for (guint x = 0; x < ramp->width; x++)
-    ramp->pixels[x] = least + (greatest - least) * (float)x / (float)(ramp->width - 1);
+  g_autoptr(EspImage) ramp = esp_image_new(RAMP_WIDTH, RAMP_HEIGHT, 1);
+  for (gsize i = 0; i < esp_image_area(ramp); i++)
+    ramp->pixels[i] = least + (greatest - least) * (float)(i % RAMP_WIDTH) / (RAMP_WIDTH - 1);
   g_autoptr(GdkTexture) texture = paint(ramp, NULL, range, map);
   gtk_picture_set_paintable(self->ramp, GDK_PAINTABLE(texture));
   g_autofree char *low = g_strdup_printf("%.4g", least);

@@ -132,13 +132,13 @@ static void set_answer(EspStereoDesk *self, Job *job) {
   self->answer = job;
   g_autoptr(GString) notes = g_string_new(NULL);
   g_autofree char *verdict = NULL;
-  append_notes(notes, self->views->notes);
   if (stereo != NULL) {
     g_autofree char *time = esp_text_from_seconds(stereo->depth_seconds + stereo->fusion_seconds);
-    verdict = g_strdup_printf(_("Points: %u, from %u views in %s"), stereo->cloud->len,
-                              self->views->views->len, time);
+    verdict = g_strdup_printf(_("Points: %u"), stereo->cloud->len);
+    g_string_append_printf(notes, _("From %u views, in %s.\n"), self->views->views->len, time);
     append_notes(notes, stereo->notes);
   }
+  append_notes(notes, self->views->notes);
   esp_label_show_text(self->verdict, verdict);
   esp_label_show_text(self->notes, g_strchomp(notes->str));
   esp_label_show_text(self->problem, NULL);
