@@ -46,7 +46,7 @@ gboolean esp_fuzz(const guint8 *data, gsize size) {
   } else {
     shots = esp_middlebury_parse(first, &error);
   }
-  if (!esp_fuzz_check_outcome(shots, error))
+  if (!esp_fuzz_check_outcome(shots, error) || shots == NULL)
     return FALSE;
   check_shots(shots);
   return check_points(points);
