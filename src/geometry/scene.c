@@ -110,8 +110,12 @@ static double speckle(EspVec point, double scale) {
   return sum * 0x1p-32 - 0.5;
 }
 
-static EspVec shade(EspVec centre, EspVec way, double grain) {
+static EspVec shade(EspVec centre, EspVec way, double grain, gboolean walled) {
   const Hit hit = cast(centre, way);
+  if (hit.solid == NULL && walled) {
+    const EspVec wall = esp_vec_add(centre, esp_vec_scale(way, 2 * DISTANCE));
+    return esp_vec_scale((EspVec){0.3, 0.3, 0.33}, 1 + speckle(wall, grain / 2));
+  }
   if (hit.solid == NULL)
     return (EspVec){0.06, 0.06, 0.07};
   const EspVec point = esp_vec_add(centre, esp_vec_scale(way, hit.depth));
@@ -124,6 +128,7 @@ typedef struct {
   EspCamera camera;
   EspImage *photo;
   guint64 seed;
+  gboolean walled; /* a pair has no box, so each pixel needs something to match */
 } Shot;
 
 /* Four rays a pixel, noise of about a level, and 8 bits. */
@@ -139,7 +144,7 @@ static void render(gpointer data, gpointer cancellable) {
       EspVec sum = {0};
       for (guint k = 0; k < 4; k++) {
         const EspVec pixel = {x + (k & 1 ? 0.25 : -0.25), y + (k & 2 ? 0.25 : -0.25), 1};
-        sum = esp_vec_add(sum, shade(centre, esp_mat_apply(rays, pixel), grain));
+        sum = esp_vec_add(sum, shade(centre, esp_mat_apply(rays, pixel), grain, shot->walled));
       }
       const double colour[] = {sum.x, sum.y, sum.z};
       for (guint c = 0; c < 3; c++) {
@@ -196,7 +201,7 @@ EspImage *esp_scene_render_pair(guint width) {
   EspImage *pair = esp_image_new(2 * width, height, 3);
   g_autoptr(EspImage) photo = esp_image_new(width, height, 3);
   for (guint side = 0; side < 2; side++) {
-    Shot shot = {place_camera(0.3, width, height), photo, side};
+    Shot shot = {place_camera(0.3, width, height), photo, side, TRUE};
     shot.camera.translation.x += BASELINE * (0.5 - side);
     render(&shot, NULL);
     for (gsize row = 0; row < (gsize)3 * height; row++)

@@ -7,7 +7,8 @@
  * an arc of it. */
 EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, GError **error);
 
-/* A rectified pair of such views side by side, whose disparities are below `width` / 6. */
+/* A rectified pair of such views side by side, before a wall, whose disparities are below `width`
+ * / 6. */
 EspImage *esp_scene_render_pair(guint width);
 
 /* Saves the demo's views, for esp_views_load(). */

@@ -155,7 +155,8 @@ static void test_template(void) {
   await_text("Computing on");
   esp_driver_press("Stereo");
   await_text("This box comes with the cameras");
-  g_assert_nonnull(esp_document_find(esp_window_get_document(window), "disparity"));
+  g_assert_cmpfloat(esp_document_find(esp_window_get_document(window), "levels")->values[1].number,
+                    ==, 64);
 
   /* Without the main loop between them, so that the run cannot end first. */
   GtkButton *run = esp_driver_find(GTK_TYPE_BUTTON, "run");

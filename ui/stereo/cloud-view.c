@@ -67,10 +67,10 @@ static double find_spacing(const EspViews *views, EspVec centre) {
 
 static EspMat find_upright(const EspViews *views) {
   const EspVec down = esp_vec_scale(esp_views_get_up(views), -1);
-  const EspVec *first = esp_views_get(views, 0)->camera.rotation.rows;
-  EspVec right = esp_vec_cross(down, first[2]);
+  const EspVec *middle = esp_views_get(views, views->views->len / 2)->camera.rotation.rows;
+  EspVec right = esp_vec_cross(down, middle[2]);
   if (esp_vec_length(right) < 0.1) /* it looks straight down or up */
-    right = esp_vec_cross(down, first[1]);
+    right = esp_vec_cross(down, middle[1]);
   right = esp_vec_unit(right);
   return (EspMat){{right, down, esp_vec_cross(right, down)}};
 }
