@@ -10,7 +10,7 @@ engine_packages=(gcc libc6-dev meson ninja-build pkgconf gettext libglib2.0-dev 
   libgdk-pixbuf-2.0-dev libpng-dev libtiff-dev liblapacke-dev ocl-icd-opencl-dev pocl-opencl-icd)
 window_packages=(libgtk-4-dev libadwaita-1-dev libxml2-utils adwaita-icon-theme librsvg2-common
   shared-mime-info)
-test_packages=(xvfb xauth xdotool dbus at-spi2-core locales)
+test_packages=(xvfb xauth xdotool dbus at-spi2-core locales grokj2k-tools)
 
 say() {
   printf '%s\n' "$*" >&2

@@ -16,15 +16,11 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers},
-    {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},
-    {"prints", esp_bench_prints},
-    {"faces", esp_bench_faces},
-    {"lines", esp_bench_lines},
-    {"stereo", esp_bench_stereo},
-    {"pose", esp_bench_pose},
-    {"classic", esp_bench_classic, TRUE},
+    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
+    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},         {"lines", esp_bench_lines},
+    {"stereo", esp_bench_stereo},       {"pose", esp_bench_pose},
+    {"jpeg2000", esp_bench_jpeg2000},   {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -59,7 +55,7 @@ static const GOptionEntry options[] = {
     {"faces", 0, 0, G_OPTION_ARG_FILENAME, &given.faces,
      N_("Train on these faces, not on synthetic ones"), N_("DIR")},
     {"picture", 0, 0, G_OPTION_ARG_FILENAME, &given.picture,
-     N_("Find lines in this picture, not in synthetic polygons"), N_("IMAGE")},
+     N_("Find lines in this picture, or encode it, not a synthetic one"), N_("IMAGE")},
     {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
      N_("Draw 5 faces each of N people; 40 by default"), "N"},
     {"mesh", 0, 0, G_OPTION_ARG_FILENAME, &given.mesh,
@@ -234,6 +230,7 @@ const EspCommand esp_command_bench = {
                   "  stereo      the depth maps of several views, and their fusion\n"
                   "  pose        random poses of a mesh: how many are found, and how fast\n"
                   "  lines       from an image to its table of line segments\n"
+                  "  jpeg2000    encoding without loss, and at a ratio of 24\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

@@ -13,7 +13,7 @@ typedef struct {
   const EspDataset *dataset; /* to search on */
   const char *prints;        /* a folder, or NULL */
   const char *faces;         /* likewise */
-  const char *picture;       /* to find lines in, or NULL */
+  const char *picture;       /* to find lines in or to encode, or NULL */
   guint people;              /* to draw faces of, if there is no folder */
   const char *views;         /* a camera file, or NULL */
   const char *box;           /* for those views, or NULL */
@@ -30,6 +30,7 @@ gboolean esp_bench_faces(const EspBench *bench, GError **error);
 gboolean esp_bench_stereo(const EspBench *bench, GError **error);
 gboolean esp_bench_pose(const EspBench *bench, GError **error);
 gboolean esp_bench_lines(const EspBench *bench, GError **error);
+gboolean esp_bench_jpeg2000(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

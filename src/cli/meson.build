@@ -2,6 +2,7 @@ cli_sources = files(
   'apply.c',
   'bench-faces.c',
   'bench-pose.c',
+  'bench-jpeg2000.c',
   'bench-lines.c',
   'bench-prints.c',
   'bench-search.c',
