@@ -265,10 +265,10 @@ ROW_KERNEL(code_blocks) {
   local ulong columns[SIDE];
   local uint states[ESP_MQ_STATES], contexts[ESP_CONTEXTS], magnitudes;
   local int gains[GROUP_WIDTH];
-  if (get_group_id(0) * ROWS_PER_GROUP >= work.height)
-    return; /* the whole group does */
+  const bool exists = get_group_id(0) * ROWS_PER_GROUP < work.height;
   global const EspCoderTables *coding = (global const EspCoderTables *)table(&work);
-  global const EspBlockTask *task = (global const EspBlockTask *)(coding + 1) + get_group_id(0);
+  global const EspBlockTask *task =
+      (global const EspBlockTask *)(coding + 1) + (exists ? get_group_id(0) : 0);
   Block block = {task, coding, input(&work, 0) + task->source, rows + 1};
   global EspBlockReport *report = (global EspBlockReport *)(output(&work) + task->slot);
   global EspPassReport *passes = (global EspPassReport *)(report + 1);
@@ -278,7 +278,7 @@ ROW_KERNEL(code_blocks) {
   states[i] = coding->states[i];
   FOR_EACH_ITEM(i, ESP_CONTEXTS)
   contexts[i] = coding->first_states[i];
-  const int planes = begin_block(&block, &magnitudes);
+  const int planes = begin_block(&block, &magnitudes) * exists;
 
   /* The first two passes of the top plane are empty, and not counted. */
   for (int turn = 0; turn < 3 * planes; turn++) {
@@ -293,7 +293,7 @@ ROW_KERNEL(code_blocks) {
       passes[turn - 2] = pass;
     }
   }
-  if (ITEM != 0)
+  if (ITEM != 0 || !exists)
     return;
   const int length = planes > 0 ? finish_coding(&coder) : 0;
   *report = (EspBlockReport){planes, length};
