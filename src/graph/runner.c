@@ -11,7 +11,9 @@
 #define DEFAULT_BUDGET ((guint64)1 << 30) /* bytes */
 #define CPU_WAVE_WORDS ((guint64)4 << 20) /* about what a last-level cache holds */
 #define GPU_WAVE_WORDS ((guint64)64 << 20)
-#define MAX_WAVE_STEPS 16384 /* a launch has at most 65,535 groups in its third dimension */
+#define MAX_SMALL_WORDS 65536
+#define READ_WORDS (1U << 20) /* fit into the queue's staging memory */
+#define MAX_WAVE_STEPS 16384  /* a launch has at most 65,535 groups in its third dimension */
 
 static const EspKernel clear_kernel = {"graph/basics.cl", "clear_words", ESP_SPREAD_GROUPS};
 static const EspKernel copy_kernel = {"graph/basics.cl", "copy_words", ESP_SPREAD_GROUPS,
@@ -341,10 +343,24 @@ static gboolean read_pixels(EspRunner *runner, const EspStep *step, float *pixel
 }
 
 static guint64 small_words(const EspStep *step) {
-  return esp_step_has_pixels(step) ? 0 : esp_step_words(step);
+  return esp_step_has_pixels(step) || esp_step_words(step) > MAX_SMALL_WORDS ? 0
+                                                                             : esp_step_words(step);
 }
 
-/* Copies the results that are not pixels side by side into `parcel`, and reads that. */
+/* A large result is worth a wait of its own, which saves two copies. */
+static gboolean read_large(EspRunner *runner, const EspStep *step, guint32 *words, GError **error) {
+  const EspEntry *entry = esp_cache_find(runner->cache, step);
+  for (guint done = 0; done < esp_step_words(step); done += READ_WORDS) {
+    const guint length = (guint)MIN(esp_step_words(step) - done, READ_WORDS);
+    if (!esp_queue_read(runner->queue,
+                        image_rows(runner, entry, (EspFrame){done, length, 1, length}),
+                        words + done, error))
+      return FALSE;
+  }
+  return TRUE;
+}
+
+/* Copies the small results side by side into `parcel`, and reads that. */
 static gboolean read_parcel(EspRunner *runner, const EspStep *parcel, const EspEntry *entry,
                             const EspStep *const *steps, guint count, guint32 *words,
                             GError **error) {
@@ -391,6 +407,8 @@ static gboolean attempt(EspRunner *runner, const EspStep *const *steps, guint co
   for (guint i = 0; ok && destinations != NULL && i < count; i++)
     if (esp_step_has_pixels(steps[i]))
       ok = read_pixels(runner, steps[i], destinations[i], error);
+    else if (small_words(steps[i]) == 0)
+      ok = read_large(runner, steps[i], destinations[i], error);
   release_steps(runner, steps, count);
   return ok;
 }
