@@ -7,7 +7,8 @@ build=${ESPALIER_BUILD_DIR:-$root/_build}
 
 # PoCL is the OpenCL CPU device, for machines without a GPU.
 engine_packages=(gcc libc6-dev meson ninja-build pkgconf gettext libglib2.0-dev libjson-glib-dev
-  libgdk-pixbuf-2.0-dev libpng-dev libtiff-dev liblapacke-dev ocl-icd-opencl-dev pocl-opencl-icd)
+  libgdk-pixbuf-2.0-dev libpng-dev libtiff-dev libopenjp2-7-dev liblapacke-dev ocl-icd-opencl-dev
+  pocl-opencl-icd)
 window_packages=(libgtk-4-dev libadwaita-1-dev libxml2-utils adwaita-icon-theme librsvg2-common
   shared-mime-info)
 test_packages=(xvfb xauth xdotool dbus at-spi2-core locales grokj2k-tools)

@@ -12,4 +12,8 @@
     </magic>
     <glob pattern="*.wsq"/>
   </mime-type>
+  <mime-type type="image/x-esb">
+    <comment>Bit-plane scan image</comment>
+    <glob pattern="*.esb"/>
+  </mime-type>
 </mime-info>

@@ -16,6 +16,7 @@ engine_dependencies = [
   dependency('gdk-pixbuf-2.0', include_type: 'system'),
   dependency('json-glib-1.0', include_type: 'system'),
   dependency('lapacke', include_type: 'system'),
+  dependency('libopenjp2', version: '>= 2.5', include_type: 'system'),
   dependency('libpng', include_type: 'system'),
   dependency('libtiff-4', include_type: 'system'),
   dependency('zlib', include_type: 'system'),

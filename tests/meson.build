@@ -62,6 +62,7 @@ engine_tests = [
   'graph/survey',
   'image/files',
   'image/formats',
+  'image/jp2',
   'image/masks',
   'image/metadata',
   'image/pages',

@@ -14,7 +14,7 @@
 
 static const EspFormat *const formats[] = {&esp_format_png, &esp_format_tiff, &esp_format_jpeg,
                                            &esp_format_bmp, &esp_format_gif,  &esp_format_pnm,
-                                           &esp_format_wsq};
+                                           &esp_format_wsq, &esp_format_jp2,  &esp_format_j2k};
 
 const EspFormat *esp_format_for_content(const guint8 *data, gsize size) {
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)
@@ -59,9 +59,10 @@ static EspRaster *decode_file(const char *path, GError **error) {
   const guint8 *data = g_bytes_get_data(file, &size);
   const EspFormat *format = esp_format_for_content(data, size);
   if (format == NULL) {
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
-                        size == 0 ? _("The file is empty")
-                                  : _("It is not a PNG, TIFF, JPEG, BMP, GIF, PNM or WSQ image"));
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_FORMAT,
+        size == 0 ? _("The file is empty")
+                  : _("It is not a PNG, TIFF, JPEG, JPEG 2000, BMP, GIF, PNM, WSQ or ESB image"));
     return NULL;
   }
   if (page > 0 && format == &esp_format_tiff) {

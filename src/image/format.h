@@ -20,6 +20,8 @@ typedef struct {
 
 extern const EspFormat esp_format_bmp;
 extern const EspFormat esp_format_gif;
+extern const EspFormat esp_format_j2k; /* a bare JPEG 2000 codestream */
+extern const EspFormat esp_format_jp2;
 extern const EspFormat esp_format_jpeg;
 extern const EspFormat esp_format_png;
 extern const EspFormat esp_format_pnm;

@@ -7,6 +7,7 @@ engine_sources += files(
   'image.c',
   'instances.c',
   'io.c',
+  'jp2.c',
   'jpeg.c',
   'mask.c',
   'metadata.c',

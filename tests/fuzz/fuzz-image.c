@@ -1,4 +1,4 @@
-/* PNG, JPEG, BMP, GIF and PNM, and the EXIF blocks in them. */
+/* PNG, JPEG, JPEG 2000, BMP, GIF and PNM, and the EXIF blocks in them. */
 #include <string.h>
 #include <zlib.h>
 

@@ -222,7 +222,10 @@ static void open_files(GtkWidget *widget, const char *action, GVariant *paramete
   GtkFileFilter *filter = gtk_file_filter_new();
   gtk_file_filter_set_name(filter, _("Images and Pipelines"));
   gtk_file_filter_add_mime_type(filter, "image/*");
-  gtk_file_filter_add_suffix(filter, "wsq"); /* which few systems know as an image */
+  /* Which few systems know as images. */
+  static const char *const suffixes[] = {"wsq", "esb", "j2k", "j2c", "jpc"};
+  for (gsize i = 0; i < G_N_ELEMENTS(suffixes); i++)
+    gtk_file_filter_add_suffix(filter, suffixes[i]);
   gtk_file_filter_add_pattern(filter, "*" ESP_PIPELINE_SUFFIX);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_OPEN, _("Open Images or a Pipeline"),
                               .multiple = TRUE, .filter = filter};
