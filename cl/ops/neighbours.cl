@@ -9,8 +9,8 @@ typedef struct {
   Triple above, level, below;
 } Neighbourhood;
 
-/* Whether any lane is not 0. PoCL does not inline any(). */
-INLINE bool has_any(const Integers lanes) {
+/* The bits that any lane has. */
+INLINE int unite_lanes(const Integers lanes) {
 #if LANES == 16
   const int8 halves = lanes.lo | lanes.hi;
   const int4 four = halves.lo | halves.hi;
@@ -18,7 +18,12 @@ INLINE bool has_any(const Integers lanes) {
   const int4 four = lanes;
 #endif
   const int2 two = four.lo | four.hi;
-  return (two.x | two.y) != 0;
+  return two.x | two.y;
+}
+
+/* PoCL does not inline any(). */
+INLINE bool has_any(const Integers lanes) {
+  return unite_lanes(lanes) != 0;
 }
 
 INLINE global const float *clamped_row(const Work *work, global const float *plane, const int y) {

@@ -119,6 +119,19 @@ TILE_KERNEL(trace_segments) {
   }
 }
 
+/* A bit for each mark among the 32 pixels from `left`, of which the first is the highest. No load
+ * waits for another. */
+INLINE uint find_marks(global const float *row, const int left, const int width) {
+  Integers bits = 0;
+#pragma unroll
+  for (int i = 0; i < 32; i += LANES) {
+    const Vector pixels = load(row + (left + i < width ? left + i : left));
+    bits |=
+        (pixels != 0.0f) & (LANE_INDEX + left + i < width) & ((Integers)1 << (31 - i - LANE_INDEX));
+  }
+  return as_uint(unite_lanes(bits));
+}
+
 /* The second input has the rows' counts. The argument is the room in each image's list. */
 ROW_KERNEL(list_segments) {
   const Work work = FIND_ROWS();
@@ -127,18 +140,22 @@ ROW_KERNEL(list_segments) {
   int counted = 0;
   int before = 0;
   FOR_EACH_ROW (work, y) {
-    while (counted < y)
-      before += counts[counted++];
+#pragma unroll 16
+    for (; counted < y; counted++)
+      before += counts[counted];
     global const float *row = input_plane(&work, 0) + y * work.pitch;
-    const int end = before + counts[y];
-    for (int left = 0, next = before; next < end; left += LANES) {
-      if (!has_any(load(row + left) != 0.0f))
-        continue;
-      for (int x = left; x < left + LANES && next < end; x++) {
-        for (int i = 0; row[x] != 0.0f && i < ESP_SEGMENT_WORDS; i++)
-          list[next * ESP_SEGMENT_WORDS + i] = row[i * work.job->plane_words + x];
-        next += row[x] != 0.0f;
-      }
+    global float *entries = list + before * ESP_SEGMENT_WORDS;
+    /* The columns first, since the items of a group find their marks at different times. */
+    int found = 0;
+    for (int left = 0; found < counts[y]; left += 32)
+      for (uint bits = find_marks(row, left, work.width); bits != 0;
+           bits ^= 0x80000000U >> clz(bits))
+        ((global int *)entries)[found++ * ESP_SEGMENT_WORDS] = left + (int)clz(bits);
+    for (int n = 0; n < found; n++, entries += ESP_SEGMENT_WORDS) {
+      global const float *words = row + *(global int *)entries;
+      const uint apart = work.job->plane_words;
+      *(global float4 *)entries =
+          (float4)(words[0], words[apart], words[2 * apart], words[3 * apart]);
     }
   }
 }

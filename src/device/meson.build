@@ -1,1 +1,1 @@
-engine_sources += files('device.c', 'list.c', 'pool.c', 'program.c', 'queue.c', 'status.c')
+engine_sources += files('copy.c', 'device.c', 'list.c', 'pool.c', 'program.c', 'queue.c', 'status.c')

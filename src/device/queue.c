@@ -1,5 +1,6 @@
 #include "device/queue.h"
 
+#include "device/copy.h"
 #include "device/status.h"
 
 #define WORD sizeof(guint32)
@@ -127,9 +128,9 @@ gboolean esp_queue_write(EspQueue *queue, EspRows rows, const void *source, GErr
     guint32 *staged = stage(queue, span(part), error);
     if (staged == NULL)
       return FALSE;
-    for (gsize y = 0; y < part.height; y++, first++)
-      memcpy(staged + y * rows.pitch, (const guint32 *)source + first * rows.width,
-             rows.width * WORD);
+    esp_copy_rows((EspCopy){staged, rows.pitch, (const guint32 *)source + first * rows.width,
+                            rows.width, rows.width, part.height});
+    first += part.height;
     if (!esp_cl_check(clEnqueueWriteBuffer(queue->handle, rows.buffer, CL_FALSE, part.offset * WORD,
                                            span(part) * WORD, staged, 0, NULL, NULL),
                       "clEnqueueWriteBuffer", error))
@@ -150,9 +151,9 @@ gboolean esp_queue_read(EspQueue *queue, EspRows rows, void *destination, GError
                       "clEnqueueReadBuffer", error))
       return FALSE;
     queue->staged = 0; /* the read has waited for all before it */
-    for (gsize y = 0; y < part.height; y++, first++)
-      memcpy((guint32 *)destination + first * rows.width, staged + y * rows.pitch,
-             rows.width * WORD);
+    esp_copy_rows((EspCopy){(guint32 *)destination + first * rows.width, rows.width, staged,
+                            rows.pitch, rows.width, part.height});
+    first += part.height;
   }
   return TRUE;
 }

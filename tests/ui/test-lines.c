@@ -43,7 +43,8 @@ static void test_view(void) {
   ESP_WAIT_UNTIL(esp_document_find(document, "segments") != NULL);
   esp_driver_press("Lines");
   await_text("Using the pipeline on the canvas");
-  esp_driver_click_at(esp_driver_find(GTK_TYPE_SCALE, "slider"), 0.9f, 0.5f);
+  GtkWidget *slider = esp_driver_find(GTK_TYPE_SCALE, "slider");
+  esp_driver_drag(slider, slider, 0.9f, 0.5f);
   ESP_WAIT_UNTIL(esp_document_find(document, "segments")->values[0].number > 5);
   check_export(esp_document_get_graph(document), scene->picture, "Export SVG…", "sides.svg");
 
