@@ -43,9 +43,11 @@ static void test_view(void) {
   ESP_WAIT_UNTIL(esp_document_find(document, "segments") != NULL);
   esp_driver_press("Lines");
   await_text("Using the pipeline on the canvas");
-  GtkWidget *slider = esp_driver_find(GTK_TYPE_SCALE, "slider");
-  esp_driver_drag(slider, slider, 0.9f, 0.5f);
-  ESP_WAIT_UNTIL(esp_document_find(document, "segments")->values[0].number > 5);
+  GtkWidget *label = GTK_WIDGET(esp_driver_find_text("Least Length"));
+  GtkWidget *slider =
+      esp_driver_find_within(gtk_widget_get_ancestor(label, GTK_TYPE_LIST_BOX_ROW), GTK_TYPE_SCALE);
+  esp_driver_click_at(slider, 0.3f, 0.5f);
+  ESP_WAIT_UNTIL(esp_document_find(document, "segments")->values[1].number > 40);
   check_export(esp_document_get_graph(document), scene->picture, "Export SVG…", "sides.svg");
 
   esp_document_remove(document, "canny");
