@@ -20,6 +20,7 @@
 #define ESP_LEEWAY 0.00137f   /* keeps limits away from the distances that a grid often gives */
 
 #ifdef __OPENCL_VERSION__
+#pragma OPENCL FP_CONTRACT OFF
 #define ESP_GLOBAL global
 #define ESP_ROOT sqrt
 #define ESP_HIGHEST_BIT(bits) (31 - (int)clz(bits))

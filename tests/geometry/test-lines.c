@@ -3,6 +3,7 @@
 
 #include "geometry/polygons.h"
 #include "graph/chain.h"
+#include "graph/lower.h"
 #include "graph/tiler.h"
 #include "image/sketch.h"
 #include "ops/catalog.h"
@@ -110,14 +111,32 @@ static void test_tolerance(void) {
   }
 }
 
+/* The words are compared, since a table's rounding would hide most differences in the last bit. */
 static void test_tiled(void) {
+  enum {
+    ROWS = 8192
+  };
   g_autoptr(EspLines) scene = esp_polygons_new(330, 650, 2 * ESP_POLYGON_NOISE, 9);
-  g_autoptr(EspLines) whole = find("canny high=2 | skeleton | segments shortest=3", scene->picture);
+  g_autoptr(EspGraph) graph =
+      esp_chain_parse("canny high=2 | skeleton | segments shortest=3", esp_operators(), NULL);
+  g_autoptr(EspStack) stack = esp_stack_new();
+  esp_stack_append(stack, scene->picture);
+  g_autoptr(EspPlan) plan = esp_plan_new();
+  EspSignal signal;
+  g_assert_true(esp_lower_outlets(plan, stack, &(EspOutlet){esp_graph_find(graph, "segments")}, 1,
+                                  &signal, NULL));
+  const EspStep *steps[] = {signal.table->gather(plan, &signal, ROWS), signal.count};
+  const gsize bytes = esp_step_words(steps[0]) * sizeof(guint32);
+  g_autofree void *whole = g_malloc(bytes);
+  g_autofree void *tiled = g_malloc(bytes);
+  float count = 0;
+  g_assert_true(esp_runner_fetch(runner, steps, 2, (void *[]){whole, &count}, NULL, NULL));
+  g_assert_cmpfloat(count, >, 500);
   esp_tiler_force(esp_image_area(scene->picture) * 2);
-  g_autoptr(EspLines) tiled = find("canny high=2 | skeleton | segments shortest=3", scene->picture);
+  g_autoptr(EspTiler) tiler = esp_tiler_new(esp_test_device(), NULL);
+  g_assert_true(esp_tiler_fetch(tiler, steps, 1, &tiled, NULL, NULL));
   esp_tiler_force(0);
-  g_assert_cmpuint(whole->segments->row_count, >, 500);
-  assert_same_table(tiled->segments, whole->segments);
+  g_assert_cmpmem(tiled, bytes, whole, bytes);
 }
 
 static void test_other_size(void) {
