@@ -13,6 +13,8 @@
 #define ESP_POSE_DEPTH_STEPS 8 /* to the side of a pixel */
 #define ESP_POSE_TOLERANCE 32  /* in steps: a greater difference is no match at all */
 
+#define ESP_POSE_PAIR_ROWS 32 /* of the work for each pair, which gives it a group of its own */
+
 #define ESP_POSE_EMPTY (-8000)    /* in a reference */
 #define ESP_PROBE_NO_READING 8000 /* in a probe, as are the next */
 #define ESP_PROBE_BEHIND 4000     /* something else, farther than the object */

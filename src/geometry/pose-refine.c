@@ -1,7 +1,5 @@
 #include "geometry/pose-refine.h"
 
-#include <lapacke.h>
-
 #include "geometry/depth-buffer.h"
 
 #define STEPS 3
@@ -183,13 +181,24 @@ static void pair_up(Equations *equations, const Window *window, const int *map,
            gate + footprint);
 }
 
+/* Gauss–Jordan, which needs no pivots here. LAPACK's last bits would depend on the processor. */
 static gboolean solve(Equations *equations, const Window *window, EspRigid *step) {
-  for (guint i = 0; i < 6; i++)
-    equations->matrix[i][i] += DAMPING * equations->count;
-  const double *x = equations->right;
-  if (equations->count < FEWEST_PAIRS ||
-      LAPACKE_dposv(LAPACK_COL_MAJOR, 'L', 6, 1, equations->matrix[0], 6, equations->right, 6) != 0)
+  if (equations->count < FEWEST_PAIRS)
     return FALSE;
+  double(*matrix)[6] = equations->matrix;
+  double *x = equations->right;
+  for (guint i = 0; i < 6; i++)
+    matrix[i][i] += DAMPING * equations->count;
+  for (guint pivot = 0; pivot < 6; pivot++) {
+    for (guint i = 0; i < 6; i++) {
+      const double factor = i != pivot ? matrix[i][pivot] / matrix[pivot][pivot] : 0;
+      for (guint k = 0; k < 6; k++)
+        matrix[i][k] -= factor * matrix[pivot][k];
+      x[i] -= factor * x[pivot];
+    }
+  }
+  for (guint i = 0; i < 6; i++)
+    x[i] /= matrix[i][i];
   const EspVec shift = esp_vec_scale((EspVec){x[3], x[4], x[5]}, window->mesh->radius);
   *step = esp_rigid_between(esp_mat_of_quaternion(2, (EspVec){x[0], x[1], x[2]}), window->centre,
                             esp_vec_add(window->centre, shift));

@@ -2,11 +2,13 @@
 
 #include "graph/plan.h"
 
+#define PROGRAM "geometry/pose.cl"
 #define SIDE ESP_PROBE_SIDE
 #define MIDDLE ((SIDE - 1) / 2.0)
 #define SLAB 1.3       /* radii before and behind a place, in which the object may lie */
 #define KEPT 10        /* poses for each place */
 #define SHORTLIST 400  /* from which they are taken */
+#define BINS 2048      /* of gains, by which the shortlist is cut */
 #define SAME_TURN 0.94 /* the cosine of 20° */
 
 /* From the camera's axes to those of a look at `place`. */
@@ -54,66 +56,70 @@ static void draw_place(const EspPoseModel *model, const EspSurfaces *surfaces, E
   const double distance = esp_vec_length(place);
   const double slab = SLAB * model->mesh->radius;
   const double pixel = esp_pinhole_footprint(camera, place.z) / model->cell;
-  const guint stride = (guint)CLAMP(1 / pixel, 1, depths->width);
-  const double reach = MIN(0.7 * MAX(pixel * stride, 1), 16);
-  const double half = 1.2 * MIDDLE / pixel * distance / place.z;
+  const double stride = MAX(1 / pixel, 1); /* a reading for each cell */
+  const double reach = CLAMP(0.6 * pixel * ceil(stride), 0.7, 16);
+  const double half = 1.05 * MIDDLE / pixel * distance / place.z;
+  const double density = 1 / model->cell;
   const EspVec middle = esp_pinhole_project(camera, place);
+  const EspVec along_row = esp_mat_apply(look, (EspVec){1 / camera->fx, 0, 0});
   for (guint i = 0; i < SIDE * SIDE; i++)
     picture[i] = ESP_PROBE_NO_READING;
-  const guint right = (guint)CLAMP(middle.x + half, 0, depths->width);
-  const guint bottom = (guint)CLAMP(middle.y + half, 0, depths->height);
-  for (guint y = (guint)CLAMP(middle.y - half, 0, bottom); y < bottom; y += stride) {
-    for (guint x = (guint)CLAMP(middle.x - half, 0, right); x < right; x += stride) {
+  for (int row = -(int)(half / stride); row * stride < half; row++) {
+    const double y = floor(middle.y + row * stride);
+    if (y < 0 || y >= depths->height)
+      continue;
+    /* Only a disc can be turned. */
+    const double chord = sqrt(MAX(half * half - row * stride * row * stride, 0));
+    const double left = MAX(middle.x - chord, 0);
+    const int count = (int)((MIN(middle.x + chord, depths->width - 1) - left) / stride);
+    const EspVec first_ray = esp_mat_apply(look, esp_pinhole_lift(camera, 0, y, 1));
+    for (int column = 0; column < count; column++) {
+      const guint x = (guint)(left + column * stride);
       const gsize at = (gsize)y * depths->width + x;
-      if (depths->pixels[at] == 0)
+      const EspVec point =
+          esp_vec_scale(esp_vec_add(first_ray, esp_vec_scale(along_row, x)), depths->pixels[at]);
+      if (point.z <= 0)
         continue;
-      const EspVec point = esp_mat_apply(look, esp_pinhole_lift(camera, x, y, depths->pixels[at]));
       const double depth = point.z - distance;
       const gboolean other = surfaces->labels[at] == 0 || fabs(depth) > slab;
-      const double scale = (other ? distance / point.z : 1) / model->cell;
-      const double sample = !other      ? depth / model->cell * ESP_POSE_DEPTH_STEPS
+      const double scale = other ? density * distance / point.z : density;
+      const double sample = !other      ? depth * density * ESP_POSE_DEPTH_STEPS
                             : depth > 0 ? ESP_PROBE_BEHIND
                                         : ESP_PROBE_BEFORE;
-      if (point.z > 0)
-        splat(picture, point.x * scale + MIDDLE, point.y * scale + MIDDLE, reach, (short)sample);
+      splat(picture, point.x * scale + MIDDLE, point.y * scale + MIDDLE, reach, (short)sample);
     }
   }
 }
 
-static void write_probe(const short *picture, EspMat turn, short *probe) {
-  /* In fixed point, with 16 bits after it. */
-  const int cosine = (int)(turn.rows[0].x * 65536);
-  const int sine = (int)(turn.rows[1].x * 65536);
-  for (int y = 0; y < SIDE; y++) {
-    const EspVec start = esp_mat_apply(turn, (EspVec){-MIDDLE, y - MIDDLE});
-    int across = (int)((start.x + MIDDLE + 0.5) * 65536);
-    int down = (int)((start.y + MIDDLE + 0.5) * 65536);
-    for (int x = 0; x < SIDE; x++, across += cosine, down += sine) {
-      const gboolean inside = (guint)across < SIDE << 16 && (guint)down < SIDE << 16;
-      probe[y * SIDE + x] =
-          (short)(inside ? picture[(down >> 16) * SIDE + (across >> 16)] : ESP_PROBE_NO_READING);
-    }
-  }
-  short *next = probe + ESP_PROBE_LEVEL_SAMPLES;
-  for (int step = 2; step < 1 << ESP_POSE_LEVELS; step *= 2)
-    for (int phase = 0; phase < step * step; phase++)
-      for (int y = phase / step; y < SIDE; y += step)
-        for (int x = phase % step; x < SIDE; x += step)
-          *next++ = probe[y * SIDE + x];
+static const EspStep *add_probes(EspPlan *plan, const EspStack *pictures, guint probes) {
+  static const EspKernel kernel = {PROGRAM, "pose_turn", ESP_SPREAD_ROWS, ESP_EXTENT_ROW,
+                                   ESP_PROBE_SAMPLES / SIDE / 2};
+  float turns[ESP_POSE_TURNS][2];
+  for (guint turn = 0; turn < ESP_POSE_TURNS; turn++)
+    for (guint k = 0; k < 2; k++)
+      turns[turn][k] = (float)round(get_turn(turn).rows[k].x * (1 << 15));
+  EspShape rows = {0};
+  esp_shape_append(&rows, 1, probes * SIDE);
+  return ESP_STEP(plan, &kernel, .inputs = {esp_plan_upload(plan, pictures, 0)}, .table = turns,
+                  .table_length = 2 * ESP_POSE_TURNS, .shape = esp_plan_keep_shape(plan, &rows),
+                  .transient = TRUE);
 }
 
-EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model, const EspStack *probes,
-                               guint count, GCancellable *cancellable, GError **error) {
-  static const EspKernel kernel = {"geometry/pose.cl", "pose_search", ESP_SPREAD_ROWS,
-                                   ESP_EXTENT_ROW, sizeof(EspPoseShift) / sizeof(guint32)};
-  g_auto(EspShape) pairs = {0};
-  esp_shape_append(&pairs, 1, model->view_count * count);
+EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model,
+                               const EspStack *pictures, guint count, GCancellable *cancellable,
+                               GError **error) {
+  static const EspKernel kernel = {PROGRAM, "pose_search", ESP_SPREAD_ROWS, ESP_EXTENT_STACK};
+  const guint probes = count * ESP_POSE_TURNS;
+  const guint pairs = model->view_count * probes;
+  g_auto(EspShape) rows = {0};
+  esp_shape_append(&rows, 1, pairs * ESP_POSE_PAIR_ROWS);
   g_autoptr(EspPlan) plan = esp_plan_new();
   const EspStep *step = ESP_STEP(
       plan, &kernel,
-      .inputs = {esp_plan_upload(plan, model->references, 0), esp_plan_upload(plan, probes, 0)},
-      .arguments = {{(float)count}}, .shape = &pairs, .transient = TRUE);
-  g_autofree EspPoseShift *shifts = g_new(EspPoseShift, pairs.rows);
+      .inputs = {esp_plan_upload(plan, model->references, 0), add_probes(plan, pictures, probes)},
+      .arguments = {{(float)probes}}, .shape = &rows,
+      .words = pairs * sizeof(EspPoseShift) / sizeof(guint32), .transient = TRUE);
+  g_autofree EspPoseShift *shifts = g_new(EspPoseShift, pairs);
   return esp_runner_fetch(runner, &step, 1, (void *[]){shifts}, cancellable, error)
              ? g_steal_pointer(&shifts)
              : NULL;
@@ -136,31 +142,42 @@ static EspRigid to_pose(const EspPoseModel *model, EspVec place, const Match *ma
                            esp_vec_add(place, esp_mat_apply(back, centre)));
 }
 
-/* Fills `best` in falling order of gain, and returns how many there are. */
-static guint make_shortlist(const EspPoseShift *shifts, guint views, guint probes, Match *best) {
-  guint count = 0;
+static int compare_matches(const void *a, const void *b) {
+  return ((const Match *)b)->shift.gain - ((const Match *)a)->shift.gain;
+}
+
+static guint find_bin(int gain) {
+  return (guint)MAX(gain, 0) /
+         (ESP_POSE_SIDE * ESP_POSE_SIDE * ESP_POSE_TOLERANCE / (BINS - 1) + 1);
+}
+
+/* In falling order of gain. */
+static GArray *make_shortlist(const EspPoseShift *shifts, guint views, guint probes) {
+  guint counts[BINS] = {0};
+  for (gsize view = 0; view < views; view++)
+    for (guint turn = 0; turn < ESP_POSE_TURNS; turn++)
+      counts[find_bin(shifts[view * probes + turn].gain)]++;
+  guint lowest = BINS - 1;
+  for (guint total = counts[lowest]; total < SHORTLIST && lowest > 0;)
+    total += counts[--lowest];
+  GArray *best = g_array_new(FALSE, FALSE, sizeof(Match));
   for (guint view = 0; view < views; view++) {
     for (guint turn = 0; turn < ESP_POSE_TURNS; turn++) {
       const EspPoseShift shift = shifts[(gsize)view * probes + turn];
-      if (count == SHORTLIST && shift.gain <= best[count - 1].shift.gain)
-        continue;
-      count = MIN(count + 1, SHORTLIST);
-      guint rank = count - 1;
-      for (; rank > 0 && best[rank - 1].shift.gain < shift.gain; rank--)
-        best[rank] = best[rank - 1];
-      best[rank] = (Match){shift, view, turn};
+      if (find_bin(shift.gain) >= lowest)
+        g_array_append_vals(best, &(Match){shift, view, turn}, 1);
     }
   }
-  return count;
+  g_array_sort(best, compare_matches);
+  return best;
 }
 
 static void choose(const EspPoseModel *model, EspVec place, const EspPoseShift *shifts,
                    guint probes, GArray *poses) {
-  Match best[SHORTLIST];
-  const guint count = make_shortlist(shifts, model->view_count, probes, best);
+  g_autoptr(GArray) best = make_shortlist(shifts, model->view_count, probes);
   const guint first = poses->len;
-  for (guint i = 0; i < count && poses->len < first + KEPT; i++) {
-    const EspRigid pose = to_pose(model, place, &best[i]);
+  for (guint i = 0; i < best->len && poses->len < first + KEPT; i++) {
+    const EspRigid pose = to_pose(model, place, &g_array_index(best, Match, i));
     gboolean known = FALSE;
     for (guint k = first; k < poses->len; k++)
       known |= esp_rotations_cosine(&g_array_index(poses, EspRigid, k).rotation, &pose.rotation) >
@@ -173,21 +190,15 @@ static void choose(const EspPoseModel *model, EspVec place, const EspPoseShift *
 static gboolean search_places(EspRunner *runner, const EspPoseModel *model,
                               const EspSurfaces *surfaces, const EspVec *places, guint count,
                               GArray *poses, GCancellable *cancellable, GError **error) {
-  const guint probes = count * ESP_POSE_TURNS;
   gpointer samples = NULL;
-  g_autoptr(EspStack) carrier =
-      esp_pose_carrier_new(sizeof(short) * probes * ESP_PROBE_SAMPLES, &samples);
-  short picture[SIDE * SIDE];
-  for (guint probe = 0; probe < probes; probe++) {
-    if (probe % ESP_POSE_TURNS == 0)
-      draw_place(model, surfaces, places[probe / ESP_POSE_TURNS], picture);
-    write_probe(picture, get_turn(probe % ESP_POSE_TURNS),
-                (short *)samples + (gsize)probe * ESP_PROBE_SAMPLES);
-  }
+  g_autoptr(EspStack) pictures =
+      esp_pose_carrier_new(sizeof(short) * count * SIDE * SIDE, &samples);
+  for (gsize i = 0; i < count; i++)
+    draw_place(model, surfaces, places[i], (short *)samples + i * SIDE * SIDE);
   g_autofree EspPoseShift *shifts =
-      esp_pose_compare(runner, model, carrier, probes, cancellable, error);
+      esp_pose_compare(runner, model, pictures, count, cancellable, error);
   for (gsize i = 0; shifts != NULL && i < count; i++)
-    choose(model, places[i], shifts + i * ESP_POSE_TURNS, probes, poses);
+    choose(model, places[i], shifts + i * ESP_POSE_TURNS, count * ESP_POSE_TURNS, poses);
   return shifts != NULL;
 }
 

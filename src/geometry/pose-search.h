@@ -12,7 +12,8 @@
 GArray *esp_pose_search(EspRunner *runner, const EspPoseModel *model, const EspSurfaces *surfaces,
                         GCancellable *cancellable, GError **error);
 
-/* The device's part. `probes` carries `count` probes. Returns a shift for each pair, with the
- * probes counting fastest. */
-EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model, const EspStack *probes,
-                               guint count, GCancellable *cancellable, GError **error);
+/* The device's part. `pictures` carries `count` squares of ESP_PROBE_SIDE, row by row. Returns a
+ * shift for each view, picture and turn, with the last counting fastest. */
+EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model,
+                               const EspStack *pictures, guint count, GCancellable *cancellable,
+                               GError **error);
