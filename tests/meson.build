@@ -52,6 +52,7 @@ engine_tests = [
   'geometry/stereo',
   'geometry/views',
   'geometry/lines',
+  'geometry/mesh',
   'graph/display',
   'graph/export',
   'graph/flow',
@@ -112,6 +113,7 @@ operator_test = executable('test-operators', 'ops/test-operators.c', 'ops/trial.
   dependencies: test_support,
 )
 tiler_test = executable('test-tiler', 'graph/test-tiler.c', dependencies: test_support)
+pose_test = executable('test-geometry-pose', 'geometry/test-pose.c', dependencies: test_support)
 # Both ways of spreading the work are tested, whatever the device.
 foreach geometry : ['cpu', 'gpu']
   test('operators-' + geometry, operator_test,
@@ -121,6 +123,13 @@ foreach geometry : ['cpu', 'gpu']
     env: test_environment + {'ESPALIER_GEOMETRY': geometry},
     timeout: test_timeout,
     priority: 1,
+  )
+  test('pose-' + geometry, pose_test,
+    args: geometry == 'gpu' ? ['-p', '/pose/kernel'] : [],
+    suite: 'geometry',
+    protocol: 'tap',
+    env: test_environment + {'ESPALIER_GEOMETRY': geometry},
+    timeout: test_timeout,
   )
   test('tiler-' + geometry, tiler_test,
     suite: 'graph',
@@ -141,7 +150,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint', 'lines', 'stereo']
+foreach name : ['cli', 'disparity', 'evolve', 'face', 'fingerprint', 'pose', 'lines', 'stereo']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

@@ -42,6 +42,7 @@
     <file preprocess="xml-stripblanks">inspector/param-row.ui</file>
     <file preprocess="xml-stripblanks">lines/lines-page.ui</file>
     <file preprocess="xml-stripblanks">lines/lines-view.ui</file>
+    <file preprocess="xml-stripblanks">pose/pose-view.ui</file>
     <file preprocess="xml-stripblanks">preview/levels.ui</file>
     <file preprocess="xml-stripblanks">preview/preview.ui</file>
     <file preprocess="xml-stripblanks">window/preferences.ui</file>

@@ -12,7 +12,6 @@ static struct {
   char *depth_unit;
   char *mesh_unit;
   char *camera;
-  char *fov;
   gboolean radial;
   char *near;
   char *far;
@@ -36,19 +35,14 @@ static gboolean parse_positive(const char *option, const char *text, double *val
 
 static gboolean read_options(EspRangeOptions *options, GError **error) {
   *options = (EspRangeOptions){.radial = given.radial, .mask = given.mask};
-  if (given.camera != NULL && given.fov != NULL)
-    return esp_cli_wrong_call(error, _("Choose one of --camera and --fov"));
   if ((given.depth_unit != NULL &&
        !esp_unit_parse(given.depth_unit, &options->depth_unit, error)) ||
       (given.mesh_unit != NULL && !esp_unit_parse(given.mesh_unit, &options->mesh_unit, error)) ||
-      (given.camera != NULL && !esp_pinhole_parse(given.camera, &options->camera, error)))
+      (given.camera != NULL && !esp_camera_text_parse(given.camera, options, error)))
     return esp_cli_blame_call(error);
-  if (!parse_positive("--fov", given.fov, &options->field_of_view, error) ||
-      !parse_positive("--near", given.near, &options->nearest, error) ||
+  if (!parse_positive("--near", given.near, &options->nearest, error) ||
       !parse_positive("--far", given.far, &options->farthest, error))
     return FALSE;
-  if (given.fov != NULL && (options->field_of_view < 0.01 || options->field_of_view > 170))
-    return esp_cli_wrong_call(error, _("--fov takes 0.01 to 170 degrees, not “%s”"), given.fov);
   if (given.far != NULL && options->farthest <= options->nearest)
     return esp_cli_wrong_call(error, _("--far must be greater than --near"));
   return TRUE;
@@ -176,9 +170,7 @@ static const GOptionEntry entries[] = {
     {"mesh-unit", 0, 0, G_OPTION_ARG_STRING, &given.mesh_unit,
      N_("The unit of the mesh, and of all lengths here (m)"), N_("UNIT")},
     {"camera", 0, 0, G_OPTION_ARG_STRING, &given.camera,
-     N_("In pixels; one number is the focal length"), "FX,FY,CX,CY"},
-    {"fov", 0, 0, G_OPTION_ARG_STRING, &given.fov,
-     N_("Or the field of view from left to right (60)"), N_("DEGREES")},
+     N_("In pixels; or the focal length; or the field of view across (60deg)"), "FX,FY,CX,CY"},
     {"radial", 0, 0, G_OPTION_ARG_NONE, &given.radial,
      N_("Samples are distances along the rays, not along the axis")},
     {"near", 0, 0, G_OPTION_ARG_STRING, &given.near, N_("The object is no nearer than this"),

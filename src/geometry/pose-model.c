@@ -44,7 +44,7 @@ static short find_start(double centroid) {
 }
 
 /* Returns the area of the outline. */
-static double render(const EspPoseModel *model, EspPoseView *view, EspPoseReference *reference) {
+static double render(const EspPoseModel *model, EspViewpoint *view, EspPoseReference *reference) {
   g_autoptr(EspDepthBuffer) buffer = draw(model, view->rotation);
   EspVec sum = {0};
   guint count = 0;
@@ -95,7 +95,7 @@ EspPoseModel *esp_pose_model_new(EspMesh *mesh, guint views, const EspLoading *l
                           draft != NULL ? draft : mesh,
                           2 * mesh->radius / ESP_POSE_SIDE,
                           views,
-                          g_new(EspPoseView, views),
+                          g_new(EspViewpoint, views),
                           esp_pose_carrier_new(views * sizeof(EspPoseReference), &references)};
   EspVec azimuth = {1, 0};
   EspVec roll = {1, 0};

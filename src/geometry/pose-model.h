@@ -15,14 +15,14 @@
 typedef struct {
   EspMat rotation;
   double mean_depth; /* which was taken from its samples */
-} EspPoseView;
+} EspViewpoint;
 
 typedef struct {
   EspMesh *mesh;
   EspMesh *draft; /* with few enough triangles to be drawn often; may be `mesh` */
   double cell;    /* the side of a reference's pixel */
   guint view_count;
-  EspPoseView *views;
+  EspViewpoint *views;
   EspStack *references; /* one image that carries an EspPoseReference for each view */
   double mean_area;     /* of the outlines */
   double largest_area;

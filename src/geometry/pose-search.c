@@ -132,7 +132,7 @@ typedef struct {
 } Match;
 
 static EspRigid to_pose(const EspPoseModel *model, EspVec place, const Match *match) {
-  const EspPoseView *view = &model->views[match->view];
+  const EspViewpoint *view = &model->views[match->view];
   const EspMat back = esp_mat_multiply(esp_mat_transpose(look_at(place)), get_turn(match->turn));
   const EspVec centre = {(match->shift.x - ESP_POSE_MARGIN) * model->cell,
                          (match->shift.y - ESP_POSE_MARGIN) * model->cell,

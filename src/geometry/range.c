@@ -43,7 +43,15 @@ char *esp_unit_to_text(double metres) {
   return g_strconcat(number, metres < 1 ? "mm" : "m", NULL);
 }
 
-gboolean esp_pinhole_parse(const char *text, EspPinhole *camera, GError **error) {
+gboolean esp_camera_text_parse(const char *text, EspRangeOptions *options, GError **error) {
+  char *rest = NULL;
+  const double degrees = g_ascii_strtod(text, &rest);
+  rest += strspn(rest, " ");
+  if ((g_str_equal(rest, "deg") || g_str_equal(rest, "°")) && degrees >= 0.01 && degrees <= 170) {
+    options->field_of_view = degrees;
+    return TRUE;
+  }
+  EspPinhole *camera = &options->camera;
   g_auto(GStrv) words = g_strsplit(text, ",", -1);
   const guint count = g_strv_length(words);
   float parts[4] = {0, 0, NAN, NAN};
@@ -55,8 +63,18 @@ gboolean esp_pinhole_parse(const char *text, EspPinhole *camera, GError **error)
     return TRUE;
   g_autofree char *shown = g_utf8_make_valid(text, -1);
   g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-              _("“%s” is not a camera; write the focal length in pixels, or FX,FY,CX,CY"), shown);
+              _("“%s” is not a camera; write FX,FY,CX,CY or the focal length in pixels, or a field "
+                "of view such as 58deg"),
+              shown);
   return FALSE;
+}
+
+char *esp_pinhole_to_text(const EspPinhole *camera) {
+  g_auto(GStrv) parts = g_new0(char *, 5);
+  const double numbers[] = {camera->fx, camera->fy, camera->cx, camera->cy};
+  for (guint i = 0; i < 4; i++)
+    parts[i] = esp_text_from_float(esp_text_shorten((float)numbers[i], 0.005));
+  return g_strjoinv(",", parts);
 }
 
 EspRangeImage *esp_range_image_new(guint width, guint height, EspPinhole camera) {

@@ -51,7 +51,8 @@ char *esp_range_image_find_mesh(const char *path);
 gboolean esp_unit_parse(const char *text, double *metres, GError **error);
 char *esp_unit_to_text(double metres);
 
-/* "F" or "FX,FY,CX,CY". */
-gboolean esp_pinhole_parse(const char *text, EspPinhole *camera, GError **error);
+/* "FX,FY,CX,CY", a focal length, or a field of view such as "58deg"; and back. */
+gboolean esp_camera_text_parse(const char *text, EspRangeOptions *options, GError **error);
+char *esp_pinhole_to_text(const EspPinhole *camera);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspRangeImage, esp_range_image_free)

@@ -3,11 +3,13 @@
 #include "face/face-view.h"
 #include "fingerprint/print-view.h"
 #include "lines/lines-view.h"
+#include "pose/pose-view.h"
 #include "stereo/stereo-view.h"
 
 const EspSubject *const *esp_subjects(void) {
   static const EspSubject *const subjects[] = {
-      &esp_subject_fingerprints, &esp_subject_faces, &esp_subject_lines, &esp_subject_stereo, NULL,
+      &esp_subject_fingerprints, &esp_subject_faces, &esp_subject_lines,
+      &esp_subject_stereo,       &esp_subject_pose,  NULL,
   };
   return subjects;
 }
