@@ -5,10 +5,11 @@
 #define PROGRAM "geometry/pose.cl"
 #define SIDE ESP_PROBE_SIDE
 #define MIDDLE ((SIDE - 1) / 2.0)
-#define SLAB 1.3       /* radii before and behind a place, in which the object may lie */
-#define KEPT 10        /* poses for each place */
-#define SHORTLIST 400  /* from which they are taken */
-#define BINS 2048      /* of gains, by which the shortlist is cut */
+#define SLAB 1.3      /* radii before and behind a place, in which the object may lie */
+#define KEPT 10       /* poses for each place */
+#define SHORTLIST 400 /* from which they are taken */
+#define MOST_GAIN (ESP_POSE_SIDE * ESP_POSE_SIDE * ESP_POSE_TOLERANCE)
+#define BINS 8192      /* of gains, by which the shortlist is cut */
 #define SAME_TURN 0.94 /* the cosine of 20° */
 
 /* From the camera's axes to those of a look at `place`. */
@@ -146,9 +147,9 @@ static int compare_matches(const void *a, const void *b) {
   return ((const Match *)b)->shift.gain - ((const Match *)a)->shift.gain;
 }
 
+/* Where the object is not, all gains are negative, and must still be told apart. */
 static guint find_bin(int gain) {
-  return (guint)MAX(gain, 0) /
-         (ESP_POSE_SIDE * ESP_POSE_SIDE * ESP_POSE_TOLERANCE / (BINS - 1) + 1);
+  return (guint)(gain + MOST_GAIN) / (2 * MOST_GAIN / (BINS - 1) + 1);
 }
 
 /* In falling order of gain. */
