@@ -50,6 +50,8 @@
     <file>ops/minutiae.cl</file>
     <file>ops/minutiae.h</file>
     <file>ops/neighbours.cl</file>
+    <file>ops/planes.cl</file>
+    <file>ops/planes.h</file>
     <file>ops/point.cl</file>
     <file>ops/regions.cl</file>
     <file>ops/ridges.cl</file>

@@ -1,6 +1,8 @@
 engine_sources += files(
   'coding.c',
   'contexts.c',
+  'esb-weights.c',
+  'esb.c',
   'jpeg2000.c',
   'markers.c',
   'packets.c',

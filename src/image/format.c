@@ -12,9 +12,9 @@
 #include "image/pages.h"
 #include "image/tiff.h"
 
-static const EspFormat *const formats[] = {&esp_format_png, &esp_format_tiff, &esp_format_jpeg,
-                                           &esp_format_bmp, &esp_format_gif,  &esp_format_pnm,
-                                           &esp_format_wsq, &esp_format_jp2,  &esp_format_j2k};
+static const EspFormat *const formats[] = {
+    &esp_format_png, &esp_format_tiff, &esp_format_jpeg, &esp_format_bmp, &esp_format_gif,
+    &esp_format_pnm, &esp_format_wsq,  &esp_format_esb,  &esp_format_jp2, &esp_format_j2k};
 
 const EspFormat *esp_format_for_content(const guint8 *data, gsize size) {
   for (gsize i = 0; i < G_N_ELEMENTS(formats); i++)

@@ -19,6 +19,7 @@ typedef struct {
 } EspFormat;
 
 extern const EspFormat esp_format_bmp;
+extern const EspFormat esp_format_esb;
 extern const EspFormat esp_format_gif;
 extern const EspFormat esp_format_j2k; /* a bare JPEG 2000 codestream */
 extern const EspFormat esp_format_jp2;

@@ -1,6 +1,11 @@
 engine_sources += files(
   'bmp.c',
   'class-map.c',
+  'esb/layout.c',
+  'esb/mixer.c',
+  'esb/predict.c',
+  'esb/read.c',
+  'esb/tile.c',
   'files.c',
   'format.c',
   'gif.c',

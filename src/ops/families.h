@@ -25,6 +25,7 @@ extern const EspOperator esp_arithmetic_operators[];
 extern const EspOperator esp_decide_operators[];
 extern const EspOperator esp_object_operators[];
 extern const EspOperator esp_statistic_operators[];
+extern const EspOperator esp_plane_operators[];
 extern const EspOperator esp_flow_operators[];
 extern const EspOperator esp_binarise_operators[];
 extern const EspOperator esp_singular_operators[];

@@ -17,6 +17,7 @@ engine_sources += files(
   'minutiae.c',
   'morphology.c',
   'objects.c',
+  'planes.c',
   'regions.c',
   'ridges.c',
   'segments.c',
