@@ -4,6 +4,7 @@
 
 #define ESP_JOB_INPUTS 4
 #define ESP_JOB_ARGUMENTS 4
+#define ESP_TEAM_SIZE 16        /* work-items that share a row on a GPU */
 #define ESP_NOWHERE 0xffffffffU /* the offset of an input or a driver that is absent */
 
 /* Where one image of a stack lies in each of the stack's results. */

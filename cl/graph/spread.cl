@@ -12,6 +12,11 @@
 #define ITEM_X (ITEM % GROUP_WIDTH)
 #define ITEM_Y (ITEM / GROUP_WIDTH)
 
+/* A team of items shares a row. */
+#define TEAM_SIZE (GROUP_SIZE == 1 ? 1 : ESP_TEAM_SIZE)
+#define TEAMS (GROUP_SIZE / TEAM_SIZE)
+#define ROWS_OF_TEAMS (GROUP_SIZE == 1 ? ROWS_PER_GROUP : TEAMS)
+
 #if GROUP_SIZE == 1
 #define SYNCHRONISE()
 #define ADD_SHARED(address, value) (*(address) += (value))
@@ -27,13 +32,15 @@
 /* One for each EspSpread. The kernel starts with the matching FIND_ macro. */
 #define TILE_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_SIZE)
 #define ROW_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_WIDTH)
+#define TEAM_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_SIZE)
 #define STRIP_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_WIDTH)
 #define IMAGE_KERNEL(name) KERNEL_OF_SIZE(name, 1)
 #define GROUP_KERNEL(name) KERNEL_OF_SIZE(name, GROUP_SIZE)
 
 #define FIND_IMAGE() find_image(pool, tables, first_job)
 #define FIND_TILE() find_tile(FIND_IMAGE())
-#define FIND_ROWS() find_rows(FIND_IMAGE())
+#define FIND_ROWS() find_rows(FIND_IMAGE(), ROWS_PER_GROUP)
+#define FIND_TEAMS() find_rows(FIND_IMAGE(), ROWS_OF_TEAMS)
 #define FIND_STRIP() find_strip(FIND_IMAGE())
 
 typedef struct {
@@ -77,9 +84,9 @@ INLINE Work find_tile(Work work) {
   return work;
 }
 
-INLINE Work find_rows(Work work) {
-  work.top += get_group_id(0) * ROWS_PER_GROUP;
-  work.bottom = LESSER(work.top + ROWS_PER_GROUP, work.bottom);
+INLINE Work find_rows(Work work, const int rows) {
+  work.top += get_group_id(0) * rows;
+  work.bottom = LESSER(work.top + rows, work.bottom);
   return work;
 }
 
@@ -101,6 +108,14 @@ INLINE Work find_strip(Work work) {
 
 /* The item's share of the rows of a ROW_KERNEL. */
 #define FOR_EACH_ROW(work, y) for (int y = work.top + ITEM; y < work.bottom; y += GROUP_WIDTH)
+
+/* The rows of a TEAM_KERNEL. On a GPU, all items pass once; those without a row get the last. */
+#if GROUP_SIZE == 1
+#define FOR_EACH_TEAM_ROW(work, y) FOR_EACH_ROW (work, y)
+#else
+#define FOR_EACH_TEAM_ROW(work, y)                                                                 \
+  for (int y = LESSER(work.top + ITEM / TEAM_SIZE, work.bottom - 1), once = 0; once < 1; once++)
+#endif
 
 /* The item's share of `count` things, in a TILE_KERNEL or a GROUP_KERNEL. */
 #define FOR_EACH_SHARED(i, count) for (int i = ITEM; i < (int)(count); i += GROUP_SIZE)
@@ -152,9 +167,9 @@ INLINE global const float *table(const Work *work) {
   return (global const float *)work->tables + work->job->table;
 }
 
-/* Ends an IMAGE_KERNEL whose result is a number for each image. */
+/* Ends an IMAGE_KERNEL or a GROUP_KERNEL whose result is a number for each image. */
 INLINE void store_number(const Work *work, const float number) {
-  if (work->exists)
+  if (work->exists && ITEM == 0)
     output(work)[work->image] = saturate_number(number);
 }
 

@@ -44,13 +44,23 @@ TILE_KERNEL(count_levels) {
 
 /* From the counts: for each bin, the share of the pixels above the first bin that it has reached.
  */
-IMAGE_KERNEL(accumulate_levels) {
+GROUP_KERNEL(accumulate_levels) {
+  local int runs[GROUP_SIZE];
   const Work work = FIND_IMAGE();
   global const int *counts = (global const int *)input(&work, 0) + work.image * BINS;
   global float *levels = output(&work) + work.image * BINS;
+  const int first = ITEM * (BINS / GROUP_SIZE);
+  const int end = first + BINS / GROUP_SIZE;
+  int run = 0;
+  for (int i = first; i < end; i++)
+    run += counts[i];
+  runs[ITEM] = run;
+  SYNCHRONISE();
   const float total = (float)(work.width * work.height - counts[0]);
   int reached = -counts[0];
-  for (int i = 0; work.exists && i < BINS; i++) {
+  for (int item = 0; item < ITEM; item++)
+    reached += runs[item];
+  for (int i = first; work.exists && i < end; i++) {
     reached += counts[i];
     levels[i] = total > 0.0f ? (float)reached / total : argument(&work, 0);
   }

@@ -1,4 +1,4 @@
-/* Sums and extremes of a row, by one work-item.
+/* Sums of a row, by one work-item.
  *
  * A float sum depends on its order, so the order is the same on every device: 16 running sums along
  * the row, joined by a fixed tree. */
@@ -30,15 +30,4 @@ INLINE float sum_about(global const float *row, const int length, const float or
   for (int x = 0; x < length; x += 16)
     sum += load_16(row, x, length, origin) - origin;
   return sum_of_16(sum);
-}
-
-INLINE float2 find_extremes(global const float *row, const int length) {
-  float16 least = row[0];
-  float16 greatest = least;
-  for (int x = 0; x < length; x += 16) {
-    const float16 numbers = load_16(row, x, length, row[0]);
-    least = LESSER(least, numbers);
-    greatest = GREATER(greatest, numbers);
-  }
-  return (float2)(least_of_16(least), greatest_of_16(greatest));
 }

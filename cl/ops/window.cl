@@ -6,8 +6,14 @@
 #include "ops/neighbours.cl"
 
 #define MAX_RADIUS 256 /* above the largest that the descriptors allow */
-#define BAND_PITCH (MAX_RADIUS + TILE_WIDTH + MAX_RADIUS + LANES)
-#define BAND_VECTORS (BAND_HEIGHT * BAND_PITCH / LANES)
+#define BAND_PITCH(margin) ((margin) + TILE_WIDTH + (margin) + LANES)
+#define BAND_VECTORS (BAND_HEIGHT * BAND_PITCH(MAX_RADIUS) / LANES)
+
+/* On a GPU, a small window's margins leave room for a band that gives each item as many rows as it
+ * has on a CPU. */
+#define MOST_OWN_ROWS 4
+#define SMALL_RADIUS 12
+#define HAS_TALL_BANDS (BAND_HEIGHT < MOST_OWN_ROWS * GROUP_HEIGHT)
 
 /* How a window's pixels combine. Always a constant, so each kernel keeps only its own case. */
 typedef enum {
@@ -24,16 +30,19 @@ typedef struct {
   global const float *source;
   global float *result;
   local float *band;
-  int top; /* of the band */
+  int margin;   /* of the band, on either side; a constant, as is the next */
+  int own_rows; /* of an item */
+  int top;      /* of the band */
 } Filter;
 
 #define FOR_EACH_BAND(work, filter)                                                                \
-  for (filter.top = work.top; filter.top < work.bottom; filter.top += BAND_HEIGHT)
+  for (filter.top = work.top; filter.top < work.bottom;                                            \
+       filter.top += filter.own_rows * GROUP_HEIGHT)
 
 /* An item folds all its rows of the band at once: they share the loop's overhead, and their sums do
  * not wait for each other. Rows below the image are computed too, but never stored. */
-#define OWN_ROWS (BAND_HEIGHT / GROUP_HEIGHT)
-#define FOR_EACH_OWN_ROW(r) _Pragma("unroll") for (int r = 0; r < OWN_ROWS; r++)
+#define FOR_EACH_OWN_ROW(r)                                                                        \
+  _Pragma("unroll") for (int r = 0; r < MOST_OWN_ROWS; r++) if (r < filter->own_rows)
 
 INLINE Filter make_filter(const Work *work, const Fold fold, const int radius, local Vector *band) {
   Filter filter;
@@ -43,17 +52,20 @@ INLINE Filter make_filter(const Work *work, const Fold fold, const int radius, l
   filter.source = input_plane(work, 0);
   filter.result = output_plane(work);
   filter.band = (local float *)band;
+  filter.margin = MAX_RADIUS;
+  filter.own_rows = BAND_HEIGHT / GROUP_HEIGHT;
   filter.top = 0;
   return filter;
 }
 
 INLINE int own_row(const Filter *filter, const int r) {
-  return filter->top + ITEM_Y * OWN_ROWS + r;
+  return filter->top + ITEM_Y * filter->own_rows + r;
 }
 
 /* Where the image's column `x` of the item's row `r` is kept in the band. */
 INLINE local float *in_band(const Work *work, const Filter *filter, const int x, const int r) {
-  return filter->band + (MAX_RADIUS + x - work->left) + (ITEM_Y * OWN_ROWS + r) * BAND_PITCH;
+  return filter->band + (filter->margin + x - work->left) +
+         (ITEM_Y * filter->own_rows + r) * BAND_PITCH(filter->margin);
 }
 
 /* Takes in the two pixels that lie `distance` either side of the centre. */
@@ -71,7 +83,7 @@ INLINE Vector fold_pair(const Filter *filter, const Vector so_far, const Vector 
 /* Fills the band beyond the image's sides, as far as the filter reaches. */
 INLINE void replicate_sides(const Work *work, const Filter *filter, const int margin) {
   SYNCHRONISE();
-  for (int r = 0; r < OWN_ROWS; r++) {
+  for (int r = 0; r < filter->own_rows; r++) {
     FOR_EACH_COLUMN (x, work->left - margin, 0)
       *(local Vector *)in_band(work, filter, x, r) = *in_band(work, filter, 0, r);
     FOR_EACH_COLUMN (x, work->width, work->right + filter->radius)
@@ -87,11 +99,11 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
   const int margin = (filter->radius + LANES - 1) / LANES * LANES;
   const int first = GREATER(near, 1);
   const int y = own_row(filter, 0);
-  const bool inside = y - far >= 0 && y + OWN_ROWS + far <= work->height;
+  const bool inside = y - far >= 0 && y + filter->own_rows + far <= work->height;
   const long pitch = work->pitch;
   FOR_EACH_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
     global const float *column = filter->source + x;
-    Vector folded[OWN_ROWS];
+    Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = near == 0 ? load(clamped_row(work, column, y + r))
                             : *(local const Vector *)in_band(work, filter, x, r);
@@ -118,9 +130,36 @@ INLINE void fold_rows(const Work *work, const Filter *filter, Vector *folded, co
   local const float *centre = in_band(work, filter, x, 0);
   for (int d = near; d <= far; d++)
     FOR_EACH_OWN_ROW (r)
-      folded[r] = fold_pair(filter, folded[r],
-                            *(local const UnalignedVector *)(centre - d + r * BAND_PITCH),
-                            *(local const UnalignedVector *)(centre + d + r * BAND_PITCH), d);
+      folded[r] = fold_pair(
+          filter, folded[r],
+          *(local const UnalignedVector *)(centre - d + r * BAND_PITCH(filter->margin)),
+          *(local const UnalignedVector *)(centre + d + r * BAND_PITCH(filter->margin)), d);
+}
+
+/* The same for all of the radius. A GPU's local memory is slow unless vectors are aligned, so there
+ * they are read whole, and shifted in registers. */
+INLINE void fold_whole_rows(const Work *work, const Filter *filter, Vector *folded, const int x) {
+#if LANES == 4
+  FOR_EACH_OWN_ROW (r) {
+    local const Vector *centre = (local const Vector *)in_band(work, filter, x, r);
+    Vector left = folded[r], right = folded[r];
+    for (int d = 0; d < filter->radius; d += LANES) {
+      const float8 before = (float8)(centre[-d / LANES - 1], left);
+      const float8 after = (float8)(right, centre[d / LANES + 1]);
+      left = before.lo;
+      right = after.hi;
+      folded[r] = fold_pair(filter, folded[r], before.s3456, after.s1234, d + 1);
+      if (d + 2 <= filter->radius)
+        folded[r] = fold_pair(filter, folded[r], before.s2345, after.s2345, d + 2);
+      if (d + 3 <= filter->radius)
+        folded[r] = fold_pair(filter, folded[r], before.s1234, after.s3456, d + 3);
+      if (d + 4 <= filter->radius)
+        folded[r] = fold_pair(filter, folded[r], left, right, d + 4);
+    }
+  }
+#else
+  fold_rows(work, filter, folded, x, 1, filter->radius);
+#endif
 }
 
 INLINE void store_rows(const Work *work, const Filter *filter, const Vector *folded, const int x) {
@@ -131,10 +170,10 @@ INLINE void store_rows(const Work *work, const Filter *filter, const Vector *fol
 
 INLINE void finish_square(const Work *work, const Filter *filter, const float divisor) {
   FOR_EACH_COLUMN (x, work->left, work->right) {
-    Vector folded[OWN_ROWS];
+    Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = *(local const Vector *)in_band(work, filter, x, r);
-    fold_rows(work, filter, folded, x, 1, filter->radius);
+    fold_whole_rows(work, filter, folded, x);
     if (filter->fold == FOLD_SUM || filter->fold == FOLD_WEIGHTED)
       FOR_EACH_OWN_ROW (r)
         folded[r] /= divisor;
@@ -143,17 +182,31 @@ INLINE void finish_square(const Work *work, const Filter *filter, const float di
   SYNCHRONISE();
 }
 
-INLINE void filter_square(const Work work, Filter filter, const float divisor) {
+INLINE void filter_bands(const Work work, Filter filter, const float divisor) {
   FOR_EACH_BAND (work, filter) {
     fold_columns(&work, &filter, 0, filter.radius);
     finish_square(&work, &filter, divisor);
   }
 }
 
+INLINE void filter_square(Work work, Filter filter, const float divisor) {
+#if HAS_TALL_BANDS
+  /* Each way gets all of the tile or none, so that no barrier lies in a branch. */
+  Work small = work;
+  Filter tall = filter;
+  tall.margin = SMALL_RADIUS;
+  tall.own_rows = MOST_OWN_ROWS;
+  small.bottom = filter.radius <= SMALL_RADIUS ? work.bottom : 0;
+  work.bottom = filter.radius <= SMALL_RADIUS ? 0 : work.bottom;
+  filter_bands(small, tall, divisor);
+#endif
+  filter_bands(work, filter, divisor);
+}
+
 /* Folds the columns from `near` to `far` either side, all of the band's height, into the result. */
 INLINE void add_to_disc(const Work *work, const Filter *filter, const int near, const int far) {
   FOR_EACH_COLUMN (x, work->left, work->right) {
-    Vector folded[OWN_ROWS];
+    Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = far == filter->radius || own_row(filter, r) >= work->bottom
                       ? *(local const Vector *)in_band(work, filter, x, r)

@@ -67,7 +67,12 @@ static size_t count_parts(const EspGeometry *geometry, EspSpread spread, EspRect
     return divide_up(width, geometry->tile_width) * divide_up(height, geometry->tile_height);
   if (spread == ESP_SPREAD_STRIPS)
     return divide_up(width, geometry->tile_width);
-  return spread == ESP_SPREAD_ROWS ? divide_up(height, geometry->rows_per_group) : 1;
+  const size_t teams = geometry->group_width * geometry->group_height / ESP_TEAM_SIZE;
+  if (spread == ESP_SPREAD_TEAMS && teams > 0)
+    return divide_up(height, teams);
+  return spread == ESP_SPREAD_ROWS || spread == ESP_SPREAD_TEAMS
+             ? divide_up(height, geometry->rows_per_group)
+             : 1;
 }
 
 static size_t count_items(const EspGeometry *geometry, EspSpread spread) {

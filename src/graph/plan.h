@@ -17,6 +17,7 @@ typedef struct EspHostCall EspHostCall;
 typedef enum {
   ESP_SPREAD_TILES,
   ESP_SPREAD_ROWS,
+  ESP_SPREAD_TEAMS,  /* rows, which on a GPU several work-items share */
   ESP_SPREAD_STRIPS, /* of whole columns */
   ESP_SPREAD_IMAGES, /* one work-item for an image */
   ESP_SPREAD_GROUPS, /* a whole work-group for an image */

@@ -23,9 +23,9 @@ const EspKernel esp_kernel_convolve = {"ops/convolve.cl", "convolve"};
 static const EspKernel overtake_kernel = {"ops/point.cl", "overtake"};
 
 #define ROW_STATISTIC(name, words)                                                                 \
-  { "ops/statistics.cl", name, ESP_SPREAD_ROWS, ESP_EXTENT_ROW, words }
+  { "ops/statistics.cl", name, ESP_SPREAD_TEAMS, ESP_EXTENT_ROW, words }
 #define IMAGE_STATISTIC(name)                                                                      \
-  { "ops/statistics.cl", name, ESP_SPREAD_IMAGES, ESP_EXTENT_IMAGE }
+  { "ops/statistics.cl", name, ESP_SPREAD_GROUPS, ESP_EXTENT_IMAGE }
 
 EspRect esp_reach_same_rows(const EspStep *step, EspRect part) {
   return esp_rows_around(part, 0);

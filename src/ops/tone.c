@@ -3,7 +3,7 @@
 #include "ops/families.h"
 
 static void lower_equalise(EspCall *call) {
-  static const EspKernel accumulate = {"ops/histogram.cl", "accumulate_levels", ESP_SPREAD_IMAGES,
+  static const EspKernel accumulate = {"ops/histogram.cl", "accumulate_levels", ESP_SPREAD_GROUPS,
                                        ESP_EXTENT_IMAGE, ESP_HISTOGRAM_BINS};
   static const EspKernel map = {"ops/histogram.cl", "map_levels"};
   const EspStep *image = call->inputs[0];
