@@ -303,12 +303,12 @@ ROW_KERNEL(code_blocks) {
   }
 }
 
-/* The table has an EspCopy for each work-group. */
+/* The table has an EspWordRun for each work-group. */
 ROW_KERNEL(gather_words) {
   const Work work = FIND_IMAGE();
   if (get_group_id(0) * ROWS_PER_GROUP >= work.height)
     return;
-  const EspCopy copy = ((global const EspCopy *)table(&work))[get_group_id(0)];
+  const EspWordRun copy = ((global const EspWordRun *)table(&work))[get_group_id(0)];
   FOR_EACH_ITEM(i, copy.words)
   ((global uint *)output(&work))[copy.to + i] =
       ((global const uint *)input(&work, 0))[copy.from + i];

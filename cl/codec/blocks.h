@@ -53,4 +53,4 @@ typedef struct {
 
 typedef struct {
   unsigned from, to, words;
-} EspCopy;
+} EspWordRun;

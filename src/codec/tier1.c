@@ -175,7 +175,7 @@ static const guint32 **gather(EspTier1 *tier1, gboolean reports, GError **error)
   static const EspKernel kernel = {"codec/blocks.cl", "gather_words", ESP_SPREAD_ROWS,
                                    ESP_EXTENT_STACK};
   g_autofree const guint32 **places = g_new0(const guint32 *, tier1->tile->blocks->len);
-  g_autofree EspCopy *copies = g_new0(EspCopy, tier1->tile->blocks->len);
+  g_autofree EspWordRun *copies = g_new0(EspWordRun, tier1->tile->blocks->len);
   g_autofree const EspStep **steps = g_new(const EspStep *, tier1->parts->len);
   g_autofree void **destinations = g_new(void *, tier1->parts->len);
   for (guint p = 0; p < tier1->parts->len; p++) {
@@ -183,13 +183,13 @@ static const guint32 **gather(EspTier1 *tier1, gboolean reports, GError **error)
     guint words = 0;
     for (guint i = part->first; i < part->first + part->count; i++) {
       const EspCodeBlock *block = esp_jpeg_tile_block(tier1->tile, i);
-      copies[i] = reports ? (EspCopy){block->task.slot, words, count_report_words(block)}
-                          : (EspCopy){block->task.slot + count_report_words(block), words,
-                                      (block->length + WORD - 1) / WORD};
+      copies[i] = reports ? (EspWordRun){block->task.slot, words, count_report_words(block)}
+                          : (EspWordRun){block->task.slot + count_report_words(block), words,
+                                         (block->length + WORD - 1) / WORD};
       words += copies[i].words;
     }
     steps[p] = add_step(tier1, &kernel, part->coded, part->count, copies + part->first,
-                        part->count * sizeof(EspCopy), words);
+                        part->count * sizeof(EspWordRun), words);
     destinations[p] = allocate(tier1, steps[p]->words * WORD);
     for (guint i = part->first; i < part->first + part->count; i++)
       places[i] = (const guint32 *)destinations[p] + copies[i].to;
