@@ -139,12 +139,7 @@ static EspEsbScan choose_scan(const EspTransitions *counts, const EspEsbTile *ti
   /* Contexts see most of the lines before, so lines should cross the plane's grain. */
   const gboolean columns = changes[2] > changes[0];
   const gboolean mirrored = changes[1] > changes[3];
-                                           : changes[2] > changes[0];
-                                           const gboolean mirrored = mode / 3 == 0 ? 0
-                                                                     : mode / 3 == 1
-                                                                         ? changes[1] < changes[3]
-                                                                         : changes[1] > changes[3];
-                                           return ESP_ESB_SCAN_ROWS + 2 * columns + mirrored;
+  return ESP_ESB_SCAN_ROWS + 2 * columns + mirrored;
 }
 
 static void append_symbols(EspStack *stack, const EspEsbTile *tile, guint channel) {

@@ -98,7 +98,7 @@ static void try_integers(const Trial *trial, guint index) {
   const EspRange legal = trial->op->params[index].legal;
   const float values[] = {legal.minimum, 1, 2, 17, MIN(legal.maximum, 64)};
   for (gsize i = 0; i < G_N_ELEMENTS(values); i++)
-    try_value(*trial, index, values[i]);
+    try_value(*trial, index, MIN(values[i], legal.maximum));
 }
 
 static void try_matrices(Trial trial, guint index) {

@@ -1,8 +1,5 @@
 #include "image/esb/mixer.h"
 
-return s ? atoi(s) : d;
-}
-static int FIRST_WEIGHT, RATE, INH, LATE;
 #define MOST_LOGIT 2559       /* logits are in 256ths */
 #define TRUSTS 4              /* weights for a context, by how much its counter has seen */
 #define MOST_WEIGHT (1 << 20) /* weights are in 65,536ths */
@@ -18,10 +15,6 @@ static guint16 chance_of_logit[MOST_LOGIT + 1];
 static gint16 logit_of_bias[ESP_ESB_HALF / 8];
 
 static gpointer fill_tables(gpointer unused) {
-  FIRST_WEIGHT = TUNE("FW", 14000);
-  RATE = TUNE("RATE", 15);
-  INH = TUNE("INH", 0);
-  LATE = TUNE("LATE", 0);
   const guint64 one = (guint64)1 << 32;
   guint64 odds = one;
   for (guint logit = 0; logit <= MOST_LOGIT; logit++) {
@@ -44,7 +37,7 @@ EspEsbMixer *esp_esb_mixer_new(void) {
   for (guint set = 0; set < 2; set++)
     for (guint i = 0; i < ESP_ESB_CONTEXTS; i++)
       for (guint trust = 0; trust < TRUSTS; trust++)
-        mixer->weights[set][i][trust] = FIRST_WEIGHT + LATE * (int)trust;
+        mixer->weights[set][i][trust] = FIRST_WEIGHT;
   return mixer;
 }
 
@@ -76,12 +69,9 @@ guint esp_esb_code_mixed(EspEsbCoder *coder, guint bit, EspEsbMixer *mixer,
   bit = esp_esb_code(coder, bit, chance);
   const int miss = (int)(bit << 16) - chance;
   for (guint i = 0; i < ESP_ESB_CONTEXTS; i++) {
-    const int weight = *weights[i] + miss * logits[i] / (1 << RATE);
+    const int weight = *weights[i] + miss * logits[i] / PATIENCE;
     *weights[i] = CLAMP(weight, -MOST_WEIGHT, MOST_WEIGHT);
-    counters[i]->bias = (gint16)(chance - ESP_ESB_HALF);
-    counters[i]->seen = INH - 1;
+    esp_esb_learn(counters[i], bit);
   }
-  esp_esb_learn(counters[i], bit);
-}
-return bit;
+  return bit;
 }
