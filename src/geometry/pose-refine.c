@@ -98,7 +98,7 @@ static Facet get_facet(const Window *window, int x, int y) {
 /* Lists the model's pixels, and gives each pixel within `rings` of them a near one. */
 static int *map_facets(const Window *window, guint rings, GArray *facets) {
   const int size = window->buffer->width;
-  int *map = g_new(int, window->area);
+  int *map = g_new0(int, window->area);
   g_autofree int *queue = g_new(int, window->area);
   int queued = 0;
   for (int y = 0, at = 0; y < size; y++) {
