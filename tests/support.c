@@ -5,7 +5,9 @@
 #include <stdio.h>
 
 #include "graph/chain.h"
+#include "image/files.h"
 #include "image/io.h"
+#include "image/tiff.h"
 #include "ops/catalog.h"
 #include "random.h"
 
@@ -55,6 +57,26 @@ const char *esp_test_save(const char *relative, const EspImage *image) {
   esp_image_save(image, path, &error);
   g_assert_no_error(error);
   return path;
+}
+
+typedef struct {
+  EspTestPageFunc make_page;
+  gpointer user_data;
+} Pages;
+
+static EspRaster *make_page_raster(guint index, gpointer user_data, GError **error) {
+  const Pages *pages = user_data;
+  g_autoptr(EspImage) image = pages->make_page(index, pages->user_data, error);
+  return image != NULL ? esp_image_rasterise(image, ".tif", &(EspSaveOptions){0}, error) : NULL;
+}
+
+void esp_test_save_stack(guint count, EspTestPageFunc make_page, gpointer user_data,
+                         const char *path) {
+  g_autoptr(GError) error = NULL;
+  g_autoptr(GBytes) file =
+      esp_tiff_encode_pages(count, make_page_raster, &(Pages){make_page, user_data}, &error);
+  g_assert_no_error(error);
+  g_assert_true(esp_files_write(path, g_bytes_get_data(file, NULL), g_bytes_get_size(file), NULL));
 }
 
 char *esp_test_read(const char *path, gsize *size) {

@@ -17,6 +17,11 @@ const char *esp_test_path(const char *relative);
 const char *esp_test_write(const char *relative, const void *data, gssize size);
 const char *esp_test_save(const char *relative, const EspImage *image);
 
+/* Writes a TIFF of `count` pages at the whole `path`. */
+typedef EspImage *(*EspTestPageFunc)(guint index, gpointer user_data, GError **error);
+void esp_test_save_stack(guint count, EspTestPageFunc make_page, gpointer user_data,
+                         const char *path);
+
 /* These fail the test where they cannot read the file. */
 char *esp_test_read(const char *path, gsize *size);
 EspImage *esp_test_load(const char *path);

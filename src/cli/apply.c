@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "codec/encoder.h"
 #include "errors.h"
 #include "graph/chain.h"
 #include "graph/export.h"
@@ -15,6 +16,7 @@
 static char *output_path;
 static char *depth;
 static char *quality;
+static char *ratio;
 static gboolean overlay;
 static EspSaveOptions saving;
 
@@ -24,6 +26,7 @@ static const GOptionEntry options[] = {
     {"depth", 0, 0, G_OPTION_ARG_STRING, &depth,
      N_("Bits a sample, if not the input's; float is for TIFF"), "8|16|float"},
     {"quality", 0, 0, G_OPTION_ARG_STRING, &quality, N_("Of a JPEG, from 1 to 100"), "N"},
+    ESP_CLI_RATIO(ratio),
     {"overlay", 0, 0, G_OPTION_ARG_NONE, &overlay, N_("Write the mask as drawn over the input")},
     G_OPTION_ENTRY_NULL,
 };
@@ -37,7 +40,8 @@ static gboolean check_table_destination(GError **error) {
 
 static gboolean check_output(EspPortType type, const char *input, GError **error) {
   const gboolean gives_number = type == ESP_PORT_NUMBER;
-  if (!esp_save_options_parse(&saving, depth, quality, error))
+  if (!esp_save_options_parse(&saving, depth, quality, error) ||
+      !esp_save_options_parse_ratio(&saving, ratio, error))
     return esp_cli_blame_call(error);
   if (overlay && (gives_number || type == ESP_PORT_TABLE))
     return esp_cli_wrong_call(error, _("An overlay shows a mask; end the chain with one"));
@@ -51,7 +55,7 @@ static gboolean check_output(EspPortType type, const char *input, GError **error
     return FALSE;
   if (type == ESP_PORT_TABLE)
     return check_table_destination(error);
-  return esp_image_check_destination(output_path, error) &&
+  return esp_image_check_destination_with_encoder(output_path, error) &&
          (esp_save_options_check(&saving, output_path, error) || esp_cli_blame_call(error));
 }
 
@@ -141,13 +145,15 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
   if (runner == NULL)
     return FALSE;
+  g_autoptr(EspEncoder) encoder = saving.encoder = esp_encoder_new(esp_runner_get_device(runner));
   g_autoptr(EspResult) result =
       esp_evaluate_outlet(runner, (EspOutlet){output, 0}, image, NULL, error);
   if (result == NULL || !save(image, result, error))
     return FALSE;
   if (!overlay && esp_outlet_gives_mask(output->sources[0]) &&
-      esp_format_for_name(output_path)->lossy)
-    g_printerr(_("JPEG blurs a mask's edges; PNG would keep them.\n"));
+      esp_save_is_lossy(esp_format_for_name(output_path), &saving))
+    g_printerr(saving.ratio > 0 ? _("A ratio blurs a mask's edges; without one they are kept.\n")
+                                : _("JPEG blurs a mask's edges; PNG would keep them.\n"));
   report(invocation, runner, result);
   return TRUE;
 }

@@ -71,6 +71,13 @@ EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
 #define ESP_CLI_INVERT_MASKS(flag)                                                                 \
   { "invert-masks", 0, 0, G_OPTION_ARG_NONE, &(flag), N_("Swap the masks' background and class 1") }
 
+/* The entry for --ratio, which sets the string `text`. */
+#define ESP_CLI_RATIO(text)                                                                        \
+  {                                                                                                \
+    "ratio", 0, 0, G_OPTION_ARG_STRING, &(text),                                                   \
+        N_("Make JPEG 2000 lossy, and R times smaller than its samples"), "R"                      \
+  }
+
 /* Adds the member "masks": how they were read, and which files have no partner. */
 void esp_cli_add_masks(EspJson *json, const EspDataset *dataset);
 

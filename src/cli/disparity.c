@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "codec/encoder.h"
 #include "geometry/pair.h"
 #include "image/files.h"
 #include "image/format.h"
@@ -31,7 +32,7 @@ static gboolean check_output(const EspInvocation *invocation, GError **error) {
     if (g_strcmp0(source, target) == 0)
       return esp_cli_wrong_call(error, _("The map would replace one of the pictures"));
   }
-  return esp_image_check_destination(output, error);
+  return esp_image_check_destination_with_encoder(output, error);
 }
 
 /* Returns the share of the pixels that are confirmed. */
@@ -66,7 +67,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   EspImage *map = ((const EspResult *)results->pdata[0])->image;
   const double share = finish_map(map, ((const EspResult *)results->pdata[1])->image);
-  if (!esp_image_save(map, output, error))
+  g_autoptr(EspEncoder) encoder = esp_encoder_new(esp_runner_get_device(runner));
+  if (!esp_image_save_with(map, output, &(EspSaveOptions){.encoder = encoder}, error))
     return FALSE;
   if (share < 0.5)
     g_printerr(_("Only %.0f%% of the pixels are confirmed. Check that the pair is rectified, that "

@@ -2,6 +2,7 @@
 
 #include "cli/command.h"
 #include "cli/progress.h"
+#include "codec/encoder.h"
 #include "errors.h"
 #include "evolve/anatomy.h"
 #include "graph/export.h"
@@ -16,6 +17,7 @@
 static char *folder;
 static char *depth;
 static char *quality;
+static char *ratio;
 static char *shard;
 static char *memory;
 static gboolean no_write;
@@ -26,10 +28,11 @@ static const GOptionEntry options[] = {
     {"output", 'o', 0, G_OPTION_ARG_FILENAME, &folder, N_("Write the results into this folder"),
      N_("DIR")},
     {"format", 0, 0, G_OPTION_ARG_STRING, &wanted.format, N_("Of the images, if not PNG"),
-     "png|tiff|jpeg|bmp"},
+     "png|tiff|jpeg|jp2|j2k|esb|bmp"},
     {"depth", 0, 0, G_OPTION_ARG_STRING, &depth,
      N_("Bits a sample, if not the input's; float is for TIFF"), "8|16|float"},
     {"quality", 0, 0, G_OPTION_ARG_STRING, &quality, N_("Of a JPEG, from 1 to 100"), "N"},
+    ESP_CLI_RATIO(ratio),
     {"overlay", 0, 0, G_OPTION_ARG_NONE, &wanted.overlay,
      N_("Write masks as drawn over the input")},
     {"objects", 0, 0, G_OPTION_ARG_NONE, &wanted.objects,
@@ -68,7 +71,8 @@ static gboolean parse_options(GError **error) {
     return esp_cli_wrong_call(error, _("Name a folder for the results with -o"));
   if (no_write && wanted.resume)
     return esp_cli_wrong_call(error, _("With --no-write there is nothing to resume"));
-  if (!esp_save_options_parse(&wanted.save, depth, quality, error))
+  if (!esp_save_options_parse(&wanted.save, depth, quality, error) ||
+      !esp_save_options_parse_ratio(&wanted.save, ratio, error))
     return esp_cli_blame_call(error);
   if (!esp_cli_parse_whole("--memory", memory, 1, MAX_MEBIBYTES, &wanted.memory, error))
     return FALSE;
@@ -187,6 +191,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   g_autoptr(GPtrArray) devices = export != NULL ? open_devices(invocation, error) : NULL;
   if (devices == NULL)
     return FALSE;
+  g_autoptr(EspEncoder) encoder = esp_encoder_new(devices->pdata[0]);
+  esp_export_set_encoder(export, encoder);
 
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);

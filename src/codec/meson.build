@@ -1,6 +1,7 @@
 engine_sources += files(
   'coding.c',
   'contexts.c',
+  'encoder.c',
   'esb-weights.c',
   'esb.c',
   'jpeg2000.c',

@@ -51,6 +51,9 @@ EspExport *esp_export_new(const EspGraph *graph, EspCatalog catalog, const char 
                           const char *folder, const EspExportOptions *options, GError **error);
 void esp_export_free(EspExport *export);
 
+/* For a format that is coded on a device. Call it before running; the caller keeps `encoder`. */
+void esp_export_set_encoder(EspExport *export, EspEncoder *encoder);
+
 /* How many of the files that are there now the export would replace with something else. */
 guint esp_export_count_replaced(const EspExport *export, GCancellable *cancellable);
 

@@ -7,14 +7,26 @@
 /* How much of a file's start recognise() needs. */
 #define ESP_FORMAT_HEAD 32
 
+/* The rasters that can be written, beyond those of 8 or 16 full bits without a palette. */
+typedef enum {
+  ESP_HOLDS_NO_MORE,
+  ESP_HOLDS_SMALL_PALETTE, /* one channel of 8 bits with a palette */
+  ESP_HOLDS_ANY_BITS,      /* a maximum of 1, 3, 7 and so on */
+  ESP_HOLDS_ANY_RASTER,
+} EspHolding;
+
 typedef struct {
   const char *name;
   const char *extensions[6]; /* in lower case, ending with NULL */
   guint deepest;             /* the greatest depth that encode() takes */
-  gboolean lossy;
+  gboolean lossy;            /* always, and so it has a quality */
+  gboolean has_ratio;        /* lossless, unless one is set */
+  gboolean alpha;            /* can be written */
+  EspHolding holds;
+  gboolean on_device; /* an EspEncoder writes it, in place of encode() */
   gboolean (*recognise)(const guint8 *data, gsize size);
   EspRaster *(*decode)(const guint8 *data, gsize size, GError **error);
-  /* NULL if the format is only read. `quality`, from 1 to 100, is for a lossy one. */
+  /* NULL if the host cannot write it. `quality`, from 1 to 100, is for a lossy one. */
   GBytes *(*encode)(const EspRaster *raster, guint quality, GError **error);
 } EspFormat;
 

@@ -1,11 +1,11 @@
 #include "image/io.h"
 
 #include <glib/gi18n-lib.h>
+#include <math.h>
 
 #include "errors.h"
 #include "image/files.h"
-#include "image/format.h"
-#include "image/tiff.h"
+#include "image/recast.h"
 
 static const EspSaveOptions defaults = {0};
 
@@ -22,12 +22,24 @@ guint64 esp_image_count_pixels(const char *path) {
   return pixels;
 }
 
+static gboolean is_written(const EspFormat *format) {
+  return format != NULL && (format->encode != NULL || format->on_device);
+}
+
+static void refuse_without_encoder(const EspFormat *format, GError **error) {
+  g_set_error(
+      error, ESP_ERROR, ESP_ERROR_VALUE,
+      _("This picture cannot be saved as %s directly; save it as PNG or TIFF, and convert that"),
+      format->name);
+}
+
 static const EspFormat *find_encoder(const char *path, GError **error) {
   const EspFormat *format = esp_format_for_name(path);
-  if (format != NULL && format->encode != NULL)
+  if (is_written(format))
     return format;
-  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
-                      _("End the name with .png, .tif, .jpg, .bmp, .pgm or .ppm"));
+  g_set_error_literal(
+      error, ESP_ERROR, ESP_ERROR_VALUE,
+      _("End the name with .png, .tif, .jpg, .jp2, .j2k, .esb, .bmp, .pgm or .ppm"));
   return NULL;
 }
 
@@ -45,14 +57,28 @@ static const EspFormat *check_options(const char *path, const EspSaveOptions *op
   }
   if (options->quality > 0 && !format->lossy) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-                _("%s loses nothing, so it has no quality to set; that is for JPEG"), format->name);
+                format->has_ratio
+                    ? _("%s has no quality to set; give it a ratio")
+                    : _("%s loses nothing, so it has no quality to set; that is for JPEG"),
+                format->name);
+    return NULL;
+  }
+  if (options->ratio > 0 && !format->has_ratio) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                _("%s has no ratio to set; that is for JPEG 2000"), format->name);
     return NULL;
   }
   return format;
 }
 
-static gboolean check_labels(const EspImage *image, const EspFormat *format, guint depth,
-                             GError **error) {
+static gboolean check_labels(const EspImage *image, const EspFormat *format,
+                             const EspSaveOptions *options, guint depth, GError **error) {
+  if ((image->objects || image->classes > 2) && options->ratio > 0) {
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_VALUE,
+        _("A ratio would change the labels' numbers; leave it out for a lossless file"));
+    return FALSE;
+  }
   if ((image->objects || image->classes > 2) && (format->lossy || depth > format->deepest)) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
                 image->objects ? _("%s would change the objects' numbers; use PNG")
@@ -76,28 +102,56 @@ static guint choose_depth(const EspImage *image, guint wanted) {
   return MAX(wanted, needed);
 }
 
-static EspRaster *make_raster(const EspImage *image, const char *path,
-                              const EspSaveOptions *options, GError **error) {
-  const EspFormat *format = check_options(path, options, error);
-  const guint depth = choose_depth(image, options->depth);
-  if (format == NULL || !check_labels(image, format, depth, error))
-    return NULL;
+/* The colours to write, which only PNM's names prescribe; or 0. */
+static guint choose_colours(guint channels, const char *path, GError **error) {
   g_autofree char *lower = g_ascii_strdown(path, -1);
-  if (image->channels > 1 && g_str_has_suffix(lower, ".pgm")) {
+  if (channels > 1 && g_str_has_suffix(lower, ".pgm")) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
                         _("The image is in colour; end the name with .ppm"));
-    return NULL;
+    return 0;
   }
-  const guint channels = image->channels > 1 || g_str_has_suffix(lower, ".ppm") ? 3 : 1;
-  return esp_raster_from_image(image, channels, MIN(depth, format->deepest), error);
+  return channels > 1 || g_str_has_suffix(lower, ".ppm") ? 3 : 1;
+}
+
+EspRaster *esp_image_rasterise(const EspImage *image, const char *path,
+                               const EspSaveOptions *options, GError **error) {
+  const EspFormat *format = check_options(path, options, error);
+  const guint depth = choose_depth(image, options->depth);
+  if (format == NULL || !check_labels(image, format, options, depth, error))
+    return NULL;
+  const guint colours = choose_colours(image->channels, path, error);
+  return colours > 0 ? esp_raster_from_image(image, colours, MIN(depth, format->deepest), error)
+                     : NULL;
+}
+
+EspRaster *esp_raster_fit(EspRaster *raster, const char *path, const EspSaveOptions *options,
+                          guint *losses, GError **error) {
+  const EspFormat *format = check_options(path, options, error);
+  const guint colours =
+      format != NULL ? choose_colours(esp_raster_count_colours(raster), path, error) : 0;
+  if (colours > 0)
+    return esp_raster_recast(raster, format, colours, options->depth, losses, error);
+  esp_raster_free(raster);
+  return NULL;
+}
+
+GBytes *esp_raster_encode(const EspRaster *raster, const char *path, const EspSaveOptions *options,
+                          GError **error) {
+  const EspFormat *format = esp_format_for_name(path);
+  if (!format->on_device)
+    return format->encode(raster, options->quality > 0 ? options->quality : ESP_DEFAULT_QUALITY,
+                          error);
+  if (options->encoder != NULL)
+    return options->encoder->encode(raster, format, options, error);
+  refuse_without_encoder(format, error);
+  return NULL;
 }
 
 GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
                          GError **error) {
   options = options != NULL ? options : &defaults;
-  g_autoptr(EspRaster) raster = make_raster(image, path, options, error);
-  const guint quality = options->quality > 0 ? options->quality : ESP_DEFAULT_QUALITY;
-  GBytes *bytes = raster != NULL ? esp_format_for_name(path)->encode(raster, quality, error) : NULL;
+  g_autoptr(EspRaster) raster = esp_image_rasterise(image, path, options, error);
+  GBytes *bytes = raster != NULL ? esp_raster_encode(raster, path, options, error) : NULL;
   if (bytes == NULL)
     esp_files_prefix_write_error(error, path);
   return bytes;
@@ -114,29 +168,16 @@ gboolean esp_image_save(const EspImage *image, const char *path, GError **error)
   return esp_image_save_with(image, path, NULL, error);
 }
 
-typedef struct {
-  EspImageFunc make_page;
-  gpointer user_data;
-  const char *path;
-  const EspSaveOptions *options;
-} Pages;
-
-static EspRaster *make_page_raster(guint index, gpointer user_data, GError **error) {
-  const Pages *pages = user_data;
-  g_autoptr(EspImage) image = pages->make_page(index, pages->user_data, error);
-  return image != NULL ? make_raster(image, pages->path, pages->options, error) : NULL;
-}
-
-gboolean esp_image_save_stack(guint count, EspImageFunc make_page, gpointer user_data,
-                              const char *path, const EspSaveOptions *options, GError **error) {
-  g_return_val_if_fail(count > 0 && esp_format_for_name(path) == &esp_format_tiff, FALSE);
-  Pages pages = {make_page, user_data, path, options != NULL ? options : &defaults};
-  g_autoptr(GBytes) bytes = esp_tiff_encode_pages(count, make_page_raster, &pages, error);
-  return bytes != NULL &&
-         esp_files_write(path, g_bytes_get_data(bytes, NULL), g_bytes_get_size(bytes), error);
-}
-
 gboolean esp_image_check_destination(const char *path, GError **error) {
+  const EspFormat *format = esp_format_for_name(path);
+  if (format == NULL || !format->on_device)
+    return esp_image_check_destination_with_encoder(path, error);
+  refuse_without_encoder(format, error);
+  esp_files_prefix_write_error(error, path);
+  return FALSE;
+}
+
+gboolean esp_image_check_destination_with_encoder(const char *path, GError **error) {
   if (find_encoder(path, error) == NULL) {
     esp_files_prefix_write_error(error, path);
     return FALSE;
@@ -171,12 +212,27 @@ gboolean esp_save_options_parse(EspSaveOptions *options, const char *depth, cons
   return TRUE;
 }
 
+gboolean esp_save_options_parse_ratio(EspSaveOptions *options, const char *text, GError **error) {
+  if (text == NULL)
+    return TRUE;
+  char *end = NULL;
+  const double ratio = g_ascii_strtod(text, &end);
+  if (*end != '\0' || !(ratio > 1 && isfinite(ratio))) {
+    g_set_error_literal(
+        error, ESP_ERROR, ESP_ERROR_VALUE,
+        _("The ratio must be a number above 1, such as 24; leave it out for a lossless file"));
+    return FALSE;
+  }
+  options->ratio = ratio;
+  return TRUE;
+}
+
 const char *esp_image_extension_for(const char *format_name, GError **error) {
   g_autofree char *name = g_strconcat(".", format_name, NULL);
   const EspFormat *format = esp_format_for_name(name);
-  if (format != NULL && format->encode != NULL)
+  if (is_written(format))
     return format->extensions[0];
   g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
-                      _("The format must be png, tiff, jpeg, bmp or pnm"));
+                      _("The format must be png, tiff, jpeg, jp2, j2k, esb, bmp or pnm"));
   return NULL;
 }

@@ -1,9 +1,13 @@
 /* Reading and writing image files. Errors name the file. */
 #pragma once
 
-#include "image/image.h"
+#include <gio/gio.h>
+
+#include "image/format.h"
 
 #define ESP_DEFAULT_QUALITY 95
+
+typedef struct EspEncoder EspEncoder;
 
 /* How to write a file, whose extension names the format. All zeros are the defaults. */
 typedef struct {
@@ -11,7 +15,21 @@ typedef struct {
    * their numbers need it. */
   guint depth;
   guint quality; /* of a JPEG: 1 to 100, or 0 for ESP_DEFAULT_QUALITY */
+  double ratio;  /* of JPEG 2000: the samples' bytes to the file's, above 1; or 0 for lossless */
+  EspEncoder *encoder;       /* without one, the formats that are `on_device` are refused */
+  GCancellable *cancellable; /* stops that encoder */
 } EspSaveOptions;
+
+/* The way to the encoders that run on a device, which this folder knows nothing of.
+ * codec/encoder.h makes one. Its errors give the cause alone. */
+struct EspEncoder {
+  GBytes *(*encode)(const EspRaster *raster, const EspFormat *format, const EspSaveOptions *options,
+                    GError **error);
+};
+
+static inline gboolean esp_save_is_lossy(const EspFormat *format, const EspSaveOptions *options) {
+  return format->lossy || options->ratio > 0;
+}
 
 /* Reads a picture as grey or as red, green and blue. The format is known by the content. Alpha is
  * left out, and never changes a colour. `path` may name a page (see pages.h); of a file with
@@ -36,14 +54,22 @@ gboolean esp_image_save_with(const EspImage *image, const char *path, const EspS
 GBytes *esp_image_encode(const EspImage *image, const char *path, const EspSaveOptions *options,
                          GError **error);
 
-/* Writes a TIFF of `count` pages, which are made and freed one at a time. */
-typedef EspImage *(*EspImageFunc)(guint index, gpointer user_data, GError **error);
-gboolean esp_image_save_stack(guint count, EspImageFunc make_page, gpointer user_data,
-                              const char *path, const EspSaveOptions *options, GError **error);
+/* The two halves of encoding: the samples that go into the file, and its bytes. A raster that was
+ * read from a file is taken and fitted instead, which adds to the EspLosses in `losses`. The errors
+ * of these three give the cause alone. */
+EspRaster *esp_image_rasterise(const EspImage *image, const char *path,
+                               const EspSaveOptions *options, GError **error);
+EspRaster *esp_raster_fit(EspRaster *raster, const char *path, const EspSaveOptions *options,
+                          guint *losses, GError **error);
+GBytes *esp_raster_encode(const EspRaster *raster, const char *path, const EspSaveOptions *options,
+                          GError **error);
 
 /* Reads a depth ("8", "16", "float") and a quality as a user types them. Either may be NULL. */
 gboolean esp_save_options_parse(EspSaveOptions *options, const char *depth, const char *quality,
                                 GError **error);
+
+/* Then adds a ratio, unless `text` is NULL. */
+gboolean esp_save_options_parse_ratio(EspSaveOptions *options, const char *text, GError **error);
 
 /* Whether the format that `path` ends with can do what `options` ask. The error gives the cause
  * alone. */
@@ -52,5 +78,7 @@ gboolean esp_save_options_check(const EspSaveOptions *options, const char *path,
 /* The usual extension, without a dot, for a format that a user names: "tif" for "TIFF". */
 const char *esp_image_extension_for(const char *format_name, GError **error);
 
-/* Whether `path` names a format that can be written, in a place that can be written to. */
+/* Whether `path` names a format that can be written, in a place that can be written to. The
+ * second is for callers that will have an encoder. */
 gboolean esp_image_check_destination(const char *path, GError **error);
+gboolean esp_image_check_destination_with_encoder(const char *path, GError **error);

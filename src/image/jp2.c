@@ -324,6 +324,10 @@ const EspFormat esp_format_jp2 = {
     .name = "JPEG 2000",
     .extensions = {"jp2", "jpx", "jpf"},
     .deepest = 16,
+    .has_ratio = TRUE,
+    .alpha = TRUE,
+    .holds = ESP_HOLDS_ANY_BITS,
+    .on_device = TRUE,
     .recognise = is_boxed,
     .decode = decode,
 };
@@ -332,6 +336,10 @@ const EspFormat esp_format_j2k = {
     .name = "JPEG 2000",
     .extensions = {"j2k", "j2c", "jpc"},
     .deepest = 16,
+    .has_ratio = TRUE,
+    .alpha = TRUE,
+    .holds = ESP_HOLDS_ANY_BITS,
+    .on_device = TRUE,
     .recognise = is_bare,
     .decode = decode,
 };

@@ -23,6 +23,7 @@ engine_sources += files(
   'png.c',
   'pnm.c',
   'raster.c',
+  'recast.c',
   'replace.c',
   'shades.c',
   'sketch.c',

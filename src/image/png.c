@@ -139,10 +139,11 @@ static void write_raster(png_structp png, png_infop info, const EspRaster *raste
   png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_SUB);
   png_set_compression_strategy(png, Z_RLE);
   png_set_compression_level(png, Z_BEST_SPEED);
-  const int one_channel = raster->palette != NULL ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_GRAY;
+  static const int types[] = {PNG_COLOR_TYPE_GRAY, PNG_COLOR_TYPE_GRAY_ALPHA, PNG_COLOR_TYPE_RGB,
+                              PNG_COLOR_TYPE_RGB_ALPHA};
   png_set_IHDR(png, info, raster->width, raster->height, (int)raster->depth,
-               raster->channels == 1 ? one_channel : PNG_COLOR_TYPE_RGB, PNG_INTERLACE_NONE,
-               PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
+               raster->palette != NULL ? PNG_COLOR_TYPE_PALETTE : types[raster->channels - 1],
+               PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_BASE, PNG_FILTER_TYPE_BASE);
   if (raster->palette != NULL)
     write_palette(png, info, raster);
   guint32 across = 0;
@@ -183,6 +184,8 @@ const EspFormat esp_format_png = {
     .name = "PNG",
     .extensions = {"png"},
     .deepest = 16,
+    .alpha = TRUE,
+    .holds = ESP_HOLDS_SMALL_PALETTE,
     .recognise = recognise,
     .decode = decode,
     .encode = encode,

@@ -61,15 +61,15 @@ EspRaster *esp_raster_orient(const EspRaster *raster, guint orientation, GError 
   return upright;
 }
 
-static gboolean is_colour(const EspRaster *raster) {
+guint esp_raster_count_colours(const EspRaster *raster) {
   if (raster->palette == NULL)
-    return raster->channels >= 3;
+    return raster->channels >= 3 ? 3 : 1;
   for (guint i = 0; i <= raster->maximum; i++) {
     const guint16 *rgba = raster->palette[i].rgba;
     if (rgba[0] != rgba[1] || rgba[0] != rgba[2])
-      return TRUE;
+      return 3;
   }
-  return FALSE;
+  return 1;
 }
 
 static void read_plane(const EspRaster *raster, guint channel, float *plane) {
@@ -112,7 +112,7 @@ static float guess_white(const EspImage *image, guint maximum) {
 }
 
 EspImage *esp_raster_to_image(const EspRaster *raster) {
-  EspImage *image = esp_image_new(raster->width, raster->height, is_colour(raster) ? 3 : 1);
+  EspImage *image = esp_image_new(raster->width, raster->height, esp_raster_count_colours(raster));
   image->depth = raster->depth;
   image->resolution = raster->resolution;
   for (guint channel = 0; channel < image->channels; channel++)

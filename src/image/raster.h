@@ -53,6 +53,9 @@ static inline void esp_raster_set(EspRaster *raster, gsize index, guint value) {
 /* A copy that is upright, given the Orientation tag of TIFF and EXIF, 1 to 8. */
 EspRaster *esp_raster_orient(const EspRaster *raster, guint orientation, GError **error);
 
+/* 1 for grey, which a palette may be too, and else 3. */
+guint esp_raster_count_colours(const EspRaster *raster);
+
 /* The picture that the raster shows. Alpha is left out. */
 EspImage *esp_raster_to_image(const EspRaster *raster);
 

@@ -177,7 +177,9 @@ static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
   TIFFSetField(tiff, TIFFTAG_BITSPERSAMPLE, raster->depth);
   TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, floating ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
-               raster->channels == 1 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+               raster->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
+  if (raster->channels % 2 == 0)
+    TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (const guint16[]){EXTRASAMPLE_UNASSALPHA});
   TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
   TIFFSetField(tiff, TIFFTAG_ZIPQUALITY, 1);
@@ -247,6 +249,7 @@ const EspFormat esp_format_tiff = {
     .name = "TIFF",
     .extensions = {"tif", "tiff"},
     .deepest = 32,
+    .alpha = TRUE,
     .recognise = recognise,
     .decode = decode,
     .encode = encode,

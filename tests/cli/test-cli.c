@@ -198,8 +198,7 @@ static EspImage *read_page(guint index, gpointer pages, GError **error) {
 }
 
 static void write_stack(const char *name, const char *const *pages) {
-  g_assert_true(esp_image_save_stack(g_strv_length((GStrv)pages), read_page, (gpointer)pages,
-                                     esp_test_path(name), NULL, NULL));
+  esp_test_save_stack(g_strv_length((GStrv)pages), read_page, (gpointer)pages, esp_test_path(name));
 }
 
 static void test_stacks(void) {

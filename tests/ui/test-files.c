@@ -10,6 +10,7 @@
 #include "image/io.h"
 #include "model/relink.h"
 #include "ops/catalog.h"
+#include "support.h"
 #include "window/window-private.h"
 
 #define PAGES 3
@@ -31,7 +32,7 @@ static char *write_stack(const char *relative, gboolean masks) {
   char *path = esp_desktop_path(relative);
   g_autofree char *folder = g_path_get_dirname(path);
   g_assert_no_errno(g_mkdir_with_parents(folder, 0700));
-  g_assert_true(esp_image_save_stack(PAGES, draw_page, &masks, path, NULL, NULL));
+  esp_test_save_stack(PAGES, draw_page, &masks, path);
   return path;
 }
 

@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "codec/encoder.h"
 #include "errors.h"
 #include "image/format.h"
 #include "model/shared-image.h"
@@ -83,6 +84,8 @@ static gboolean write_folder(Job *job, GCancellable *cancellable, GError **error
     return FALSE;
   }
   g_autoptr(GPtrArray) devices = esp_export_open_devices(job->device, job->all_devices);
+  g_autoptr(EspEncoder) encoder = esp_encoder_new(job->device);
+  esp_export_set_encoder(export, encoder);
   return esp_export_run(export, devices, note_progress, job, cancellable, error);
 }
 
@@ -102,7 +105,9 @@ static gboolean write_one(Job *job, GCancellable *cancellable, GError **error) {
         _("The selected node gives a number. Select one that gives an image or a table."));
     return FALSE;
   }
-  if (!esp_image_save(result->image, job->target, error))
+  g_autoptr(EspEncoder) encoder = esp_encoder_new(job->device);
+  const EspSaveOptions options = {.encoder = encoder, .cancellable = cancellable};
+  if (!esp_image_save_with(result->image, job->target, &options, error))
     return FALSE;
   job->blurred = esp_outlet_gives_mask(job->outlet) && esp_format_for_name(job->target)->lossy;
   return TRUE;

@@ -54,6 +54,10 @@ EspExport *esp_export_new(const EspGraph *graph, EspCatalog catalog, const char 
   return g_steal_pointer(&export);
 }
 
+void esp_export_set_encoder(EspExport *export, EspEncoder *encoder) {
+  export->options.save.encoder = encoder;
+}
+
 static guint count_existing(GStrv paths) {
   guint count = 0;
   for (; *paths != NULL; paths++)

@@ -329,6 +329,7 @@ static gpointer compute_slots(gpointer data) {
 /* Whether the inputs after one that could not be written in this way would fail too. */
 static gboolean ends_the_export(const GError *error) {
   return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED) ||
+         g_error_matches(error, ESP_ERROR, ESP_ERROR_DEVICE) ||
          (error->domain == G_FILE_ERROR && error->code != G_FILE_ERROR_NAMETOOLONG);
 }
 

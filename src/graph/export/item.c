@@ -43,12 +43,14 @@ GPtrArray *esp_item_compute(const char *input, EspImage *image, const EspExport 
 }
 
 static GBytes *encode(const EspItem *item, const EspExport *export, const EspResult *result,
-                      const char *path, GError **error) {
+                      const char *path, GCancellable *cancellable, GError **error) {
+  EspSaveOptions options = export->options.save;
+  options.cancellable = cancellable;
   if (!g_hash_table_contains(export->overlaid, result->name))
-    return esp_image_encode(result->image, path, &export->options.save, error);
+    return esp_image_encode(result->image, path, &options, error);
   g_autoptr(EspImage) overlay = esp_overlay_draw(item->image, result->image, error);
   if (overlay != NULL)
-    return esp_image_encode(overlay, path, &export->options.save, error);
+    return esp_image_encode(overlay, path, &options, error);
   blame(item->input, error);
   return NULL;
 }
@@ -71,7 +73,7 @@ static gboolean write_images(EspItem *item, const EspExport *export, GCancellabl
       continue;
     if (g_cancellable_set_error_if_cancelled(cancellable, error))
       return FALSE;
-    g_autoptr(GBytes) bytes = encode(item, export, result, item->paths[k], error);
+    g_autoptr(GBytes) bytes = encode(item, export, result, item->paths[k], cancellable, error);
     item->record.digests[k] = bytes != NULL ? save(bytes, item->paths[k], error) : NULL;
     if (item->record.digests[k++] == NULL)
       return FALSE;

@@ -150,7 +150,16 @@ static gboolean check_format(const EspExport *export, const GPtrArray *labels, G
   if (!esp_save_options_check(&export->options.save, name, error))
     return FALSE;
   const EspFormat *format = esp_format_for_name(name);
-  if (labels->len == 0 || export->options.overlay || (!format->lossy && format->deepest >= 16))
+  if (labels->len == 0 || export->options.overlay)
+    return TRUE;
+  if (export->options.save.ratio > 0) {
+    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
+                _("A ratio would change the values of the mask “%s”; keep it lossless, or write an "
+                  "overlay"),
+                esp_output_name(labels->pdata[0]));
+    return FALSE;
+  }
+  if (!format->lossy && format->deepest >= 16)
     return TRUE;
   const EspNode *harmed = format->lossy ? labels->pdata[0] : find_objects(labels);
   if (harmed != NULL)
@@ -180,6 +189,9 @@ static char *digest_recipe(const EspExport *export) {
   g_autoptr(GString) text = g_string_new(NULL);
   g_string_printf(text, "%s %s %u %u %d", ESP_VERSION, export->extension, options->save.depth,
                   options->save.quality, !!options->overlay);
+  char ratio[G_ASCII_DTOSTR_BUF_SIZE];
+  if (options->save.ratio > 0)
+    g_string_append_printf(text, " %s", g_ascii_dtostr(ratio, sizeof ratio, options->save.ratio));
   g_autoptr(GPtrArray) live = sort_live_nodes(export->graph);
   for (guint n = 0; n < live->len; n++) {
     const EspNode *node = live->pdata[n];

@@ -6,7 +6,7 @@
 
 #define ESP_NUMBERS_SHEET "numbers" /* the CSV file that the number outputs share */
 
-/* Constant once it is made, so every thread may read it. */
+/* Constant while it runs, so every thread may read it. */
 struct EspExport {
   EspGraph *graph;          /* with the outputs that the options add */
   EspExportOptions options; /* without `format` */

@@ -53,6 +53,9 @@ const EspFormat esp_format_esb = {
     .name = "ESB",
     .extensions = {"esb"},
     .deepest = 16,
+    .alpha = TRUE,
+    .holds = ESP_HOLDS_ANY_RASTER,
+    .on_device = TRUE,
     .recognise = recognise,
     .decode = decode,
 };
