@@ -18,14 +18,14 @@ static guint64 peak_memory(void) {
   return (guint64)usage.ru_maxrss * 1024;
 }
 
-static void report(const EspBench *bench, const char *name, double seconds,
+static void report(const EspBench *bench, const char *name, EspTiming timing,
                    const EspEvolveState *state) {
   g_autofree char *text = esp_project_to_text(&(EspProject){.graph = state->best}, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1);
   g_autofree char *memory = g_format_size_full(peak_memory(), G_FORMAT_SIZE_IEC_UNITS);
   g_autofree char *remark = g_strdup_printf(_("held-out Dice %.3f, peak memory %s, file %.12s"),
                                             state->validation, memory, digest);
-  esp_bench_report(bench, name, name, seconds, remark);
+  esp_bench_report_timing(bench, name, name, timing, remark);
   if (bench->json == NULL)
     return;
   esp_json_add_count(bench->json, "evaluations", state->evaluations);
@@ -44,6 +44,7 @@ static gboolean time_search(const EspBench *bench, const char *name, EspPreset p
   g_autoptr(EspEvolveState) state = esp_evolve(bench->runner, bench->dataset, &warm_up, on_progress,
                                                _("Building kernels"), NULL, error);
   g_autoptr(GArray) samples = g_array_new(FALSE, FALSE, sizeof(double));
+  const EspTiming start = esp_timing_now();
   for (guint i = 0; state != NULL && i < bench->repeats; i++) {
     esp_evolve_state_free(state);
     esp_runner_forget(bench->runner, TRUE);
@@ -53,7 +54,10 @@ static gboolean time_search(const EspBench *bench, const char *name, EspPreset p
       g_array_append_val(samples, state->seconds);
   }
   if (state != NULL)
-    report(bench, name, esp_bench_median(samples), state);
+    report(
+        bench, name,
+        (EspTiming){esp_bench_median(samples), esp_timing_since(start).processor / bench->repeats},
+        state);
   return state != NULL;
 }
 

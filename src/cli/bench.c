@@ -16,11 +16,19 @@ typedef struct {
 } Benchmark;
 
 static const Benchmark benchmarks[] = {
-    {"transfers", esp_bench_transfers}, {"primitives", esp_bench_primitives},
-    {"flow", esp_bench_flow},           {"prints", esp_bench_prints},
-    {"faces", esp_bench_faces},         {"lines", esp_bench_lines},
-    {"stereo", esp_bench_stereo},       {"pose", esp_bench_pose},
-    {"jpeg2000", esp_bench_jpeg2000},   {"classic", esp_bench_classic, TRUE},
+    {"startup", esp_bench_startup},
+    {"transfers", esp_bench_transfers},
+    {"primitives", esp_bench_primitives},
+    {"bandwidth", esp_bench_bandwidth},
+    {"pipeline", esp_bench_pipeline},
+    {"flow", esp_bench_flow},
+    {"prints", esp_bench_prints},
+    {"faces", esp_bench_faces},
+    {"lines", esp_bench_lines},
+    {"stereo", esp_bench_stereo},
+    {"pose", esp_bench_pose},
+    {"jpeg2000", esp_bench_jpeg2000},
+    {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
 
@@ -38,11 +46,13 @@ static struct {
   char *poses;
   char *repeats;
   char *seed;
+  char *pipeline;
+  gboolean afresh;
 } given;
 
 static const GOptionEntry options[] = {
     {"size", 0, 0, G_OPTION_ARG_STRING, &given.size,
-     N_("The test image; 2560x1920 by default, 3072x8192 for flow, 2288x1712 for lines"), "WxH"},
+     N_("Use test images of this size, not of each benchmark's own"), "WxH"},
     {"images", 0, 0, G_OPTION_ARG_FILENAME, &given.images,
      N_("Search on these images, not on synthetic lawns"), N_("DIR")},
     {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks, N_("Their masks"), N_("DIR")},
@@ -55,7 +65,9 @@ static const GOptionEntry options[] = {
     {"faces", 0, 0, G_OPTION_ARG_FILENAME, &given.faces,
      N_("Train on these faces, not on synthetic ones"), N_("DIR")},
     {"picture", 0, 0, G_OPTION_ARG_FILENAME, &given.picture,
-     N_("Find lines in this picture, or encode it, not a synthetic one"), N_("IMAGE")},
+     N_("For primitives, pipeline, lines and jpeg2000, in place of a synthetic one"), N_("IMAGE")},
+    {"pipeline", 0, 0, G_OPTION_ARG_FILENAME, &given.pipeline,
+     N_("Time this pipeline, not a short chain"), N_("FILE")},
     {"people", 0, 0, G_OPTION_ARG_STRING, &given.people,
      N_("Draw 5 faces each of N people; 40 by default"), "N"},
     {"mesh", 0, 0, G_OPTION_ARG_FILENAME, &given.mesh,
@@ -65,6 +77,7 @@ static const GOptionEntry options[] = {
     {"repeats", 0, 0, G_OPTION_ARG_STRING, &given.repeats,
      N_("Take the median of N searches; 1 by default"), "N"},
     {"seed", 0, 0, G_OPTION_ARG_STRING, &given.seed, N_("The searches' seed; 0 by default"), "N"},
+    {"afresh", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &given.afresh},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -89,6 +102,28 @@ void esp_bench_report(const EspBench *bench, const char *benchmark, const char *
   esp_json_add_text(bench->json, "benchmark", benchmark);
   esp_json_add_text(bench->json, "name", name);
   esp_json_add_number(bench->json, "seconds", seconds);
+}
+
+void esp_bench_report_timing(const EspBench *bench, const char *benchmark, const char *name,
+                             EspTiming timing, const char *remark) {
+  g_autofree char *both =
+      g_strdup_printf(_("%9.3f ms of processor time  %s"), timing.processor * 1000, remark);
+  esp_bench_report(bench, benchmark, name, timing.wall, both);
+  if (bench->json != NULL)
+    esp_json_add_number(bench->json, "processor_seconds", timing.processor);
+}
+
+void esp_bench_report_rate(const EspBench *bench, const char *benchmark, const char *name,
+                           EspTiming timing, EspBenchSize size) {
+  const double rate = (double)size.width * size.height / timing.wall;
+  g_autofree char *remark =
+      g_strdup_printf(_("%9.3f Gpx/s at %u×%u"), rate / 1e9, size.width, size.height);
+  esp_bench_report_timing(bench, benchmark, name, timing, remark);
+  if (bench->json == NULL)
+    return;
+  esp_json_add_count(bench->json, "width", size.width);
+  esp_json_add_count(bench->json, "height", size.height);
+  esp_json_add_number(bench->json, "pixels_per_second", rate);
 }
 
 static gboolean read_size(EspBench *bench, GError **error) {
@@ -121,6 +156,7 @@ static gboolean read_options(EspBench *bench, GError **error) {
     return FALSE;
   bench->prints = given.prints;
   bench->picture = given.picture;
+  bench->pipeline = given.pipeline;
   bench->faces = given.faces;
   bench->views = given.views;
   bench->box = given.box;
@@ -198,6 +234,8 @@ static gboolean run_on_all(EspBench bench, const GPtrArray *chosen, GError **err
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
+  if (given.afresh)
+    return esp_bench_start_afresh(invocation->device, error);
   EspBench bench = {0};
   g_autoptr(GPtrArray) chosen =
       read_options(&bench, error) ? choose_benchmarks(invocation, error) : NULL;
@@ -222,8 +260,11 @@ const EspCommand esp_command_bench = {
     .usage = N_("[NAME…]"),
     .summary = N_("Time transfers, operators and searches on this machine's devices"),
     .details = N_("Benchmarks, all by default, on every device unless --device names one:\n"
-                  "  transfers   an upload, a download, and a launch\n"
-                  "  primitives  the 34 operators of the classic search\n"
+                  "  startup     loading drivers, opening the device, and building kernels\n"
+                  "  transfers   upload, download, allocation, a copy, a launch and queueing\n"
+                  "  primitives  the 34 operators of the classic search, at five sizes\n"
+                  "  bandwidth   their share of a copy's bandwidth, on data beyond the cache\n"
+                  "  pipeline    from an image to a pipeline's results\n"
                   "  flow        luma, smoothing, gradient and flow field of a colour image\n"
                   "  prints      finding the minutiae of a fingerprint, and comparing two\n"
                   "  faces       training 50 eigenfaces, and the default method\n"

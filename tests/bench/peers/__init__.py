@@ -1,0 +1,1 @@
+"""The sections of bench-peers.py, and the peers' side of each."""
