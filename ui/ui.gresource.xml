@@ -49,6 +49,7 @@
     <file preprocess="xml-stripblanks">preview/status-bar.ui</file>
     <file preprocess="xml-stripblanks">window/shortcuts.ui</file>
     <file preprocess="xml-stripblanks">window/export-dialog.ui</file>
+    <file preprocess="xml-stripblanks">window/export-preview.ui</file>
     <file preprocess="xml-stripblanks">window/skipped-dialog.ui</file>
     <file preprocess="xml-stripblanks">window/window.ui</file>
   </gresource>

@@ -57,6 +57,10 @@ void esp_export_set_encoder(EspExport *export, EspEncoder *encoder);
 /* How many of the files that are there now the export would replace with something else. */
 guint esp_export_count_replaced(const EspExport *export, GCancellable *cancellable);
 
+/* An EspImage for each image file that the export would write for `input`, in their order. */
+GPtrArray *esp_export_make_pictures(const EspExport *export, EspRunner *runner, EspImage *input,
+                                    GCancellable *cancellable, GError **error);
+
 /* A list of EspDevice: `first`, and with `others` each further one that opens and that gives the
  * same bits. */
 GPtrArray *esp_export_open_devices(EspDevice *first, gboolean others);

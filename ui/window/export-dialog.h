@@ -13,7 +13,9 @@ G_DECLARE_FINAL_TYPE(EspExportDialog, esp_export_dialog, ESP, EXPORT_DIALOG, Adw
 
 /* It is destroyed with `parent`. */
 EspExportDialog *esp_export_dialog_new(GtkWindow *parent, EspDocument *document);
-void esp_export_dialog_present(EspExportDialog *self);
+
+/* It tries the choices on the current image with `device`. */
+void esp_export_dialog_present(EspExportDialog *self, EspDevice *device);
 
 /* The dialog keeps the folder; the options hold only constants. */
 const char *esp_export_dialog_get_folder(EspExportDialog *self);

@@ -60,7 +60,7 @@ static void export_all(GtkWidget *widget, const char *action, GVariant *paramete
     self->export_dialog = esp_export_dialog_new(GTK_WINDOW(self), self->document);
     esp_window_watch(self, self->export_dialog, "accepted", G_CALLBACK(on_accepted));
   }
-  esp_export_dialog_present(self->export_dialog);
+  esp_export_dialog_present(self->export_dialog, esp_engine_get_device(self->engine));
 }
 
 static void cancel_export(GtkWidget *widget, const char *action, GVariant *parameter) {

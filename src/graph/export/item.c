@@ -42,15 +42,39 @@ GPtrArray *esp_item_compute(const char *input, EspImage *image, const EspExport 
   return results;
 }
 
+static EspImage *make_picture(const EspExport *export, const EspImage *input,
+                              const EspResult *result, GError **error) {
+  return g_hash_table_contains(export->overlaid, result->name)
+             ? esp_overlay_draw(input, result->image, error)
+             : esp_image_ref(result->image);
+}
+
+GPtrArray *esp_export_make_pictures(const EspExport *export, EspRunner *runner, EspImage *input,
+                                    GCancellable *cancellable, GError **error) {
+  g_autoptr(GPtrArray) results =
+      esp_evaluate_graph(runner, export->graph, input, cancellable, error);
+  if (results == NULL)
+    return NULL;
+  g_autoptr(GPtrArray) pictures = g_ptr_array_new_with_free_func((GDestroyNotify)esp_image_unref);
+  for (guint i = 0; i < results->len; i++) {
+    const EspResult *result = results->pdata[i];
+    if (result->image == NULL)
+      continue;
+    EspImage *picture = make_picture(export, input, result, error);
+    if (picture == NULL)
+      return NULL;
+    g_ptr_array_add(pictures, picture);
+  }
+  return g_steal_pointer(&pictures);
+}
+
 static GBytes *encode(const EspItem *item, const EspExport *export, const EspResult *result,
                       const char *path, GCancellable *cancellable, GError **error) {
   EspSaveOptions options = export->options.save;
   options.cancellable = cancellable;
-  if (!g_hash_table_contains(export->overlaid, result->name))
-    return esp_image_encode(result->image, path, &options, error);
-  g_autoptr(EspImage) overlay = esp_overlay_draw(item->image, result->image, error);
-  if (overlay != NULL)
-    return esp_image_encode(overlay, path, &options, error);
+  g_autoptr(EspImage) picture = make_picture(export, item->image, result, error);
+  if (picture != NULL)
+    return esp_image_encode(picture, path, &options, error);
   blame(item->input, error);
   return NULL;
 }
