@@ -23,6 +23,7 @@ test_support = declare_dependency(
 )
 
 engine_tests = [
+  'codec/esb',
   'codec/jpeg2000',
   'device/device',
   'device/pool',

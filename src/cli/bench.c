@@ -28,6 +28,7 @@ static const Benchmark benchmarks[] = {
     {"stereo", esp_bench_stereo},
     {"pose", esp_bench_pose},
     {"jpeg2000", esp_bench_jpeg2000},
+    {"transitions", esp_bench_transitions},
     {"classic", esp_bench_classic, TRUE},
     {"staged", esp_bench_staged, TRUE},
 };
@@ -272,6 +273,7 @@ const EspCommand esp_command_bench = {
                   "  pose        random poses of a mesh: how many are found, and how fast\n"
                   "  lines       from an image to its table of line segments\n"
                   "  jpeg2000    encoding without loss, and at a ratio of 24\n"
+                  "  transitions the transition counts of 24 bit planes\n"
                   "  classic     the classic search\n"
                   "  staged      the staged search\n\n"
                   "Example:\n"

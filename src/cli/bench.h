@@ -48,6 +48,7 @@ gboolean esp_bench_stereo(const EspBench *bench, GError **error);
 gboolean esp_bench_pose(const EspBench *bench, GError **error);
 gboolean esp_bench_lines(const EspBench *bench, GError **error);
 gboolean esp_bench_jpeg2000(const EspBench *bench, GError **error);
+gboolean esp_bench_transitions(const EspBench *bench, GError **error);
 gboolean esp_bench_classic(const EspBench *bench, GError **error);
 gboolean esp_bench_staged(const EspBench *bench, GError **error);
 

@@ -12,6 +12,7 @@ cli_sources = files(
   'bench-steps.c',
   'bench-stereo.c',
   'bench-timing.c',
+  'bench-transitions.c',
   'bench.c',
   'command.c',
   'convert.c',

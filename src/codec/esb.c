@@ -133,7 +133,7 @@ static EspEsbScan choose_scan(const EspTransitions *counts, const EspEsbTile *ti
     return ESP_ESB_SCAN_NOISE;
   if (total == 0)
     return ESP_ESB_SCAN_EMPTY;
-  /* Stripes of labels can have the counts of noise, and are worth modelling. */
+  /* The patterns of a mask can have the counts of noise, and are worth modelling. */
   if (tile->predicted && is_noise(counts, area))
     return ESP_ESB_SCAN_NOISE;
   /* Contexts see most of the lines before, so lines should cross the plane's grain. */
@@ -233,6 +233,16 @@ static gboolean check_raster(const EspRaster *raster, GError **error) {
   return TRUE;
 }
 
+static gboolean are_greys(const EspRaster *raster, const GArray *keys) {
+  const guint64 two_samples = ((guint64)1 << 2 * raster->depth) - 1;
+  for (guint i = 0; raster->channels >= 3 && i < keys->len; i++) {
+    const guint64 key = g_array_index(keys, guint64, i);
+    if (((key ^ key >> raster->depth) & two_samples) != 0)
+      return FALSE;
+  }
+  return TRUE;
+}
+
 /* Regions of one value are coded by their outlines, and shades by prediction. What lies between is
  * coded both ways. */
 GBytes *esp_esb_encode(EspRunner *runner, const EspRaster *raster, GCancellable *cancellable,
@@ -244,9 +254,9 @@ GBytes *esp_esb_encode(EspRunner *runner, const EspRaster *raster, GCancellable 
   const gsize area = esp_raster_area(raster);
   const gboolean is_flat =
       keys != NULL && (keys->len <= 4 || (keys->len <= 32 && census->changes < area / 16));
-  const gboolean is_shaded =
-      keys == NULL || (!is_flat && raster->palette == NULL &&
-                       keys->len > (raster->channels > 1 ? 256 : 64) && census->changes > area / 2);
+  const gboolean is_shaded = keys == NULL || (raster->palette == NULL &&
+                                              keys->len > (are_greys(raster, keys) ? 64 : 256) &&
+                                              census->changes > area / 3);
   g_autoptr(GBytes) plain = NULL;
   if (!is_shaded) {
     plain = encode_as(runner, &(EspEsbLayout){raster, FALSE, keys}, census, cancellable, error);

@@ -3,6 +3,7 @@
 fuzz_targets = [
   'cameras',
   'checkpoint',
+  'esb',
   'face-model',
   'framings',
   'image',

@@ -53,8 +53,9 @@ static inline guint esp_esb_code(EspEsbCoder *coder, guint bit, guint chance) {
   const guint32 middle = coder->low + (guint32)((guint64)(coder->high - coder->low) * chance >> 16);
   if (coder->written == NULL)
     bit = coder->code <= middle;
-  coder->high = bit ? middle : coder->high;
-  coder->low = bit ? coder->low : middle + 1;
+  /* A branch on the bit would often be mispredicted. */
+  coder->high -= (coder->high - middle) & -bit;
+  coder->low += (middle + 1 - coder->low) & (bit - 1);
   while ((coder->low ^ coder->high) >> 24 == 0) {
     if (coder->written != NULL)
       g_byte_array_append(coder->written, &(guint8){(guint8)(coder->low >> 24)}, 1);
@@ -76,9 +77,12 @@ static inline guint esp_esb_code_plainly(EspEsbCoder *coder, guint value, guint 
 
 /* The chance stays between 1 and 65,535. */
 static inline void esp_esb_learn(EspEsbCounter *counter, guint bit) {
-  const int target = bit ? ESP_ESB_HALF - 1 : 1 - ESP_ESB_HALF;
-  counter->bias = (gint16)(counter->bias + 2 * (target - counter->bias) / (2 * counter->seen + 3));
-  counter->seen += counter->seen < G_MAXUINT8;
+  const int target = (2 * (int)bit - 1) * (ESP_ESB_HALF - 1);
+  const int gap = target - counter->bias;
+  if (counter->seen == G_MAXUINT8)
+    counter->bias = (gint16)(counter->bias + gap / 256);
+  else
+    counter->bias = (gint16)(counter->bias + 2 * gap / (2 * counter->seen++ + 3));
 }
 
 static inline guint esp_esb_code_counted(EspEsbCoder *coder, guint bit, EspEsbCounter *counter) {

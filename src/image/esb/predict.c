@@ -63,7 +63,7 @@ static inline int expect_by_median(const EspEsbTile *tile, guint channel, gssize
   return CLAMP(left + up - corner, MIN(left, up), MAX(left, up)) + share * first[0];
 }
 
-static inline int expect(const EspEsbTile *tile, guint channel, int x, int y) {
+G_ALWAYS_INLINE static inline int expect(const EspEsbTile *tile, guint channel, int x, int y) {
   const gssize place = y * tile->pitch + x;
   const gint64 sum = tile->channels[channel].weighted && x >= 2 && y >= 2 && x + 1 < tile->width
                          ? expect_by_weights(tile, channel, place)

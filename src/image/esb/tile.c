@@ -7,7 +7,9 @@
 #define LONGEST_RUN 256
 #define RUN_CLASSES 10 /* the bits of a run's length */
 #define BUSY_CLASSES 20
+#define MOST_BUSY 1023 /* the end of the last class */
 #define GUIDE_CLASSES 10
+#define MOST_GUIDE 31
 
 typedef struct {
   gint8 along;
@@ -28,7 +30,7 @@ static const guint orders[ESP_ESB_CONTEXTS] = {4, 7, 10, 14, 19, 26};
 /* What is learnt lasts through all planes and channels of a tile. */
 typedef struct {
   EspEsbCounter runs[2][2][RUN_CLASSES];
-  EspEsbCounter misses[3][3][BUSY_CLASSES][GUIDE_CLASSES];
+  EspEsbCounter misses[3][3][GUIDE_CLASSES][BUSY_CLASSES];
   EspEsbMixer *mixer; /* made when it is first needed */
 } Model;
 
@@ -38,7 +40,7 @@ typedef struct {
   Model *model;
   const guint16 *truth; /* for a reader, the same as `known` */
   guint16 *known;       /* the bits that have been coded so far */
-  const guint16 *guide; /* how far the previous channel's prediction missed, or NULL */
+  const guint16 *guide; /* how far the previous channel's prediction missed */
   guint plane;
   guint limit;
   gssize step; /* to the next pixel of a line */
@@ -110,28 +112,6 @@ static guint code_outline(Scan *scan, gssize place) {
                             zero != 0);
 }
 
-/* Two classes for each doubling. */
-static inline guint classify(guint value) {
-  const guint bits = count_bits(value | 2);
-  return 2 * (bits - 2) + (value >> (bits - 2));
-}
-
-/* A pixel of a picture: misses are large where those around them are. */
-static inline guint code_miss(Scan *scan, gssize place) {
-  const guint16 *at = scan->known + place;
-  const gssize step = scan->step;
-  const gssize line = scan->line;
-  const guint sides = at[-step] + at[step] + at[-line] + at[line];
-  const guint corners = at[-line - step] + at[-line + step] + at[line - step] + at[line + step];
-  const guint far = at[-2 * step] + at[2 * step] + at[-2 * line] + at[2 * line];
-  const guint busy = classify((2 * sides + corners + far) >> scan->plane);
-  const guint guide = scan->guide != NULL ? classify((guint)scan->guide[place] >> scan->plane) : 0;
-  EspEsbCounter *counter =
-      &scan->model->misses[MIN(scan->plane, 2)][MIN(*at >> (scan->plane + 1), 2)]
-                          [MIN(busy, BUSY_CLASSES - 1)][MIN(guide, GUIDE_CLASSES - 1)];
-  return esp_esb_code_counted(&scan->coder, true_bit(scan, place), counter);
-}
-
 /* Whether the two lines before are `value` here, while this line and the next are `higher`. */
 static inline gboolean is_calm(const Scan *scan, const guint16 *at, guint value, guint higher) {
   return ((at[-scan->line] ^ value) | (at[-2 * scan->line] ^ value) | (at[0] ^ higher) |
@@ -181,7 +161,7 @@ static int code_run(Scan *scan, gssize place, int length) {
   return first + 1;
 }
 
-static void code_line(Scan *scan, gssize start, int length, gboolean predicted) {
+static void code_outlines(Scan *scan, gssize start, int length) {
   for (int i = 0; i < length;) {
     const gssize place = start + i * scan->step;
     if (!is_free(scan, place)) {
@@ -189,13 +169,59 @@ static void code_line(Scan *scan, gssize start, int length, gboolean predicted) 
       continue;
     }
     const int run = measure_run(scan, place, MIN(length - i, LONGEST_RUN));
+    if (run == 0)
+      set_bit(scan, place, code_outline(scan, place));
+    i += run > 0 ? code_run(scan, place, run) : 1;
+  }
+}
+
+/* Two classes for each doubling. */
+static inline guint classify(guint value) {
+  const guint bits = count_bits(value | 2);
+  return 2 * (bits - 2) + (value >> (bits - 2));
+}
+
+/* All of a pixel's surroundings but the two pixels before it. */
+static inline guint sum_around(const guint16 *at, gssize step, gssize line) {
+  return 2 * (at[step] + at[-line] + at[line]) + at[-line - step] + at[-line + step] +
+         at[line - step] + at[line + step] + at[2 * step] + at[-2 * line] + at[2 * line];
+}
+
+/* A line of a picture: misses are large where those around them are. Most of a photo's time goes
+ * here, so what each bit depends on is kept in variables. */
+static void code_misses(Scan *scan, gssize start, int length) {
+  const gssize step = scan->step;
+  const gssize line = scan->line;
+  const guint plane = scan->plane;
+  guint16 *known = scan->known;
+  EspEsbCounter(*counters)[GUIDE_CLASSES][BUSY_CLASSES] = scan->model->misses[MIN(plane, 2)];
+  EspEsbCoder coder = scan->coder;
+  guint last = 0;
+  guint before_last = 0;
+  for (int i = 0; i < length; i++) {
+    const gssize place = start + i * step;
+    guint symbol = known[place];
+    const guint busy = (sum_around(known + place, step, line) + before_last + 2 * last) >> plane;
+    const int run =
+        (busy | symbol) == 0 ? measure_run(scan, place, MIN(length - i, LONGEST_RUN)) : 0;
     if (run > 0) {
-      i += code_run(scan, place, run);
+      scan->coder = coder;
+      i += code_run(scan, place, run) - 1;
+      coder = scan->coder;
+      last = known[start + i * step];
       continue;
     }
-    set_bit(scan, place, predicted ? code_miss(scan, place) : code_outline(scan, place));
-    i++;
+    if (is_free(scan, place)) {
+      const guint guide = MIN((guint)scan->guide[place] >> plane, MOST_GUIDE);
+      EspEsbCounter *counter =
+          &counters[MIN(symbol >> (plane + 1), 2)][classify(guide)][classify(MIN(busy, MOST_BUSY))];
+      symbol |= esp_esb_code_counted(&coder, true_bit(scan, place), counter) << plane;
+      known[place] = (guint16)symbol;
+    }
+    before_last = last;
+    last = symbol;
   }
+  scan->coder = coder;
 }
 
 static void code_noise(Scan *scan, gssize start, int length) {
@@ -221,8 +247,10 @@ static void code_plane(Scan *scan, const EspEsbTile *tile, EspEsbScan kind) {
     const gssize start = i * scan->line + (mirrored ? (length - 1) * forward : 0);
     if (kind == ESP_ESB_SCAN_NOISE)
       code_noise(scan, start, length);
+    else if (tile->predicted)
+      code_misses(scan, start, length);
     else
-      code_line(scan, start, length, tile->predicted);
+      code_outlines(scan, start, length);
   }
 }
 
@@ -250,8 +278,8 @@ static gboolean code_channel(Scan *scan, EspEsbTile *tile, guint index) {
   EspEsbChannel *channel = &tile->channels[index];
   g_autofree guint16 *written =
       scan->coder.written != NULL ? g_new0(guint16, count_padded(tile)) : NULL;
-  g_autofree guint16 *guide = index > 0 ? g_new(guint16, count_padded(tile)) : NULL;
-  if (guide != NULL)
+  g_autofree guint16 *guide = tile->predicted ? g_new0(guint16, count_padded(tile)) : NULL;
+  if (index > 0)
     make_guide(tile, tile->channels[index - 1].symbols, guide);
   scan->guide = guide;
   scan->truth = channel->symbols;
