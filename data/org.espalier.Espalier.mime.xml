@@ -14,6 +14,9 @@
   </mime-type>
   <mime-type type="image/x-esb">
     <comment>Bit-plane scan image</comment>
+    <magic>
+      <match type="string" offset="0" value="\x89ESB"/>
+    </magic>
     <glob pattern="*.esb"/>
   </mime-type>
 </mime-info>
