@@ -63,6 +63,7 @@
     <file>ops/statistics.cl</file>
     <file>ops/stencil.cl</file>
     <file>ops/watershed.cl</file>
+    <file>ops/wavelet.cl</file>
     <file>ops/window.cl</file>
   </gresource>
 </gresources>

@@ -73,6 +73,7 @@ engine_tests = [
   'image/tiff',
   'image/wsq',
   'ops/objects',
+  'ops/wavelet',
 ]
 
 foreach path : engine_tests
@@ -108,6 +109,7 @@ references = static_library('references',
   'reference/reference.c',
   'reference/ridges.c',
   'reference/singular.c',
+  'reference/wavelet.c',
   dependencies: test_support,
 )
 operator_test = executable('test-operators', 'ops/test-operators.c', 'ops/trial.c',

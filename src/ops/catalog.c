@@ -5,14 +5,14 @@
 #include "ops/families.h"
 
 static const EspOperator *const families[] = {
-    esp_geometry_operators,   esp_disparity_operators,  esp_colour_operators,
-    esp_space_operators,      esp_tone_operators,       esp_smooth_operators,
-    esp_detail_operators,     esp_line_operators,       esp_face_operators,
-    esp_edge_operators,       esp_morphology_operators, esp_mask_operators,
-    esp_arithmetic_operators, esp_decide_operators,     esp_binarise_operators,
-    esp_object_operators,     esp_segment_operators,    esp_statistic_operators,
-    esp_plane_operators,      esp_flow_operators,       esp_singular_operators,
-    esp_ridge_operators,      esp_minutiae_operators,
+    esp_geometry_operators,  esp_disparity_operators,  esp_colour_operators,
+    esp_space_operators,     esp_tone_operators,       esp_smooth_operators,
+    esp_detail_operators,    esp_wavelet_operators,    esp_line_operators,
+    esp_face_operators,      esp_edge_operators,       esp_morphology_operators,
+    esp_mask_operators,      esp_arithmetic_operators, esp_decide_operators,
+    esp_binarise_operators,  esp_object_operators,     esp_segment_operators,
+    esp_statistic_operators, esp_plane_operators,      esp_flow_operators,
+    esp_singular_operators,  esp_ridge_operators,      esp_minutiae_operators,
 };
 
 static gpointer list_operators(gpointer unused) {

@@ -15,6 +15,7 @@ extern const EspOperator esp_space_operators[];
 extern const EspOperator esp_tone_operators[];
 extern const EspOperator esp_smooth_operators[];
 extern const EspOperator esp_detail_operators[];
+extern const EspOperator esp_wavelet_operators[];
 extern const EspOperator esp_line_operators[];
 extern const EspOperator esp_edge_operators[];
 extern const EspOperator esp_segment_operators[];

@@ -28,4 +28,5 @@ engine_sources += files(
   'statistic.c',
   'steps.c',
   'tone.c',
+  'wavelet.c',
 )

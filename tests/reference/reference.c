@@ -48,7 +48,7 @@ const EspReference *esp_reference_find(const char *id) {
       esp_enhance_references,  esp_object_references,    esp_flow_references,
       esp_binarise_references, esp_singular_references,  esp_plane_references,
       esp_ridge_references,    esp_minutiae_references,  esp_face_references,
-      esp_edge_references};
+      esp_wavelet_references,  esp_edge_references};
   for (gsize i = 0; i < G_N_ELEMENTS(families); i++)
     for (const EspReference *reference = families[i]; reference->id != NULL; reference++)
       if (g_str_equal(reference->id, id))

@@ -85,6 +85,7 @@ extern const EspReference esp_ridge_references[];
 extern const EspReference esp_minutiae_references[];
 extern const EspReference esp_edge_references[];
 extern const EspReference esp_face_references[];
+extern const EspReference esp_wavelet_references[];
 extern const EspReference esp_plane_references[];
 
 const EspReference *esp_reference_find(const char *id);
