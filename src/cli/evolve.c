@@ -7,6 +7,7 @@
 #include "cli/progress.h"
 #include "cli/resume.h"
 #include "cli/review.h"
+#include "cli/team.h"
 #include "evolve/score.h"
 #include "evolve/splitter.h"
 #include "graph/project.h"
@@ -176,7 +177,7 @@ static void on_progress(const EspEvolveState *state, gpointer user_data) {
 }
 
 static void print_json(const EspEvolveState *state, const EspReport *report, gboolean stopped,
-                       const EspDataset *dataset, const EspRunner *runner) {
+                       const EspDataset *dataset, const EspRunner *runner, const EspTeam *team) {
   const EspEvolveOptions *search = &state->provenance->options;
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
@@ -195,6 +196,7 @@ static void print_json(const EspEvolveState *state, const EspReport *report, gbo
   esp_review_add_to_json(json, report);
   esp_cli_add_masks(json, dataset);
   esp_cli_add_device(json, runner);
+  esp_cli_add_team(json, team);
   esp_json_print(json);
 }
 
@@ -223,11 +225,12 @@ static void salvage(const EspEvolveState *last, EspResumer *resumer) {
 }
 
 static gboolean search_and_save(const EspInvocation *invocation, const EspDataset *dataset,
-                                const EspEvolveOptions *search, EspResumer *resumer,
-                                GError **error) {
-  g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
+                                EspEvolveOptions search, EspResumer *resumer, GError **error) {
+  g_autoptr(EspTeam) team = NULL;
+  g_autoptr(EspRunner) runner = esp_cli_open_team(invocation, &team, error);
   if (runner == NULL)
     return FALSE;
+  search.team = team;
   GCancellable *interrupt = esp_cli_catch_interrupt();
   esp_progress_say(ngettext("Learning from %u image. Ctrl-C stops and saves the best so far.",
                             "Learning from %u images. Ctrl-C stops and saves the best so far.",
@@ -235,9 +238,10 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
                    esp_dataset_count_images(dataset));
   Watch watch = {resumer};
   g_autoptr(EspEvolveState) state =
-      esp_evolve(runner, dataset, search, on_progress, &watch, interrupt, error);
+      esp_evolve(runner, dataset, &search, on_progress, &watch, interrupt, error);
   g_autoptr(EspEvolveState) last = watch.last;
   esp_progress_end();
+  esp_cli_report_team(team);
   const gboolean stopped = g_cancellable_is_cancelled(interrupt);
   if (stopped)
     esp_progress_say(state != NULL ? _("Stopped; saving the best pipeline so far.")
@@ -251,13 +255,13 @@ static gboolean search_and_save(const EspInvocation *invocation, const EspDatase
   const gboolean saved =
       esp_project_save(&(EspProject){.graph = report->graph}, given.output, error);
   const gboolean reviewed =
-      saved && esp_review_run(&given.review, report, runner, dataset, interrupt, error);
+      saved && esp_review_run(&given.review, report, runner, team, dataset, interrupt, error);
   if (g_cancellable_is_cancelled(interrupt) || !reviewed)
     esp_resumer_suspend(resumer, state);
   else
     esp_resumer_finish(resumer);
   if (saved && invocation->json)
-    print_json(state, report, g_cancellable_is_cancelled(interrupt), dataset, runner);
+    print_json(state, report, g_cancellable_is_cancelled(interrupt), dataset, runner, team);
   else if (saved)
     print_summary(state, report);
   return reviewed;
@@ -285,7 +289,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   return dataset != NULL && esp_dataset_check_classes(dataset, error) &&
          esp_resumer_begin(resumer, dataset, &search, error) &&
          esp_review_check(&given.review, dataset, &search, error) &&
-         search_and_save(invocation, dataset, &search, resumer, error);
+         search_and_save(invocation, dataset, search, resumer, error);
 }
 
 const EspCommand esp_command_evolve = {
@@ -294,7 +298,8 @@ const EspCommand esp_command_evolve = {
     .summary = N_("Evolve a pipeline that turns images into their masks"),
     .details =
         N_("IMAGES and MASKS are folders whose files pair by name, or one file each. Without\n"
-           "--time, the same files and seed give the same pipeline on any exact device.\n\n"
+           "--time, the same files and seed give the same pipeline on any exact device.\n"
+           "--device all, or a list such as 0,1, spreads each generation over several.\n\n"
            "Example:\n"
            "  espalier-cli evolve lawn/images lawn/masks -o weeds.espalier\n"),
     .fewest_arguments = 2,

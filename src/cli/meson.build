@@ -49,6 +49,7 @@ cli_sources = files(
   'run.c',
   'score.c',
   'stereo.c',
+  'team.c',
 )
 
 cli = executable('espalier-cli', cli_sources, dependencies: engine, install: true)

@@ -76,15 +76,18 @@ static void on_fold_progress(guint fold, double fraction, gpointer user_data) {
                     fold, pace->folds);
 }
 
-static gboolean cross_validate(EspReport *report, EspRunner *runner, const EspDataset *dataset,
-                               guint folds, GCancellable *interrupt, GError **error) {
+static gboolean cross_validate(EspReport *report, EspRunner *runner, EspTeam *team,
+                               const EspDataset *dataset, guint folds, GCancellable *interrupt,
+                               GError **error) {
   esp_progress_say(_("The pipeline is saved. Cross-validating with %u more searches; Ctrl-C keeps "
                      "the folds that are finished."),
                    folds);
   g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(GError) cause = NULL;
-  report->folds = esp_cross_validate(runner, dataset, &report->provenance->options, folds,
-                                     on_fold_progress, &(Pace){folds, timer}, interrupt, &cause);
+  EspEvolveOptions options = report->provenance->options;
+  options.team = team;
+  report->folds = esp_cross_validate(runner, dataset, &options, folds, on_fold_progress,
+                                     &(Pace){folds, timer}, interrupt, &cause);
   esp_progress_end();
   if (g_error_matches(cause, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
     esp_progress_say(_("Stopped before a fold was finished."));
@@ -96,7 +99,8 @@ static gboolean cross_validate(EspReport *report, EspRunner *runner, const EspDa
 }
 
 gboolean esp_review_run(const EspReviewOptions *given, EspReport *report, EspRunner *runner,
-                        const EspDataset *dataset, GCancellable *interrupt, GError **error) {
+                        EspTeam *team, const EspDataset *dataset, GCancellable *interrupt,
+                        GError **error) {
   /* These are short, and wanted after Ctrl-C too; a second one ends the process. */
   if (!esp_report_judge(report, runner, NULL, NULL, NULL, NULL, error) ||
       (given->account != NULL &&
@@ -105,7 +109,7 @@ gboolean esp_review_run(const EspReviewOptions *given, EspReport *report, EspRun
     return FALSE;
   }
   if (given->fold_count > 0 && !g_cancellable_is_cancelled(interrupt) &&
-      !cross_validate(report, runner, dataset, given->fold_count, interrupt, error))
+      !cross_validate(report, runner, team, dataset, given->fold_count, interrupt, error))
     return FALSE;
   g_autofree char *text = given->account != NULL ? esp_report_to_text(report) : NULL;
   return text == NULL || esp_files_write(given->account, text, strlen(text), error);

@@ -28,7 +28,8 @@ void esp_review_add_outputs(const EspReviewOptions *given, EspGraph *graph);
  * cancelled, and writes the account. After a failure the report has what was measured until then.
  */
 gboolean esp_review_run(const EspReviewOptions *given, EspReport *report, EspRunner *runner,
-                        const EspDataset *dataset, GCancellable *interrupt, GError **error);
+                        EspTeam *team, const EspDataset *dataset, GCancellable *interrupt,
+                        GError **error);
 
 void esp_review_add_to_json(EspJson *json, const EspReport *report);
 void esp_review_print(const EspReport *report);

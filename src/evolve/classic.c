@@ -130,8 +130,9 @@ static void plan_node(const Classic *classic, Node *node, Batch *batch) {
 }
 
 static gboolean run_batch(const EspSearch *search, const Batch *batch, GError **error) {
-  if (!esp_runner_fetch(search->runner, batch->steps, 2 * batch->count, batch->destinations,
-                        search->cancellable, error))
+  const EspGeneration generation = {batch->steps, batch->destinations, batch->count, 2};
+  if (!esp_team_fetch(search->options.team, search->runner, &generation, search->cancellable,
+                      error))
     return FALSE;
   for (guint i = 0; i < batch->count; i++) {
     esp_bayes_fit(&batch->trials[i]->rule, batch->trials[i]->counts, search->all->classes,

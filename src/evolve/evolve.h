@@ -7,6 +7,7 @@
 #include "evolve/journal.h"
 #include "evolve/objective.h"
 #include "evolve/steering.h"
+#include "evolve/team.h"
 #include "graph/graph.h"
 #include "graph/runner.h"
 
@@ -39,6 +40,7 @@ typedef struct {
 
   const EspFavour *favours; /* ends with a NULL operator; may be NULL */
   EspSteering *steering;    /* may be NULL. With one, the state also has its lists. */
+  EspTeam *team;            /* further devices to score candidates on; may be NULL */
 
   /* May be NULL. The search adds to it, after retracing what it holds, which cannot be cancelled.
    * That takes the same data and options, and no steering. */

@@ -48,7 +48,7 @@ static void add_counts(EspConfusion *confusion, const EspStep *step, const guint
   }
 }
 
-gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint count,
+gboolean esp_judge_graphs(EspRunner *runner, EspTeam *team, EspGraph *const *graphs, guint count,
                           const EspSet *set, EspObjective objective, double *values,
                           GCancellable *cancellable, GError **error) {
   g_autoptr(EspPlan) plan = esp_plan_new();
@@ -62,8 +62,9 @@ gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint coun
       g_ptr_array_add(counts, g_new(guint32, esp_step_words(step)));
     }
   }
-  if (!esp_runner_fetch(runner, (const EspStep *const *)steps->pdata, steps->len, counts->pdata,
-                        cancellable, error))
+  const EspGeneration generation = {(const EspStep *const *)steps->pdata, counts->pdata, steps->len,
+                                    1};
+  if (!esp_team_fetch(team, runner, &generation, cancellable, error))
     return FALSE;
   for (guint g = 0, next = 0; g < count; g++) {
     if (values[g] < 0)

@@ -3,9 +3,11 @@
 
 #include "evolve/objective.h"
 #include "evolve/set.h"
+#include "evolve/team.h"
 
-/* Sets the pooled objective of each graph, or -1 for one that cannot run on the set. */
-gboolean esp_judge_graphs(EspRunner *runner, EspGraph *const *graphs, guint count,
+/* Sets the pooled objective of each graph, or -1 for one that cannot run on the set. `team` may be
+ * NULL. */
+gboolean esp_judge_graphs(EspRunner *runner, EspTeam *team, EspGraph *const *graphs, guint count,
                           const EspSet *set, EspObjective objective, double *values,
                           GCancellable *cancellable, GError **error);
 

@@ -45,4 +45,5 @@ engine_sources += files(
   'steering.c',
   'summary.c',
   'tally.c',
+  'team.c',
 )

@@ -55,6 +55,7 @@ static EspEvolveOptions copy_options(const EspSearch *search) {
   options.start = options.start != NULL ? esp_graph_copy(options.start) : NULL;
   options.steering = NULL;
   options.journal = NULL;
+  options.team = NULL;
   return options;
 }
 

@@ -15,7 +15,7 @@ typedef enum {
 } EspBasis;
 
 struct EspProvenance {
-  EspEvolveOptions options; /* with its own `start` and `favours`, and no steering or journal */
+  EspEvolveOptions options; /* with its own `start` and `favours`; no steering, journal or team */
   guint images;
   guint64 evaluations;
   gboolean stopped;

@@ -73,9 +73,9 @@ static gboolean admit(Refiner *refiner, const GPtrArray *brood, GError **error) 
   EspSearch *search = refiner->search;
   g_autofree double *values = g_new(double, brood->len);
   if (!esp_search_recall(search, values, brood->len)) {
-    if (!esp_judge_graphs(search->runner, (EspGraph *const *)brood->pdata, brood->len,
-                          refiner->searched, search->options.objective, values, search->cancellable,
-                          error))
+    if (!esp_judge_graphs(search->runner, search->options.team, (EspGraph *const *)brood->pdata,
+                          brood->len, refiner->searched, search->options.objective, values,
+                          search->cancellable, error))
       return FALSE;
     esp_search_record(search, values, brood->len);
   }
@@ -179,7 +179,7 @@ static gboolean run_generation(Refiner *refiner, GError **error) {
 
 static gboolean measure_dice(const EspSearch *search, const Member *member, const EspSet *set,
                              double *dice, GError **error) {
-  return esp_judge_graphs(search->runner, &member->graph, 1, set,
+  return esp_judge_graphs(search->runner, NULL, &member->graph, 1, set,
                           (EspObjective){ESP_OBJECTIVE_DICE}, dice, search->cancellable, error);
 }
 

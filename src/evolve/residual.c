@@ -302,18 +302,8 @@ static double measure_gain(const EspResidual *residual, const ClassSums *sums) {
          CAUTION * sqrt(variance * (STRIPED_GROUPS - 1) / (MAX(labelled, STRIPED_GROUPS) - 1));
 }
 
-/* Any program may read any source, so the latest are kept from ageing out of the cache. */
-static gboolean keep_sources(const EspResidual *residual, GCancellable *cancellable,
-                             GError **error) {
-  const GPtrArray *sources = residual->sources;
-  const guint count = MIN(sources->len, KEPT_SOURCES);
-  return esp_runner_compute(residual->runner,
-                            (const EspStep *const *)sources->pdata + sources->len - count, count,
-                            cancellable, error);
-}
-
-gboolean esp_residual_score(EspResidual *residual, const EspProgram *programs, guint count,
-                            double *gains, GCancellable *cancellable, GError **error) {
+gboolean esp_residual_score(EspResidual *residual, EspTeam *team, const EspProgram *programs,
+                            guint count, double *gains, GCancellable *cancellable, GError **error) {
   const guint total = count * residual->fitted;
   g_autoptr(EspPlan) plan = esp_plan_new();
   g_autofree const EspStep **steps = g_new(const EspStep *, total);
@@ -323,8 +313,12 @@ gboolean esp_residual_score(EspResidual *residual, const EspProgram *programs, g
     lower_sums(residual, plan, &programs[p], steps + (gsize)p * residual->fitted);
   for (guint i = 0; i < total; i++)
     destinations[i] = &sums[i];
-  if (!keep_sources(residual, cancellable, error) ||
-      !esp_runner_fetch(residual->runner, steps, total, destinations, cancellable, error))
+  /* Any program may read any source, so the latest are kept from ageing out of the cache. */
+  const GPtrArray *sources = residual->sources;
+  EspGeneration generation = {steps, destinations, count, residual->fitted};
+  generation.kept_count = MIN(sources->len, KEPT_SOURCES);
+  generation.kept = (const EspStep *const *)sources->pdata + sources->len - generation.kept_count;
+  if (!esp_team_fetch(team, residual->runner, &generation, cancellable, error))
     return FALSE;
   for (guint p = 0; p < count; p++)
     gains[p] = measure_gain(residual, sums + (gsize)p * residual->fitted);

@@ -7,7 +7,7 @@
 
 #include "evolve/model.h"
 #include "evolve/set.h"
-#include "graph/runner.h"
+#include "evolve/team.h"
 
 typedef struct EspResidual EspResidual;
 
@@ -17,9 +17,9 @@ EspResidual *esp_residual_new(EspRunner *runner, const EspModel *model, const Es
 void esp_residual_free(EspResidual *residual);
 
 /* Sets, for each program, the fall in the loss when each group of the set's images is scored with
- * what the others have fitted, less a margin for how much the groups differ. */
-gboolean esp_residual_score(EspResidual *residual, const EspProgram *programs, guint count,
-                            double *gains, GCancellable *cancellable, GError **error);
+ * what the others have fitted, less a margin for how much the groups differ. `team` may be NULL. */
+gboolean esp_residual_score(EspResidual *residual, EspTeam *team, const EspProgram *programs,
+                            guint count, double *gains, GCancellable *cancellable, GError **error);
 
 /* The curve that the program's stage should add, fitted on the whole set. */
 EspCurve *esp_residual_fit(EspResidual *residual, const EspProgram *program,

@@ -284,7 +284,8 @@ static gboolean score(const Staged *staged, const EspProgram *programs, guint co
   EspSearch *search = staged->search;
   if (esp_search_recall(search, gains, count))
     return TRUE;
-  if (!esp_residual_score(staged->residual, programs, count, gains, search->cancellable, error))
+  if (!esp_residual_score(staged->residual, search->options.team, programs, count, gains,
+                          search->cancellable, error))
     return FALSE;
   esp_search_record(search, gains, count);
   return TRUE;

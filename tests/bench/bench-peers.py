@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Runs Espalier and its peers in turn on the same pixels, and checks that their results agree.
 
-It needs NumPy and OpenCV; CuPy on a GPU; and scikit-learn and scikit-image for --forest. The status
-is 1 if a check fails. docs/performance.md gives the methods.
+A SET is a folder that holds images/ and masks/. This needs NumPy and OpenCV; CuPy on a GPU; and
+scikit-learn and scikit-image for --forest. The status is 1 if a check fails.
+docs/performance.md gives the methods.
 """
 
 import argparse
@@ -15,13 +16,15 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from pathlib import Path
 
-from peers import pipeline, primitives
+from peers import classic, pipeline, primitives, scaling
 from peers.common import Espalier, Size, Table, read_image, tile
 
 CLI = Path(__file__).resolve().parents[2] / "_build/src/cli/espalier-cli"
 SECTIONS = {
     "primitives": [],
     "pipeline": ["PIPELINE", "IMAGE"],
+    "classic": ["SET"],
+    "scaling": ["PIPELINE", "SET"],
 }
 
 
@@ -44,7 +47,7 @@ def parse_arguments() -> argparse.Namespace:
         help="for primitives, in place of five sizes; a pipeline's image is mirrored out to it",
     )
     parser.add_argument(
-        "--forest", type=Path, metavar="SET", help="train a forest on SET/images and SET/masks"
+        "--forest", type=Path, metavar="SET", help="train a forest on this set, for pipeline"
     )
     parser.add_argument("--turns", type=int, default=1, help="take the median of this many turns")
     parser.add_argument("--json", action="store_true", help="print JSON in place of Markdown")
@@ -72,6 +75,10 @@ def run_sections(espalier: Espalier, arguments: argparse.Namespace) -> Iterator[
         elif name == "pipeline":
             pixels = tile(read_image(paths[1]), size) if size else read_image(paths[1])
             yield from pipeline.run(espalier, paths[0], pixels, arguments.forest, turns)
+        elif name == "classic":
+            yield classic.run(espalier, paths[0], turns)
+        else:
+            yield scaling.run(espalier, paths[0], paths[1], turns)
 
 
 def main() -> None:

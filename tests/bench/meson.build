@@ -16,3 +16,13 @@ benchmark('window',
   timeout: test_timeout,
   verbose: true,
 )
+
+benchmark('launch',
+  executable('bench-launch', 'bench-launch.c', '../ui/desktop.c',
+    include_directories: include_directories('../ui'),
+    dependencies: user_interface,
+  ),
+  env: test_environment,
+  timeout: test_timeout,
+  verbose: true,
+)

@@ -28,6 +28,35 @@ static void test_evolve(void) {
   g_assert_true(g_file_test(esp_test_path("out/0.png"), G_FILE_TEST_EXISTS));
 }
 
+#define TWO_DEVICES "'POCL_DEVICES=pthread pthread' evolve images masks --generations 3 "
+
+static void test_several_devices(void) {
+  static const char *const searches[] = {"--stages 3", "--preset classic",
+                                         "--from 0.espalier --tune"};
+  esp_shell_write_lawns();
+  for (gsize i = 0; i < G_N_ELEMENTS(searches); i++) {
+    g_autofree char *name = g_strdup_printf("%zu.espalier", i);
+    g_autofree char *alone = g_strdup_printf(TWO_DEVICES "%s -o %s --device 0", searches[i], name);
+    g_autofree char *shared = g_strdup_printf(TWO_DEVICES "%s -o two.espalier --json --device %s",
+                                              searches[i], i == 0 ? "all" : "1,0");
+    esp_shell_run(alone, 0);
+    JsonObject *result = esp_shell_ask(shared);
+    JsonArray *further = json_object_get_array_member(result, "further_devices");
+    g_assert_cmpuint(json_array_get_length(further), ==, 1);
+    const gint64 scored =
+        json_object_get_int_member(json_array_get_object_element(further, 0), "candidates");
+    g_assert_cmpint(scored, >, 0);
+    g_assert_cmpint(scored, <, json_object_get_int_member(result, "evaluations"));
+    g_autofree char *one = esp_test_read(esp_test_path(name), NULL);
+    g_autofree char *two = esp_test_read(esp_test_path("two.espalier"), NULL);
+    g_assert_cmpstr(two, ==, one);
+  }
+  esp_assert_contains(esp_shell_run(TWO_DEVICES "-o a.espalier --device 0,0", 2).err, "twice");
+  esp_assert_contains(esp_shell_run(TWO_DEVICES "-o a.espalier --device 0,", 2).err,
+                      "not a device");
+  esp_assert_contains(esp_shell_run(TWO_DEVICES "-o a.espalier --device 0,99", 1).err, "“99”");
+}
+
 #define QUICK_SEARCH "evolve images masks --stages 2 --generations 1 --miss-weight 0.7 "
 
 static void test_review(void) {
@@ -196,6 +225,7 @@ static void test_resume(void) {
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/cli/evolve", test_evolve);
+  g_test_add_func("/cli/several-devices", test_several_devices);
   g_test_add_func("/cli/review", test_review);
   g_test_add_func("/cli/objects", test_objects);
   g_test_add_func("/cli/image-without-extension-is-kept", test_image_without_extension_is_kept);

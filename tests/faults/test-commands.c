@@ -136,6 +136,15 @@ static void test_evolve(void) {
   assert_same_file("a.espalier", "b.espalier");
 }
 
+/* The GPU leads, and the CPU beside it fails for good. */
+static void test_team_loses_a_member(void) {
+  write_inputs();
+  run("", EVOLVE " a.espalier", 0);
+  const Outcome outcome = run("cpu:clFinish:3+", EVOLVE " b.espalier --device all", 0);
+  esp_assert_contains(outcome.said, "went on without");
+  assert_same_file("a.espalier", "b.espalier");
+}
+
 static void test_no_cpu_device(void) {
   static const char *const rules[] = {"gpu:clCreateContext:1", "gpu:clBuildProgram:1"};
   write_inputs();
@@ -195,6 +204,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/commands/run", test_run);
   g_test_add_func("/commands/score", test_score);
   g_test_add_func("/commands/evolve", test_evolve);
+  g_test_add_func("/commands/team-loses-a-member", test_team_loses_a_member);
   g_test_add_func("/commands/no-cpu-device", test_no_cpu_device);
   g_test_add_func("/commands/failing-cpu", test_failing_cpu);
   g_test_add_func("/commands/evolve-keeps-its-best", test_evolve_keeps_its_best);

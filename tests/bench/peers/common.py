@@ -65,6 +65,15 @@ def read_image(path: Path) -> np.ndarray:
     return pixels
 
 
+def read_set(folder: Path) -> list[tuple[np.ndarray, np.ndarray]]:
+    """Each image with its mask."""
+    masks = {path.stem: path for path in folder.glob("masks/*")}
+    paths = [path for path in sorted(folder.glob("images/*")) if path.stem in masks]
+    if not paths:
+        sys.exit(f"{folder} has no images/ and masks/ whose files pair by name")
+    return [(read_image(path), read_image(masks[path.stem])) for path in paths]
+
+
 def to_planes(pixels: np.ndarray) -> list[np.ndarray]:
     """As Espalier holds an image: grey, or red, green and blue, in floats from 0 to 1."""
     white = np.float32(np.iinfo(pixels.dtype).max if pixels.dtype.kind == "u" else 1)

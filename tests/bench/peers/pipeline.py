@@ -14,7 +14,7 @@ from typing import Any
 import cv2
 import numpy as np
 
-from .common import Espalier, Table, measure, read_image, to_planes
+from .common import Espalier, Table, measure, read_image, read_set, to_planes
 from .operators import ON_ALL_CHANNELS, ON_EACH_CHANNEL, Planes
 
 LEAST_AGREEMENT = 0.995  # rounding differs, and thresholds along the way magnify that
@@ -104,17 +104,18 @@ def train_forest(folder: Path) -> Callable[[Planes], np.ndarray]:
     from sklearn.ensemble import RandomForestClassifier
 
     def describe(image: Planes) -> np.ndarray:
-        cube = multiscale_basic_features(np.dstack(image), sigma_min=1, sigma_max=16, channel_axis=2)
+        cube = multiscale_basic_features(
+            np.dstack(image), sigma_min=1, sigma_max=16, channel_axis=2
+        )
         return cube.reshape(image[0].size, -1)
 
-    paths = sorted((folder / "images").iterdir())
+    examples = read_set(folder)
     random = np.random.default_rng(0)
     features, labels = [], []
-    for path in paths:
-        mask = read_image(next((folder / "masks").glob(f"{path.stem}.*"))).ravel()
-        chosen = random.permutation(mask.size)[: FOREST_SAMPLES // len(paths)]
-        features.append(describe(to_planes(read_image(path)))[chosen])
-        labels.append(mask[chosen])
+    for pixels, mask in examples:
+        chosen = random.permutation(mask.size)[: FOREST_SAMPLES // len(examples)]
+        features.append(describe(to_planes(pixels))[chosen])
+        labels.append(mask.ravel()[chosen])
     forest = RandomForestClassifier(100, min_samples_leaf=2, n_jobs=-1, random_state=0)
     forest.fit(np.vstack(features), np.hstack(labels))
     return lambda image: forest.predict(describe(image)).reshape(image[0].shape)

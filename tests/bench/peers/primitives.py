@@ -129,7 +129,9 @@ def compare(espalier: Espalier, peers: list[Peer], size: Size, turns: int) -> Ta
             times[name]["Espalier"].append(row["seconds"])
         for peer in peers:
             for name, ways in peer.bind(a, b).items():
-                times[name][peer.name].append(min(measure(partial(complete, peer, w)) for w in ways))
+                times[name][peer.name].append(
+                    min(measure(partial(complete, peer, w)) for w in ways)
+                )
 
     table = Table("primitives", f"Primitives at {size[0]}×{size[1]} on {espalier.name}")
     for name, programs in times.items():
