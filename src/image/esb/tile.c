@@ -279,7 +279,7 @@ static gboolean code_channel(Scan *scan, EspEsbTile *tile, guint index) {
   g_autofree guint16 *written =
       scan->coder.written != NULL ? g_new0(guint16, count_padded(tile)) : NULL;
   g_autofree guint16 *guide = tile->predicted ? g_new0(guint16, count_padded(tile)) : NULL;
-  if (index > 0)
+  if (tile->predicted && index > 0)
     make_guide(tile, tile->channels[index - 1].symbols, guide);
   scan->guide = guide;
   scan->truth = channel->symbols;
