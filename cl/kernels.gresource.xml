@@ -22,6 +22,7 @@
     <file>graph/basics.cl</file>
     <file>graph/display.cl</file>
     <file>graph/job.h</file>
+    <file>graph/profile.cl</file>
     <file>graph/spread.cl</file>
     <file>graph/survey.cl</file>
     <file>graph/vector.cl</file>

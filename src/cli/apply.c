@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "codec/encoder.h"
 #include "errors.h"
 #include "graph/chain.h"
@@ -28,6 +29,7 @@ static const GOptionEntry options[] = {
     {"quality", 0, 0, G_OPTION_ARG_STRING, &quality, N_("Of a JPEG, from 1 to 100"), "N"},
     ESP_CLI_RATIO(ratio),
     {"overlay", 0, 0, G_OPTION_ARG_NONE, &overlay, N_("Write the mask as drawn over the input")},
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -120,6 +122,7 @@ static void report(const EspInvocation *invocation, const EspRunner *runner,
       esp_json_add_count(json, "objects", result->image->classes - 1);
   }
   esp_cli_add_device(json, runner);
+  esp_cli_add_profile(json);
   esp_json_print(json);
 }
 
@@ -146,9 +149,13 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (runner == NULL)
     return FALSE;
   g_autoptr(EspEncoder) encoder = saving.encoder = esp_encoder_new(esp_runner_get_device(runner));
+  esp_cli_begin_profile();
   g_autoptr(EspResult) result =
       esp_evaluate_outlet(runner, (EspOutlet){output, 0}, image, NULL, error);
-  if (result == NULL || !save(image, result, error))
+  if (result == NULL)
+    return FALSE;
+  esp_cli_end_profile(esp_runner_get_device(runner));
+  if (!save(image, result, error))
     return FALSE;
   if (!overlay && esp_outlet_gives_mask(output->sources[0]) &&
       esp_save_is_lossy(esp_format_for_name(output_path), &saving))

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "cli/progress.h"
 #include "codec/encoder.h"
 #include "errors.h"
@@ -21,6 +22,7 @@ static const GOptionEntry options[] = {
     {"quality", 0, 0, G_OPTION_ARG_STRING, &given.quality,
      N_("The quality of a JPEG, from 1 to 100; 95 by default"), "N"},
     ESP_CLI_RATIO(given.ratio),
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -130,7 +132,10 @@ static gboolean convert_page(Job *job, guint index, GError **error) {
   g_autoptr(EspRaster) raster = load_page(job, index, error);
   if (raster == NULL || !open_encoder(job, error))
     return FALSE;
+  esp_cli_begin_profile();
   g_autoptr(GBytes) file = esp_raster_encode(raster, output, &job->options, error);
+  if (file != NULL && index == job->count - 1)
+    esp_cli_end_profile(job->device);
   if (file == NULL || !add_psnr(job, raster, file, error)) {
     esp_files_prefix_write_error(error, output);
     return FALSE;
@@ -184,6 +189,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       !esp_save_options_parse_ratio(&job.options, given.ratio, error) ||
       !esp_save_options_check(&job.options, output, error))
     return esp_cli_blame_call(error);
+  if (esp_cli_profiling && job.format != NULL && !job.format->on_device)
+    return esp_cli_wrong_call(error, _("Only JPEG 2000 and ESB use a device; leave out --profile"));
   if (g_file_test(input, G_FILE_TEST_IS_DIR))
     return esp_cli_wrong_call(error, _("The input is a folder; name one image file"));
   job.inputs = esp_files_expand((const char *const[]){input, NULL}, error);
@@ -205,6 +212,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   esp_json_add_count(json, "bytes", job.bytes);
   if (job.device != NULL)
     esp_cli_name_device(json, job.device);
+  esp_cli_add_profile(json);
   report(&job);
   if (invocation->json)
     esp_json_print(json);

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "geometry/lines.h"
 #include "graph/project.h"
 #include "image/io.h"
@@ -34,6 +35,7 @@ static const GOptionEntry options[] = {
      N_("PIXELS")},
     {"pipeline", 0, 0, G_OPTION_ARG_FILENAME, &given.pipeline,
      N_("Find the segments with this pipeline"), N_("FILE.espalier")},
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -91,6 +93,7 @@ static void report(const EspInvocation *invocation, const EspRunner *runner,
   }
   esp_json_end(json);
   esp_cli_add_device(json, runner);
+  esp_cli_add_profile(json);
   esp_json_print(json);
 }
 
@@ -107,10 +110,12 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       return FALSE;
   g_autoptr(EspImage) image = esp_image_load(input, error);
   g_autoptr(EspRunner) runner = image != NULL ? esp_cli_open_runner(invocation, error) : NULL;
+  esp_cli_begin_profile();
   g_autoptr(EspLines) lines =
       runner != NULL ? esp_lines_find(runner, pipeline, image, NULL, error) : NULL;
   if (lines == NULL)
     return FALSE;
+  esp_cli_end_profile(esp_runner_get_device(runner));
   for (GStrv path = given.outputs; path != NULL && *path != NULL; path++)
     if (!esp_lines_save(lines, *path, error))
       return FALSE;

@@ -42,6 +42,7 @@ cli_sources = files(
   'operators.c',
   'pose.c',
   'prints.c',
+  'profile.c',
   'progress.c',
   'report.c',
   'resume.c',

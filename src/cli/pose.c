@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "cli/progress.h"
 #include "geometry/pose-pictures.h"
 #include "geometry/range-sidecar.h"
@@ -133,6 +134,7 @@ static void report(const EspInvocation *invocation, const EspRunner *runner, con
   add_result(json, mesh, range, result);
   esp_json_add_texts(json, "doubts", doubts);
   esp_cli_add_device(json, runner);
+  esp_cli_add_profile(json);
   esp_json_print(json);
 }
 
@@ -156,9 +158,12 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
                          &(EspLoading){NULL, esp_cli_show_loading, timer}, error);
   esp_progress_end();
   EspPoseResult result;
+  esp_cli_begin_profile();
   if (model == NULL ||
-      !esp_pose_find(runner, model, range, given.keep_planes, &result, NULL, error) ||
-      !save(model->mesh, range, &result, error))
+      !esp_pose_find(runner, model, range, given.keep_planes, &result, NULL, error))
+    return FALSE;
+  esp_cli_end_profile(esp_runner_get_device(runner));
+  if (!save(model->mesh, range, &result, error))
     return FALSE;
   report(invocation, runner, model->mesh, range, &result);
   return TRUE;
@@ -189,6 +194,7 @@ static const GOptionEntry entries[] = {
      N_("IMAGE")},
     {"residual", 0, 0, G_OPTION_ARG_FILENAME, &given.residual,
      N_("Draw the residual; a TIFF gets its numbers"), N_("IMAGE")},
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 

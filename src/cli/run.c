@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "cli/progress.h"
 #include "codec/encoder.h"
 #include "errors.h"
@@ -47,6 +48,7 @@ static const GOptionEntry options[] = {
     {"no-write", 0, 0, G_OPTION_ARG_NONE, &no_write, N_("Only read, compute and tell the time")},
     {"memory", 0, 0, G_OPTION_ARG_STRING, &memory,
      N_("Keep the images under way within this many MiB"), "MIB"},
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -96,7 +98,8 @@ static GPtrArray *open_devices(const EspInvocation *invocation, GError **error) 
   g_autoptr(EspDevice) first = esp_cli_open_device(invocation, error);
   if (first == NULL)
     return NULL;
-  GPtrArray *devices = esp_export_open_devices(first, invocation->device == NULL);
+  GPtrArray *devices =
+      esp_export_open_devices(first, invocation->device == NULL && !esp_cli_profiling);
   for (guint i = 1; i < devices->len; i++) {
     g_autofree char *description = esp_device_describe(devices->pdata[i]);
     esp_progress_say(_("Further device: %s"), description);
@@ -157,6 +160,7 @@ static void print_json(const Tally *tally, const GPtrArray *devices, double seco
   esp_json_add_count(json, "skipped", tally->skipped);
   esp_json_add_number(json, "seconds", seconds);
   esp_cli_name_device(json, devices->pdata[0]);
+  esp_cli_add_profile(json);
   esp_json_begin_list(json, "devices");
   for (guint i = 0; i < devices->len; i++) {
     esp_json_begin_object(json, NULL);
@@ -200,9 +204,12 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   g_autofree guint *computed = g_new0(guint, devices->len);
   Tally tally = {invocation->json ? json : NULL, computed};
   g_autoptr(GTimer) timer = g_timer_new();
+  esp_cli_begin_profile();
   const gboolean succeeded =
       esp_export_run(export, devices, on_progress, &tally, esp_cli_catch_interrupt(), error);
+  g_timer_stop(timer);
   esp_progress_end();
+  esp_cli_end_profile(devices->pdata[0]);
   if (invocation->json)
     print_json(&tally, devices, g_timer_elapsed(timer, NULL));
   else

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/profile.h"
 #include "cli/progress.h"
 #include "image/files.h"
 #include "text.h"
@@ -35,6 +36,7 @@ static const GOptionEntry entries[] = {
      N_("How many other views must confirm a depth (2)"), "N"},
     {"least-score", 0, 0, G_OPTION_ARG_STRING, &given.least_score,
      N_("The least correlation of a match, from 0 to 1 (0.6)"), N_("SCORE")},
+    ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
 
@@ -110,6 +112,7 @@ static void print_json(const EspStereo *stereo, const EspBounds *bounds, const G
   esp_json_add_number(json, "fusion_seconds", stereo->fusion_seconds);
   esp_json_add_texts(json, "notes", notes);
   esp_cli_add_device(json, runner);
+  esp_cli_add_profile(json);
   esp_json_print(json);
 }
 
@@ -128,11 +131,13 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (given.box == NULL && !take_suggested_box(views, &options.bounds, error))
     return FALSE;
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);
+  esp_cli_begin_profile();
   g_autoptr(EspStereo) stereo =
       runner != NULL ? esp_stereo_run(runner, views, &options, &loading, error) : NULL;
   esp_progress_end();
   if (stereo == NULL)
     return FALSE;
+  esp_cli_end_profile(esp_runner_get_device(runner));
   say_notes(stereo->notes, notes);
   if (!esp_cloud_save(stereo->cloud, given.output, error) ||
       (given.depths != NULL && !esp_stereo_save_maps(stereo, views, given.depths, error)))

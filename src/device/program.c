@@ -36,7 +36,13 @@ static gboolean append_source(GString *source, const char *name, GHashTable *see
   return TRUE;
 }
 
-static char *build_options(const EspDevice *device) {
+char *esp_program_get_source(const char *name, GError **error) {
+  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+  GString *source = g_string_new(NULL);
+  return g_string_free(source, !append_source(source, name, seen, error));
+}
+
+char *esp_program_get_options(const EspDevice *device) {
   const EspGeometry *geometry = esp_device_get_geometry(device);
   /* -w: some drivers print the number of warnings on the standard error. */
   return g_strdup_printf(
@@ -90,8 +96,17 @@ static void save_binary(cl_program program, const char *path) {
   g_file_set_contents(path, contents, (gssize)(DIGEST_LENGTH + size), NULL);
 }
 
-static cl_program compile(const EspDevice *device, const char *name, const char *source,
-                          const char *options, GError **error) {
+char *esp_program_get_log(const EspDevice *device, cl_program program) {
+  cl_device_id id = esp_device_get_info(device)->id;
+  size_t size = 0;
+  clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
+  g_autofree char *log = g_malloc0(size + 1);
+  clGetProgramBuildInfo(program, id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
+  return g_strstrip(g_utf8_make_valid(log, -1));
+}
+
+cl_program esp_program_compile(const EspDevice *device, const char *name, const char *source,
+                               const char *options, GError **error) {
   const EspDeviceInfo *info = esp_device_get_info(device);
   cl_int status = CL_SUCCESS;
   cl_program program =
@@ -102,11 +117,7 @@ static cl_program compile(const EspDevice *device, const char *name, const char 
   if (status == CL_SUCCESS)
     return program;
 
-  size_t size = 0;
-  clGetProgramBuildInfo(program, info->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &size);
-  g_autofree char *log = g_malloc0(size + 1);
-  clGetProgramBuildInfo(program, info->id, CL_PROGRAM_BUILD_LOG, size, log, NULL);
-  g_autofree char *readable = g_strstrip(g_utf8_make_valid(log, -1));
+  g_autofree char *readable = esp_program_get_log(device, program);
   g_set_error(error, ESP_ERROR, ESP_ERROR_DEVICE,
               _("The driver could not build the kernels of %s (OpenCL error %d).%s%s"), name,
               status, *readable != '\0' ? "\n" : "", readable);
@@ -116,18 +127,17 @@ static cl_program compile(const EspDevice *device, const char *name, const char 
 
 cl_program esp_program_build(const EspDevice *device, const char *name, gboolean use_cache,
                              GError **error) {
-  g_autoptr(GHashTable) seen = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-  g_autoptr(GString) source = g_string_new(NULL);
-  if (!append_source(source, name, seen, error))
+  g_autofree char *source = esp_program_get_source(name, error);
+  if (source == NULL)
     return NULL;
-  g_autofree char *options = build_options(device);
-  g_autofree char *path = cache_path(esp_device_get_info(device), source->str, options);
+  g_autofree char *options = esp_program_get_options(device);
+  g_autofree char *path = cache_path(esp_device_get_info(device), source, options);
 
   const gint64 start = g_get_monotonic_time();
   cl_program program = use_cache ? load_binary(device, path, options) : NULL;
   const gboolean cached = program != NULL;
   if (!cached)
-    program = compile(device, name, source->str, options, error);
+    program = esp_program_compile(device, name, source, options, error);
   if (use_cache && !cached && program != NULL)
     save_binary(program, path);
   g_debug("%s: %s in %d ms", name, cached ? "loaded" : "built",

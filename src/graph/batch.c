@@ -1,20 +1,14 @@
 #include "graph/batch.h"
 
 #include "device/status.h"
+#include "graph/profile/hook.h"
 
 #define WORD sizeof(guint32)
-
-typedef struct {
-  const EspKernel *kernel;
-  guint level;
-  guint first_job;
-  size_t groups[3]; /* parts of an image, images, jobs */
-} Launch;
 
 struct EspBatch {
   EspQueue *queue;
   GArray *jobs;       /* of EspJob */
-  GArray *launches;   /* of Launch */
+  GArray *launches;   /* of EspLaunch */
   GArray *tables;     /* words: frames and constants, to which the jobs are added at the end */
   GHashTable *frames; /* a shape to the offset of its frames */
   cl_mem buffer;
@@ -25,7 +19,7 @@ EspBatch *esp_batch_new(EspQueue *queue) {
   EspBatch *batch = g_new0(EspBatch, 1);
   batch->queue = queue;
   batch->jobs = g_array_new(FALSE, FALSE, sizeof(EspJob));
-  batch->launches = g_array_new(FALSE, FALSE, sizeof(Launch));
+  batch->launches = g_array_new(FALSE, FALSE, sizeof(EspLaunch));
   batch->tables = g_array_new(FALSE, FALSE, WORD);
   batch->frames = g_hash_table_new(NULL, NULL);
   return batch;
@@ -82,14 +76,17 @@ static size_t count_items(const EspGeometry *geometry, EspSpread spread) {
   return (size_t)geometry->group_width * (flat ? 1 : geometry->group_height);
 }
 
-static Launch *find_launch(EspBatch *batch, const EspKernel *kernel, guint level) {
+static EspLaunch *find_launch(EspBatch *batch, const EspKernel *kernel, guint level,
+                              const struct EspNode *node) {
   GArray *launches = batch->launches;
-  Launch *last = launches->len > 0 ? &g_array_index(launches, Launch, launches->len - 1) : NULL;
-  if (last != NULL && last->kernel == kernel && last->level == level)
+  EspLaunch *last =
+      launches->len > 0 ? &g_array_index(launches, EspLaunch, launches->len - 1) : NULL;
+  if (last != NULL && last->kernel == kernel && last->level == level && last->node == node)
     return last;
-  const Launch launch = {.kernel = kernel, .level = level, .first_job = batch->jobs->len};
+  const EspLaunch launch = {
+      .kernel = kernel, .level = level, .first_job = batch->jobs->len, .node = node};
   g_array_append_val(launches, launch);
-  return &g_array_index(launches, Launch, launches->len - 1);
+  return &g_array_index(launches, EspLaunch, launches->len - 1);
 }
 
 void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level) {
@@ -110,7 +107,10 @@ void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level
   for (guint i = 0; i < ESP_JOB_ARGUMENTS; i++)
     job.arguments[i] = step->arguments[i].value;
 
-  Launch *launch = find_launch(batch, step->kernel, level);
+  const gboolean profiled = esp_profiler_get_current() != NULL;
+  EspLaunch *launch = find_launch(batch, step->kernel, level, profiled ? step->node : NULL);
+  if (profiled)
+    launch->bytes += esp_profiler_weigh(step, &job);
   const size_t parts = count_parts(geometry, step->kernel->spread, job.part);
   launch->groups[0] = MAX(launch->groups[0], parts);
   launch->groups[1] = MAX(launch->groups[1], job.images);
@@ -135,27 +135,37 @@ static gboolean write_tables(EspBatch *batch, GError **error) {
                          batch->tables->data, error);
 }
 
-/* `jobs` is the offset of the batch's jobs in the tables. */
-static gboolean enqueue(EspBatch *batch, const Launch *launch, cl_mem pool, guint jobs,
-                        GError **error) {
-  const EspGeometry *geometry = esp_device_get_geometry(esp_queue_get_device(batch->queue));
-  cl_kernel kernel =
-      esp_queue_get_kernel(batch->queue, launch->kernel->program, launch->kernel->name, error);
-  if (kernel == NULL)
-    return FALSE;
-  const cl_uint first_job = jobs + launch->first_job * (guint)(sizeof(EspJob) / WORD);
-  const size_t local[] = {count_items(geometry, launch->kernel->spread), 1, 1};
+cl_int esp_launch_enqueue(const EspLaunch *launch, cl_kernel kernel, cl_command_queue queue,
+                          cl_event *event) {
+  const size_t local[] = {launch->items, 1, 1};
   const size_t global[] = {launch->groups[0] * local[0], launch->groups[1], launch->groups[2]};
   /* A kernel keeps its arguments, so after a failure to set one it would run with the last. */
-  cl_int status = clSetKernelArg(kernel, 0, sizeof(cl_mem), &pool);
+  cl_int status = clSetKernelArg(kernel, 0, sizeof(cl_mem), &launch->pool);
   if (status == CL_SUCCESS)
-    status = clSetKernelArg(kernel, 1, sizeof(cl_mem), &batch->buffer);
+    status = clSetKernelArg(kernel, 1, sizeof(cl_mem), &launch->tables);
   if (status == CL_SUCCESS)
-    status = clSetKernelArg(kernel, 2, sizeof first_job, &first_job);
+    status = clSetKernelArg(kernel, 2, sizeof launch->first_job, &launch->first_job);
   if (status == CL_SUCCESS)
-    status = clEnqueueNDRangeKernel(esp_queue_get_handle(batch->queue), kernel, 3, NULL, global,
-                                    local, 0, NULL, NULL);
-  return esp_cl_check(status, launch->kernel->name, error);
+    status = clEnqueueNDRangeKernel(queue, kernel, 3, NULL, global, local, 0, NULL, event);
+  return status;
+}
+
+/* `jobs` is the offset of the batch's jobs in the tables. */
+static gboolean enqueue(EspBatch *batch, EspLaunch *launch, cl_mem pool, guint jobs,
+                        GError **error) {
+  const EspGeometry *geometry = esp_device_get_geometry(esp_queue_get_device(batch->queue));
+  launch->first_job = jobs + launch->first_job * (guint)(sizeof(EspJob) / WORD);
+  launch->items = count_items(geometry, launch->kernel->spread);
+  launch->pool = pool;
+  launch->tables = batch->buffer;
+  EspProfiler *profiler = esp_profiler_get_current();
+  if (profiler != NULL)
+    return esp_profiler_launch(profiler, batch->queue, launch, error);
+  cl_kernel kernel =
+      esp_queue_get_kernel(batch->queue, launch->kernel->program, launch->kernel->name, error);
+  return kernel != NULL &&
+         esp_cl_check(esp_launch_enqueue(launch, kernel, esp_queue_get_handle(batch->queue), NULL),
+                      launch->kernel->name, error);
 }
 
 gboolean esp_batch_submit(EspBatch *batch, cl_mem pool, guint64 *launches, GError **error) {
@@ -164,7 +174,7 @@ gboolean esp_batch_submit(EspBatch *batch, cl_mem pool, guint64 *launches, GErro
   const guint jobs = append_table(batch, batch->jobs->data, batch->jobs->len * sizeof(EspJob));
   gboolean ok = write_tables(batch, error);
   for (guint i = 0; ok && i < batch->launches->len; i++)
-    ok = enqueue(batch, &g_array_index(batch->launches, Launch, i), pool, jobs, error);
+    ok = enqueue(batch, &g_array_index(batch->launches, EspLaunch, i), pool, jobs, error);
   *launches += batch->launches->len;
 
   g_array_set_size(batch->jobs, 0);

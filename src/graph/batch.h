@@ -7,6 +7,24 @@
 
 typedef struct EspBatch EspBatch;
 
+typedef struct {
+  const EspKernel *kernel;
+  guint level;
+  guint first_job;  /* among the batch's; once submitted, its offset in the tables */
+  size_t groups[3]; /* parts of an image, images, jobs */
+  size_t items;     /* of a group */
+  cl_mem pool;
+  cl_mem tables;
+
+  /* Only under a profiler, which gives each node launches of its own. */
+  const struct EspNode *node;
+  double bytes;
+} EspLaunch;
+
+/* `event` may be NULL. */
+cl_int esp_launch_enqueue(const EspLaunch *launch, cl_kernel kernel, cl_command_queue queue,
+                          cl_event *event);
+
 /* The batch borrows `queue`. */
 EspBatch *esp_batch_new(EspQueue *queue);
 void esp_batch_free(EspBatch *batch);

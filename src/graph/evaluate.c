@@ -59,6 +59,7 @@ static gboolean fetch(Evaluation *evaluation, const EspStep *const *steps, guint
 static EspTable *fetch_table(Evaluation *evaluation, const EspSignal *signal, guint rows,
                              GError **error) {
   const EspTableKind *kind = signal->table;
+  esp_plan_set_node(evaluation->plan, signal->node);
   const EspStep *step = kind->gather(evaluation->plan, signal, MAX(rows, 1));
   g_autofree guint32 *words = g_new(guint32, esp_step_words(step));
   if (!fetch(evaluation, &step, 1, (void *[]){words}, error))

@@ -179,11 +179,15 @@ static gboolean lower_node(EspPlan *plan, const EspStack *stack, EspNode *node, 
   }
   const gboolean has_number =
       node->op->outputs[esp_operator_count_outputs(node->op) - 1].type == ESP_PORT_NUMBER;
+  esp_plan_set_node(plan, node);
   if ((!node->bypassed || has_number) &&
       !esp_lower_operator(plan, node->op, node->values, sockets, outputs, error)) {
     g_prefix_error(error, _("Node “%s”: "), node->id);
     return FALSE;
   }
+  esp_plan_set_node(plan, NULL);
+  for (guint i = 0; i < ESP_MAX_OUTPUTS; i++)
+    outputs[i].node = node;
   for (guint i = 0; node->bypassed && node->op->outputs[i].id != NULL; i++)
     if (node->op->outputs[i].type != ESP_PORT_NUMBER)
       outputs[i] = sockets[0];

@@ -16,6 +16,7 @@ typedef struct {
   const EspStep *steps[ESP_MAX_CHANNELS];
   const EspStep *count;      /* for each image, of the objects or of a table's rows; else NULL */
   const EspTableKind *table; /* of a table, whose `steps` are then what it is made from */
+  const EspNode *node;       /* that made it, or NULL */
   EspResolution resolution;  /* of the stack's first image, as the operators so far changed it */
 } EspSignal;
 

@@ -9,3 +9,7 @@ engine_sources += files(
 )
 engine_sources += files('json-text.c', 'layout.c', 'room.c', 'survey.c')
 engine_sources += files('order.c', 'piece.c', 'shelf.c', 'store.c', 'tiler.c')
+engine_sources += files(
+  'profile/expression.c', 'profile/measures.c', 'profile/occupancy.c', 'profile/probe.c',
+  'profile/profiler.c', 'profile/syntax.c', 'profile/tokens.c', 'profile/twin.c',
+)

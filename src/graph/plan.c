@@ -7,6 +7,7 @@ struct EspPlan {
   GPtrArray *risky_counts;
   const char *origin;
   guint halo;
+  const struct EspNode *node;
 };
 
 EspPlan *esp_plan_new(void) {
@@ -67,6 +68,7 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step) {
     added->table = keep(plan, step->table, step->table_length * sizeof(guint32));
   added->origin = plan->origin;
   added->halo = plan->halo;
+  added->node = plan->node;
   added->hash = hash_step(added);
   return added;
 }
@@ -74,6 +76,10 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step) {
 void esp_plan_set_origin(EspPlan *plan, const char *origin, guint halo) {
   plan->origin = origin;
   plan->halo = halo;
+}
+
+void esp_plan_set_node(EspPlan *plan, const struct EspNode *node) {
+  plan->node = node;
 }
 
 const EspStep *esp_plan_add_stand_in(EspPlan *plan, const EspStep *step, const EspStep *stand_in) {

@@ -8,6 +8,7 @@
 
 #include "graph/stack.h"
 
+struct EspNode;
 typedef struct EspPlan EspPlan;
 typedef struct EspStep EspStep;
 typedef struct EspKernel EspKernel;
@@ -76,9 +77,10 @@ struct EspStep {
   const EspStack *stack; /* what an upload copies */
   guint channel;
 
-  const EspStep *stand_in; /* gives the same result where the image is tiled; or NULL */
-  const char *origin;      /* the id of the operator that added the step, or NULL */
-  guint halo;              /* how far from a pixel that operator may read */
+  const EspStep *stand_in;    /* gives the same result where the image is tiled; or NULL */
+  const char *origin;         /* the id of the operator that added the step, or NULL */
+  guint halo;                 /* how far from a pixel that operator may read */
+  const struct EspNode *node; /* that added it, or NULL; only a profiler reads it */
 
   guint64 hash;
 };
@@ -94,6 +96,9 @@ const EspStep *esp_plan_add(EspPlan *plan, const EspStep *step);
 
 /* Sets the `origin` and `halo` of the steps that are added from now on. */
 void esp_plan_set_origin(EspPlan *plan, const char *origin, guint halo);
+
+/* Likewise their `node`, which a profile books them to. */
+void esp_plan_set_node(EspPlan *plan, const struct EspNode *node);
 
 /* A copy of `step`, which cannot be tiled, with a stand-in that can. */
 const EspStep *esp_plan_add_stand_in(EspPlan *plan, const EspStep *step, const EspStep *stand_in);
