@@ -72,6 +72,11 @@ static EspPreviewRequest *request_new(EspPreviewer *self, const char *path, gboo
   *request = (EspPreviewRequest){&self->bench,         esp_engine_get_device(self->engine),
                                  g_strdup(path),       .display = self->display,
                                  .sight = self->sight, .probe = self->place};
+  /* Building kernels can take seconds. An empty view gets the image itself, drawn on the host. */
+  if (with_frame && self->frame == NULL && request->device != NULL) {
+    request->device = NULL;
+    self->outdated = TRUE;
+  }
   g_autofree char *title = choose_outlet(self, request);
   if (!with_frame)
     return request;
