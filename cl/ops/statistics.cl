@@ -12,7 +12,7 @@ typedef float16 Share;
 #else
 typedef float Share;
 #define SHARE_INDEX (ITEM % TEAM_SIZE)
-#define AHEAD 16 /* reads that an item has under way at once */
+#define AHEAD 32 /* reads that an item has under way at once */
 #endif
 
 typedef enum {
@@ -68,6 +68,7 @@ INLINE float3 fold_row(const Fold fold, global const float *row, const int lengt
     for (int k = 0; k < AHEAD; k++)
       take_in(folds, fold, numbers[k], origin);
   }
+#pragma unroll 4
   for (; x < length; x += 16, own += TEAM_SIZE)
     take_in(folds, fold, SHARE_INDEX < length - x ? *own : (Share)origin, origin);
   if (fold == FOLD_EXTREMES)

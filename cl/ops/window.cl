@@ -124,6 +124,49 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
   replicate_sides(work, filter, margin);
 }
 
+/* The same for all of the radius, in a tall band. An item's rows share what they read: each step
+ * outwards takes one new row above and one below. The margins are too narrow to keep a row of items
+ * busy, so all items share them. */
+INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
+  const int y = own_row(filter, 0);
+  FOR_EACH_COLUMN (x, work->left, LESSER(work->left + TILE_WIDTH, work->width)) {
+    global const float *column = filter->source + x;
+    Vector folded[MOST_OWN_ROWS], above[MOST_OWN_ROWS], below[MOST_OWN_ROWS];
+    FOR_EACH_OWN_ROW (r)
+      folded[r] = above[r] = below[r] = load(clamped_row(work, column, y + r));
+#pragma unroll 4
+    for (int d = 1; d <= filter->radius; d++) {
+#pragma unroll
+      for (int r = 1; r < MOST_OWN_ROWS; r++) {
+        above[MOST_OWN_ROWS - r] = above[MOST_OWN_ROWS - r - 1];
+        below[r - 1] = below[r];
+      }
+      above[0] = load(clamped_row(work, column, y - d));
+      below[MOST_OWN_ROWS - 1] = load(clamped_row(work, column, y + MOST_OWN_ROWS - 1 + d));
+      FOR_EACH_OWN_ROW (r)
+        folded[r] = fold_pair(filter, folded[r], above[r], below[r], d);
+    }
+    FOR_EACH_OWN_ROW (r)
+      *(local Vector *)in_band(work, filter, x, r) = folded[r];
+  }
+  const int vectors = (filter->radius + LANES - 1) / LANES;
+  const int rows = MOST_OWN_ROWS * GROUP_HEIGHT;
+  FOR_EACH_SHARED (i, 2 * vectors * rows) {
+    const int step = i / (2 * rows) * LANES;
+    const int x = i & 1 ? work->left + TILE_WIDTH + step : work->left - LANES - step;
+    const int r = i / 2 % rows - ITEM_Y * MOST_OWN_ROWS;
+    if (x < 0 || x >= work->width)
+      continue;
+    Vector folded = load(clamped_row(work, filter->source + x, y + r));
+#pragma unroll 4
+    for (int d = 1; d <= filter->radius; d++)
+      folded = fold_pair(filter, folded, load(clamped_row(work, filter->source + x, y + r - d)),
+                         load(clamped_row(work, filter->source + x, y + r + d)), d);
+    *(local Vector *)in_band(work, filter, x, r) = folded;
+  }
+  replicate_sides(work, filter, vectors * LANES);
+}
+
 /* Folds the band's pixels from `near` to `far` left and right of `x` into `folded`. */
 INLINE void fold_rows(const Work *work, const Filter *filter, Vector *folded, const int x,
                       const int near, const int far) {
@@ -182,10 +225,24 @@ INLINE void finish_square(const Work *work, const Filter *filter, const float di
   SYNCHRONISE();
 }
 
-INLINE void filter_bands(const Work work, Filter filter, const float divisor) {
-  FOR_EACH_BAND (work, filter) {
-    fold_columns(&work, &filter, 0, filter.radius);
-    finish_square(&work, &filter, divisor);
+/* A 3×3 window needs no band: an item reads the pixels around its own rows. */
+INLINE void filter_directly(const Work *work, const Filter *filter, const float divisor) {
+  FOR_EACH_COLUMN (x, work->left, work->right) {
+    Triple rows[MOST_OWN_ROWS + 2];
+#pragma unroll
+    for (int r = 0; r < MOST_OWN_ROWS + 2; r++)
+      rows[r] =
+          load_triple(clamped_row(work, filter->source, own_row(filter, r - 1)), x, work->width);
+    Vector folded[MOST_OWN_ROWS];
+    FOR_EACH_OWN_ROW (r) {
+      const Triple above = rows[r], level = rows[r + 1], below = rows[r + 2];
+      folded[r] = fold_pair(filter, fold_pair(filter, level.centre, above.centre, below.centre, 1),
+                            fold_pair(filter, level.left, above.left, below.left, 1),
+                            fold_pair(filter, level.right, above.right, below.right, 1), 1);
+      if (filter->fold == FOLD_SUM || filter->fold == FOLD_WEIGHTED)
+        folded[r] /= divisor;
+    }
+    store_rows(work, filter, folded, x);
   }
 }
 
@@ -196,11 +253,20 @@ INLINE void filter_square(Work work, Filter filter, const float divisor) {
   Filter tall = filter;
   tall.margin = SMALL_RADIUS;
   tall.own_rows = MOST_OWN_ROWS;
-  small.bottom = filter.radius <= SMALL_RADIUS ? work.bottom : 0;
+  for (tall.top = work.top; filter.radius == 1 && tall.top < work.bottom;
+       tall.top += MOST_OWN_ROWS * GROUP_HEIGHT)
+    filter_directly(&work, &tall, divisor);
+  small.bottom = filter.radius <= SMALL_RADIUS && filter.radius != 1 ? work.bottom : 0;
   work.bottom = filter.radius <= SMALL_RADIUS ? 0 : work.bottom;
-  filter_bands(small, tall, divisor);
+  FOR_EACH_BAND (small, tall) {
+    fold_tall_columns(&small, &tall);
+    finish_square(&small, &tall, divisor);
+  }
 #endif
-  filter_bands(work, filter, divisor);
+  FOR_EACH_BAND (work, filter) {
+    fold_columns(&work, &filter, 0, filter.radius);
+    finish_square(&work, &filter, divisor);
+  }
 }
 
 /* Folds the columns from `near` to `far` either side, all of the band's height, into the result. */

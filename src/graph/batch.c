@@ -4,6 +4,7 @@
 #include "graph/profile/hook.h"
 
 #define WORD sizeof(guint32)
+#define MOST_REMEMBERED 4096 /* words of tables */
 
 struct EspBatch {
   EspQueue *queue;
@@ -11,6 +12,7 @@ struct EspBatch {
   GArray *launches;   /* of EspLaunch */
   GArray *tables;     /* words: frames and constants, to which the jobs are added at the end */
   GHashTable *frames; /* a shape to the offset of its frames */
+  GArray *written;    /* the tables that `buffer` holds */
   cl_mem buffer;
   gsize capacity;
 };
@@ -21,6 +23,7 @@ EspBatch *esp_batch_new(EspQueue *queue) {
   batch->jobs = g_array_new(FALSE, FALSE, sizeof(EspJob));
   batch->launches = g_array_new(FALSE, FALSE, sizeof(EspLaunch));
   batch->tables = g_array_new(FALSE, FALSE, WORD);
+  batch->written = g_array_new(FALSE, FALSE, WORD);
   batch->frames = g_hash_table_new(NULL, NULL);
   return batch;
 }
@@ -30,6 +33,7 @@ void esp_batch_free(EspBatch *batch) {
   g_array_unref(batch->jobs);
   g_array_unref(batch->launches);
   g_array_unref(batch->tables);
+  g_array_unref(batch->written);
   g_hash_table_unref(batch->frames);
   g_free(batch);
 }
@@ -119,9 +123,15 @@ void esp_batch_add(EspBatch *batch, const EspStep *step, EspJob job, guint level
 }
 
 static gboolean write_tables(EspBatch *batch, GError **error) {
-  const gsize words = batch->tables->len;
+  const guint words = batch->tables->len;
+  /* Images of one size through one pipeline give the same tables, and a write costs a GPU as much
+   * as a launch does. */
+  if (words == batch->written->len &&
+      memcmp(batch->tables->data, batch->written->data, words * WORD) == 0)
+    return TRUE;
+  g_array_set_size(batch->written, 0);
   if (words > batch->capacity) {
-    const gsize capacity = MAX(words * 2, 65536);
+    const gsize capacity = MAX((gsize)words * 2, 65536);
     cl_int status = CL_SUCCESS;
     cl_mem buffer = clCreateBuffer(esp_device_get_context(esp_queue_get_device(batch->queue)),
                                    CL_MEM_READ_ONLY, capacity * WORD, NULL, &status);
@@ -131,8 +141,12 @@ static gboolean write_tables(EspBatch *batch, GError **error) {
     batch->buffer = buffer;
     batch->capacity = capacity;
   }
-  return esp_queue_write(batch->queue, (EspRows){batch->buffer, 0, words, 1, words},
-                         batch->tables->data, error);
+  if (!esp_queue_write(batch->queue, (EspRows){batch->buffer, 0, words, 1, words},
+                       batch->tables->data, error))
+    return FALSE;
+  if (words <= MOST_REMEMBERED)
+    g_array_append_vals(batch->written, batch->tables->data, words);
+  return TRUE;
 }
 
 cl_int esp_launch_enqueue(const EspLaunch *launch, cl_kernel kernel, cl_command_queue queue,
