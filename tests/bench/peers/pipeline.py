@@ -160,7 +160,8 @@ def run(
     if forest is not None:
         seconds, labels = time_forest(forest, pixels)
         times["random forest"], shares["random forest"] = [seconds], agreement(ours, labels)
-        table.notes.append(f"The forest's time is scaled from {labels.shape[1]}×{labels.shape[0]}.")
+        if labels.shape != ours.shape:
+            table.notes.append(f"The forest's time is scaled from {labels.size:,} pixels.")
     for program, samples in times.items():
         seconds = median_low(samples)
         table.rows.append(

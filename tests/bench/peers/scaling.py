@@ -30,6 +30,7 @@ def write_set(folder: Path, examples: Examples, size: Size, count: int) -> Path:
 
 def run(espalier: Espalier, pipeline: Path, source: Path, turns: int) -> Table:
     def time_run(folder: Path) -> float:
+        """With reading, writing and loading kernels."""
         return espalier.ask("run", pipeline, folder / "images", "-o", folder / "out")["seconds"]
 
     def time_pipeline(folder: Path) -> float:
