@@ -156,7 +156,8 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['bench', 'cli', 'codecs', 'disparity', 'evolve', 'face', 'fingerprint', 'pose', 'lines', 'stereo']
+foreach name : ['bench', 'cli', 'codecs', 'disparity', 'evolve', 'face', 'fingerprint', 'pose', 'lines',
+  'profile', 'stereo']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',
       dependencies: test_support,

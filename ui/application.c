@@ -98,6 +98,7 @@ static void add_shortcuts(GtkApplication *application) {
       {"app.shortcuts", "<Control>question"},
       {"win.pause", "<Control>p"},
       {"win.evolve-from-here", "<Control><Shift>r"},
+      {"win.profile", "<Control><Shift>p"},
       {"win.tune", "<Control>t"},
       {"win.choose", "<Control><Shift>t"},
       {"win.next-bench-page", "F6"},

@@ -113,6 +113,8 @@ ui_sources = files(
   'preview/preview.c',
   'preview/status-bar.c',
   'preview/table-view.c',
+  'profile/profile-dialog.c',
+  'profile/profile-table.c',
   'stereo/box-editor.c',
   'stereo/cloud-view.c',
   'stereo/map-view.c',

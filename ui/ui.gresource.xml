@@ -28,6 +28,7 @@
     <file preprocess="xml-stripblanks">fingerprint/print-evaluate.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-search.ui</file>
     <file preprocess="xml-stripblanks">fingerprint/print-view.ui</file>
+    <file preprocess="xml-stripblanks">profile/profile-dialog.ui</file>
     <file preprocess="xml-stripblanks">stereo/map-view.ui</file>
     <file preprocess="xml-stripblanks">stereo/stereo-desk.ui</file>
     <file preprocess="xml-stripblanks">stereo/stereo-view.ui</file>

@@ -31,9 +31,9 @@ static EspProfile *profile_chain(EspDevice *device, const char *chain, guint cha
 }
 
 static void test_point_operator(void) {
-  g_autoptr(EspProfile) profile = profile_chain(esp_test_device(), "invert", 3);
+  g_autoptr(EspProfile) profile = profile_chain(esp_test_device(), "negative", 3);
   g_assert_cmpuint(profile->rows->len, ==, 1);
-  const double *figures = find_row(profile->rows, "invert")->figures;
+  const double *figures = find_row(profile->rows, "negative")->figures;
   g_assert_cmpfloat(figures[ESP_MEASURE_LAUNCHES], ==, 1);
   g_assert_cmpfloat(figures[ESP_MEASURE_BYTES], ==, 3 * 2 * PLANE_BYTES);
   g_assert_cmpfloat(figures[ESP_MEASURE_LOCAL], ==, 0);
@@ -47,7 +47,7 @@ static void test_point_operator(void) {
 
   g_autofree char *csv = esp_profile_to_csv(profile);
   g_assert_true(g_str_has_prefix(csv, "kind,node,operator,kernel,seconds,share,launches,bytes,"));
-  esp_assert_contains(csv, "\nnode,invert,invert,,");
+  esp_assert_contains(csv, "\nnode,negative,negative,,");
   esp_assert_contains(csv, ",1,589824,");
 }
 

@@ -6,7 +6,7 @@ ui_support = declare_dependency(
 )
 
 foreach name : ['labels', 'canvas', 'export', 'faces', 'faults', 'files', 'layout', 'lines',
-  'pose', 'prints', 'report', 'safety', 'separating', 'steering', 'stereo', 'subjects', 'window']
+  'pose', 'prints', 'profile', 'report', 'safety', 'separating', 'steering', 'stereo', 'subjects', 'window']
   injects = name == 'faults'
   test(name,
     executable('test-ui-' + name, 'test-@0@.c'.format(name),

@@ -13,6 +13,7 @@
 #include "model/opening.h"
 #include "model/recovery.h"
 #include "preview/preview.h"
+#include "profile/profile-dialog.h"
 #include "window/export-dialog.h"
 #include "window/window.h"
 
@@ -63,7 +64,8 @@ struct _EspWindow {
   EspExporter *exporter;
   EspRecovery *recovery;
 
-  EspExportDialog *export_dialog; /* made when first needed; it goes with the window */
+  EspExportDialog *export_dialog;   /* made when first needed; it goes with the window */
+  EspProfileDialog *profile_dialog; /* likewise */
 
   AdwToast *toast;      /* the one on show; the overlay owns it */
   gboolean has_content; /* the start page has been left */

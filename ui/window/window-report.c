@@ -163,11 +163,17 @@ void esp_window_watch_reports(EspWindow *self) {
   on_report_changed(self);
 }
 
+static void show_profile(GtkWidget *widget, const char *action, GVariant *parameter) {
+  EspWindow *self = ESP_WINDOW(widget);
+  if (self->profile_dialog == NULL)
+    self->profile_dialog = esp_profile_dialog_new(GTK_WINDOW(self), self->engine, self->document);
+  esp_profile_dialog_present(self->profile_dialog);
+}
+
 void esp_window_install_report_actions(GtkWidgetClass *widget_class) {
   static const EspWidgetAction actions[] = {
-      {"win.report", show_report},
-      {"win.show-probability", show_probability},
-      {"win.copy-account", copy_account},
+      {"win.report", show_report},        {"win.show-probability", show_probability},
+      {"win.profile", show_profile},      {"win.copy-account", copy_account},
       {"win.save-account", save_account},
   };
   esp_widget_class_install_actions(widget_class, actions, G_N_ELEMENTS(actions));

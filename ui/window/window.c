@@ -38,6 +38,7 @@ static void update_actions(EspWindow *self) {
   gtk_widget_action_set_enabled(widget, "win.export-all", can_export);
   gtk_widget_action_set_enabled(widget, "win.export-shown",
                                 can_export && esp_document_get_shown(self->document).node != NULL);
+  gtk_widget_action_set_enabled(widget, "win.profile", can_compute);
   esp_window_update_evolution(self, can_compute);
   gtk_widget_set_visible(self->export_button, self->has_content);
 }
