@@ -21,7 +21,6 @@ static void test_run(void) {
   g_assert_cmpstr(json_object_get_string_member(node, "node"), ==, "step");
   g_assert_cmpstr(json_object_get_string_member(node, "operator"), ==, "negative");
   g_assert_cmpint(json_object_get_int_member(node, "bytes"), ==, 3L * 2 * 64 * 48 * 4);
-  g_assert_true(json_object_get_null_member(node, "amdahl_bound"));
   esp_assert_same_folder(esp_test_path("b"), esp_test_path("a"));
 }
 

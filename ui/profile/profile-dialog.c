@@ -92,6 +92,11 @@ static void stop(EspProfileDialog *self) {
   g_clear_object(&self->cancellable);
 }
 
+/* A job may keep the dialog alive for longer than its parent, which GTK does not expect. */
+static void leave_parent(GtkWindow *self) {
+  gtk_window_set_transient_for(self, NULL);
+}
+
 static EspImageItem *get_image(EspProfileDialog *self) {
   return esp_library_get_current(esp_document_get_library(self->document));
 }
@@ -151,7 +156,7 @@ static void write_table(GTask *task, gpointer source, gpointer data, GCancellabl
 static void on_written(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspProfileDialog *self = ESP_PROFILE_DIALOG(source);
   g_autoptr(GError) error = NULL;
-  if (self->document == NULL)
+  if (!gtk_widget_get_realized(GTK_WIDGET(self)))
     return;
   if (esp_task_finish(result, &error))
     adw_toast_overlay_add_toast(self->toasts, adw_toast_new(_("Profile exported")));
@@ -216,6 +221,7 @@ static void esp_profile_dialog_class_init(EspProfileDialogClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspProfileDialog, table);
   gtk_widget_class_bind_template_child(widget_class, EspProfileDialog, toasts);
   gtk_widget_class_bind_template_callback(widget_class, stop);
+  gtk_widget_class_bind_template_callback(widget_class, leave_parent);
   gtk_widget_class_bind_template_callback(widget_class, on_node_chosen);
   gtk_widget_class_install_action(widget_class, "profile.measure", NULL, measure);
   gtk_widget_class_install_action(widget_class, "profile.export", NULL, export);

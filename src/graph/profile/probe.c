@@ -70,6 +70,7 @@ static char *ask_for_registers(const EspDevice *device, const char *name, const 
   cl_program built = esp_program_compile(device, name, fresh, verbose, NULL);
   char *log = built != NULL ? esp_program_get_log(device, built) : NULL;
   g_clear_pointer(&built, clReleaseProgram);
+  g_debug("%s: %s", name, log != NULL ? log : "no log");
   return log;
 }
 

@@ -68,6 +68,16 @@ void esp_profiler_free(EspProfiler *profiler) {
   g_free(profiler);
 }
 
+/* Of the result, without the padding of rows. */
+static double count_words(const EspStep *step) {
+  if (!esp_step_has_pixels(step))
+    return (double)esp_step_words(step);
+  double pixels = 0;
+  for (guint i = 0; i < step->shape->images; i++)
+    pixels += (double)step->shape->frames[i].width * step->shape->frames[i].height;
+  return pixels * step->words;
+}
+
 double esp_profiler_weigh(const EspStep *step, const EspJob *job) {
   double words = 0;
   for (guint i = 0; i < ESP_STEP_SOURCES; i++) {
@@ -75,15 +85,14 @@ double esp_profiler_weigh(const EspStep *step, const EspJob *job) {
     for (guint k = 0; source != NULL && k < i; k++)
       if (esp_step_source(step, k) != NULL && esp_step_source(step, k)->hash == source->hash)
         source = NULL;
-    words += source != NULL ? (double)esp_step_words(source) : 0;
+    words += source != NULL ? count_words(source) : 0;
   }
   if (words == 0) /* the runner's own clearing or copying, of which only the job tells */
-    return 2.0 * sizeof(guint32) * MAX(job->output_words, (double)esp_step_words(step));
+    return 2.0 * sizeof(guint32) * MAX(job->output_words, count_words(step));
   const EspRect part = job->part;
   const double share = (double)(part.right - part.left) * (part.bottom - part.top) /
                        ((double)step->shape->max_width * step->shape->max_height);
-  return sizeof(guint32) *
-         (fmin(share, 1) * (words + (double)esp_step_words(step)) + step->table_length);
+  return sizeof(guint32) * (fmin(share, 1) * (words + count_words(step)) + step->table_length);
 }
 
 static void add_sums(EspSums *sums, const EspSums *more) {
