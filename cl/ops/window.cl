@@ -35,6 +35,10 @@ typedef struct {
   int top;      /* of the band */
 } Filter;
 
+/* A GPU's compiler unrolls loops until only one work-group's registers fit a multiprocessor, which
+ * halves the speed. So the loops here say how far to go. */
+#define FOR_EACH_OWN_COLUMN(x, from, to) _Pragma("unroll 1") FOR_EACH_COLUMN (x, from, to)
+
 #define FOR_EACH_BAND(work, filter)                                                                \
   for (filter.top = work.top; filter.top < work.bottom;                                            \
        filter.top += filter.own_rows * GROUP_HEIGHT)
@@ -84,9 +88,9 @@ INLINE Vector fold_pair(const Filter *filter, const Vector so_far, const Vector 
 INLINE void replicate_sides(const Work *work, const Filter *filter, const int margin) {
   SYNCHRONISE();
   for (int r = 0; r < filter->own_rows; r++) {
-    FOR_EACH_COLUMN (x, work->left - margin, 0)
+    FOR_EACH_OWN_COLUMN (x, work->left - margin, 0)
       *(local Vector *)in_band(work, filter, x, r) = *in_band(work, filter, 0, r);
-    FOR_EACH_COLUMN (x, work->width, work->right + filter->radius)
+    FOR_EACH_OWN_COLUMN (x, work->width, work->right + filter->radius)
       *(local UnalignedVector *)in_band(work, filter, x, r) =
           *in_band(work, filter, work->width - 1, r);
   }
@@ -101,18 +105,20 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
   const int y = own_row(filter, 0);
   const bool inside = y - far >= 0 && y + filter->own_rows + far <= work->height;
   const long pitch = work->pitch;
-  FOR_EACH_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
+  FOR_EACH_OWN_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
     global const float *column = filter->source + x;
     Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = near == 0 ? load(clamped_row(work, column, y + r))
                             : *(local const Vector *)in_band(work, filter, x, r);
     if (inside) {
+#pragma unroll 2
       for (int d = first; d <= far; d++)
         FOR_EACH_OWN_ROW (r)
           folded[r] = fold_pair(filter, folded[r], load(column + (y - d) * pitch + r * pitch),
                                 load(column + (y + d) * pitch + r * pitch), d);
     } else {
+#pragma unroll 2
       for (int d = first; d <= far; d++)
         FOR_EACH_OWN_ROW (r)
           folded[r] = fold_pair(filter, folded[r], load(clamped_row(work, column, y + r - d)),
@@ -129,12 +135,12 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
  * busy, so all items share them. */
 INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
   const int y = own_row(filter, 0);
-  FOR_EACH_COLUMN (x, work->left, LESSER(work->left + TILE_WIDTH, work->width)) {
+  FOR_EACH_OWN_COLUMN (x, work->left, LESSER(work->left + TILE_WIDTH, work->width)) {
     global const float *column = filter->source + x;
     Vector folded[MOST_OWN_ROWS], above[MOST_OWN_ROWS], below[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = above[r] = below[r] = load(clamped_row(work, column, y + r));
-#pragma unroll 4
+#pragma unroll 2
     for (int d = 1; d <= filter->radius; d++) {
 #pragma unroll
       for (int r = 1; r < MOST_OWN_ROWS; r++) {
@@ -158,7 +164,7 @@ INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
     if (x < 0 || x >= work->width)
       continue;
     Vector folded = load(clamped_row(work, filter->source + x, y + r));
-#pragma unroll 4
+#pragma unroll 1
     for (int d = 1; d <= filter->radius; d++)
       folded = fold_pair(filter, folded, load(clamped_row(work, filter->source + x, y + r - d)),
                          load(clamped_row(work, filter->source + x, y + r + d)), d);
@@ -171,6 +177,7 @@ INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
 INLINE void fold_rows(const Work *work, const Filter *filter, Vector *folded, const int x,
                       const int near, const int far) {
   local const float *centre = in_band(work, filter, x, 0);
+#pragma unroll 1
   for (int d = near; d <= far; d++)
     FOR_EACH_OWN_ROW (r)
       folded[r] = fold_pair(
@@ -183,21 +190,21 @@ INLINE void fold_rows(const Work *work, const Filter *filter, Vector *folded, co
  * they are read whole, and shifted in registers. */
 INLINE void fold_whole_rows(const Work *work, const Filter *filter, Vector *folded, const int x) {
 #if LANES == 4
-  FOR_EACH_OWN_ROW (r) {
-    local const Vector *centre = (local const Vector *)in_band(work, filter, x, r);
-    Vector left = folded[r], right = folded[r];
-    for (int d = 0; d < filter->radius; d += LANES) {
-      const float8 before = (float8)(centre[-d / LANES - 1], left);
-      const float8 after = (float8)(right, centre[d / LANES + 1]);
-      left = before.lo;
-      right = after.hi;
+  local const Vector *centre = (local const Vector *)in_band(work, filter, x, 0);
+#pragma unroll 1
+  for (int d = 0; d < filter->radius; d += LANES, centre++) {
+    FOR_EACH_OWN_ROW (r) {
+      local const Vector *right = centre + r * (BAND_PITCH(filter->margin) / LANES);
+      local const Vector *left = right - 2 * d / LANES;
+      const float8 before = (float8)(left[-1], left[0]);
+      const float8 after = (float8)(right[0], right[1]);
       folded[r] = fold_pair(filter, folded[r], before.s3456, after.s1234, d + 1);
       if (d + 2 <= filter->radius)
         folded[r] = fold_pair(filter, folded[r], before.s2345, after.s2345, d + 2);
       if (d + 3 <= filter->radius)
         folded[r] = fold_pair(filter, folded[r], before.s1234, after.s3456, d + 3);
       if (d + 4 <= filter->radius)
-        folded[r] = fold_pair(filter, folded[r], left, right, d + 4);
+        folded[r] = fold_pair(filter, folded[r], before.lo, after.hi, d + 4);
     }
   }
 #else
@@ -212,7 +219,7 @@ INLINE void store_rows(const Work *work, const Filter *filter, const Vector *fol
 }
 
 INLINE void finish_square(const Work *work, const Filter *filter, const float divisor) {
-  FOR_EACH_COLUMN (x, work->left, work->right) {
+  FOR_EACH_OWN_COLUMN (x, work->left, work->right) {
     Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = *(local const Vector *)in_band(work, filter, x, r);
@@ -227,7 +234,7 @@ INLINE void finish_square(const Work *work, const Filter *filter, const float di
 
 /* A 3×3 window needs no band: an item reads the pixels around its own rows. */
 INLINE void filter_directly(const Work *work, const Filter *filter, const float divisor) {
-  FOR_EACH_COLUMN (x, work->left, work->right) {
+  FOR_EACH_OWN_COLUMN (x, work->left, work->right) {
     Triple rows[MOST_OWN_ROWS + 2];
 #pragma unroll
     for (int r = 0; r < MOST_OWN_ROWS + 2; r++)
@@ -271,7 +278,7 @@ INLINE void filter_square(Work work, Filter filter, const float divisor) {
 
 /* Folds the columns from `near` to `far` either side, all of the band's height, into the result. */
 INLINE void add_to_disc(const Work *work, const Filter *filter, const int near, const int far) {
-  FOR_EACH_COLUMN (x, work->left, work->right) {
+  FOR_EACH_OWN_COLUMN (x, work->left, work->right) {
     Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
       folded[r] = far == filter->radius || own_row(filter, r) >= work->bottom
