@@ -2,7 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/bench.h"
-#include "geometry/scene.h"
+#include "geometry/diorama.h"
 #include "geometry/stereo.h"
 
 #define ROUNDS 5         /* after one that builds the kernels */
@@ -17,7 +17,7 @@ static void report(const EspBench *bench, const char *name, GArray *times, const
 gboolean esp_bench_stereo(const EspBench *bench, GError **error) {
   g_autoptr(EspViews) views = bench->views != NULL
                                   ? esp_views_load(bench->views, &(EspViewOptions){0}, NULL, error)
-                                  : esp_scene_render(8, 320, NULL, error);
+                                  : esp_diorama_render(8, 320, NULL, error);
   if (views == NULL)
     return FALSE;
   EspStereoOptions options = ESP_STEREO_DEFAULTS;

@@ -5,9 +5,9 @@
 #include "evolve/lawn.h"
 #include "face/synthetic.h"
 #include "fingerprint/synthetic.h"
+#include "geometry/diorama.h"
 #include "geometry/polygons.h"
 #include "geometry/pose-synthetic.h"
-#include "geometry/scene.h"
 
 static struct {
   gboolean prints;
@@ -65,8 +65,8 @@ static gboolean write_faces(const EspInvocation *invocation, guint64 seed, GErro
 
 static gboolean write_views(const EspInvocation *invocation, GError **error) {
   g_autoptr(GTimer) timer = g_timer_new();
-  if (!esp_scene_write_demo(invocation->arguments[0],
-                            &(EspLoading){NULL, esp_cli_show_loading, timer}, error))
+  if (!esp_diorama_write_demo(invocation->arguments[0],
+                              &(EspLoading){NULL, esp_cli_show_loading, timer}, error))
     return FALSE;
   esp_progress_end();
   report(invocation, "stereo", _("Wrote synthetic views of a scene, and their cameras. Next:"),

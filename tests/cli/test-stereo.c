@@ -3,12 +3,12 @@
 #include <signal.h>
 
 #include "cli/shell.h"
-#include "geometry/scene.h"
+#include "geometry/diorama.h"
 
 #define BOX "-1.05,-0.17,-1.05,1.05,1,1.05"
 
 static void write_small_scene(void) {
-  g_autoptr(EspViews) views = esp_scene_render(5, 120, NULL, NULL);
+  g_autoptr(EspViews) views = esp_diorama_render(5, 120, NULL, NULL);
   g_assert_true(esp_views_save(views, esp_test_path("scene"), NULL));
 }
 
@@ -23,7 +23,7 @@ static void check_cloud(const char *name, gint64 count, double footprint) {
   for (gint64 i = 0; i < count; i++) {
     float at[3];
     memcpy(at, points + i * stride, sizeof at);
-    near += esp_scene_get_distance((EspVec){at[0], at[1], at[2]}) < footprint;
+    near += esp_diorama_get_distance((EspVec){at[0], at[1], at[2]}) < footprint;
   }
   g_assert_cmpint(10 * near, >, 9 * count);
 }

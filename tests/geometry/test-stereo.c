@@ -1,5 +1,5 @@
 /* Multi-view stereo against a rendered scene, whose surface is known exactly. */
-#include "geometry/scene.h"
+#include "geometry/diorama.h"
 #include "geometry/stereo.h"
 #include "support.h"
 
@@ -30,8 +30,8 @@ static double get_footprint(const EspViews *views, EspVec point) {
 static double measure_accuracy(const EspViews *views, const EspStereo *stereo) {
   guint near = 0;
   for (guint i = 0; i < stereo->cloud->len; i++)
-    near +=
-        esp_scene_get_distance(get_point(stereo, i)) <= get_footprint(views, get_point(stereo, i));
+    near += esp_diorama_get_distance(get_point(stereo, i)) <=
+            get_footprint(views, get_point(stereo, i));
   return (double)near / stereo->cloud->len;
 }
 
@@ -46,7 +46,7 @@ static double measure_coverage(const EspViews *views, const EspStereo *stereo) {
     g_autofree double *depths = g_new(double, esp_image_area(photo));
     for (guint y = 0; y < photo->height; y++)
       for (guint x = 0; x < photo->width; x++)
-        seen += (depths[y * photo->width + x] = esp_scene_get_depth(camera, x, y)) > 0;
+        seen += (depths[y * photo->width + x] = esp_diorama_get_depth(camera, x, y)) > 0;
     for (guint i = 0; i < 9 * stereo->cloud->len; i++) {
       const EspVec point = get_point(stereo, i / 9);
       const EspVec pixel = esp_camera_project(camera, point);
@@ -83,7 +83,7 @@ static void test_scene(void) {
   for (guint i = 0; i < esp_image_area(depths); i++) {
     const guint row = i / depths->width;
     const double truth =
-        esp_scene_get_depth(&esp_views_get(scene, 4)->camera, i % depths->width, row);
+        esp_diorama_get_depth(&esp_views_get(scene, 4)->camera, i % depths->width, row);
     g_assert_true(depths->pixels[i] > 0 ? scores->pixels[i] >= 0.6f : scores->pixels[i] == 0);
     found += depths->pixels[i] > 0;
     right += truth > 0 && fabs(depths->pixels[i] / truth - 1) < 0.01;
@@ -157,7 +157,7 @@ static void test_refusals(void) {
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   runner = esp_test_runner();
-  scene = esp_scene_render(12, 280, NULL, NULL);
+  scene = esp_diorama_render(12, 280, NULL, NULL);
   g_test_add_func("/stereo/scene", test_scene);
   g_test_add_func("/stereo/file", test_file);
   g_test_add_func("/stereo/pair", test_pair);

@@ -4,7 +4,7 @@
 #include "app.h"
 #include "desktop.h"
 #include "driver.h"
-#include "geometry/scene.h"
+#include "geometry/diorama.h"
 #include "stereo/box-editor.h"
 #include "stereo/cloud-view.h"
 #include "stereo/splats.h"
@@ -73,8 +73,8 @@ static void check_readout(const EspViews *views) {
   g_auto(GStrv) words = g_strsplit(gtk_label_get_text(esp_driver_find_text("Pixel ")), " ", -1);
   g_assert_cmpstr(words[3], ==, "depth");
   const double truth =
-      esp_scene_get_depth(&esp_views_get(views, 2)->camera, g_ascii_strtod(words[1], NULL),
-                          g_ascii_strtod(words[2], NULL));
+      esp_diorama_get_depth(&esp_views_get(views, 2)->camera, g_ascii_strtod(words[1], NULL),
+                            g_ascii_strtod(words[2], NULL));
   g_assert_cmpfloat_with_epsilon(g_ascii_strtod(words[4], NULL), truth, 0.05);
 }
 
@@ -123,7 +123,7 @@ static void check_box(void) {
 }
 
 static void test_view(void) {
-  g_autoptr(EspViews) views = esp_scene_render(5, 160, NULL, NULL);
+  g_autoptr(EspViews) views = esp_diorama_render(5, 160, NULL, NULL);
   views->has_bounds = FALSE;
   g_assert_true(esp_views_save(views, esp_test_path("scene"), NULL));
   EspWindow *window = esp_test_window_open();

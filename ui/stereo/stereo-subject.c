@@ -1,8 +1,8 @@
 /* The canvas gets the pipeline for a rectified pair, and the view works on many photos. */
 #include <glib/gi18n.h>
 
+#include "geometry/diorama.h"
 #include "geometry/pair.h"
-#include "geometry/scene.h"
 #include "graph/layout.h"
 #include "image/io.h"
 #include "ops/catalog.h"
@@ -26,9 +26,9 @@ static EspGraph *make_pipeline(void) {
 
 /* Only the pair opens as an image. The view finds the cameras beside it. */
 static gboolean write_demo(const char *folder, const EspLoading *loading, GError **error) {
-  if (!esp_scene_write_demo(folder, loading, error))
+  if (!esp_diorama_write_demo(folder, loading, error))
     return FALSE;
-  g_autoptr(EspImage) pair = esp_scene_render_pair(PAIR_WIDTH);
+  g_autoptr(EspImage) pair = esp_diorama_render_pair(PAIR_WIDTH);
   g_autofree char *path = g_build_filename(folder, "synthetic-pair.png", NULL);
   return esp_image_save(pair, path, error);
 }

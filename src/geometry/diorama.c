@@ -1,5 +1,5 @@
 /* Balls and blocks of speckled stone on a slab, with y up. Light does not depend on the view. */
-#include "geometry/scene.h"
+#include "geometry/diorama.h"
 
 #include <glib/gi18n-lib.h>
 
@@ -36,7 +36,7 @@ static double measure_solid(const Solid *solid, EspVec point) {
          fmin(fmax(d.x, fmax(d.y, d.z)), 0);
 }
 
-double esp_scene_get_distance(EspVec point) {
+double esp_diorama_get_distance(EspVec point) {
   double least = INFINITY;
   for (gsize i = 0; i < G_N_ELEMENTS(solids); i++)
     least = fmin(least, measure_solid(&solids[i], point));
@@ -85,7 +85,7 @@ static Hit cast(EspVec centre, EspVec way) {
   return first;
 }
 
-double esp_scene_get_depth(const EspCamera *camera, double x, double y) {
+double esp_diorama_get_depth(const EspCamera *camera, double x, double y) {
   return cast(esp_camera_get_centre(camera),
               esp_mat_apply(esp_camera_get_rays(camera), (EspVec){x, y, 1}))
       .depth;
@@ -168,7 +168,7 @@ static EspCamera place_camera(double turn, guint width, guint height) {
   return camera;
 }
 
-EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, GError **error) {
+EspViews *esp_diorama_render(guint views, guint width, const EspLoading *loading, GError **error) {
   loading = esp_loading_or_none(loading);
   g_autoptr(EspViews) scene = esp_views_new();
   scene->has_bounds = TRUE;
@@ -196,7 +196,7 @@ EspViews *esp_scene_render(guint views, guint width, const EspLoading *loading, 
              : g_steal_pointer(&scene);
 }
 
-EspImage *esp_scene_render_pair(guint width) {
+EspImage *esp_diorama_render_pair(guint width) {
   const guint height = width * 3 / 4;
   EspImage *pair = esp_image_new(2 * width, height, 3);
   g_autoptr(EspImage) photo = esp_image_new(width, height, 3);
@@ -211,7 +211,7 @@ EspImage *esp_scene_render_pair(guint width) {
   return pair;
 }
 
-gboolean esp_scene_write_demo(const char *folder, const EspLoading *loading, GError **error) {
-  g_autoptr(EspViews) views = esp_scene_render(DEMO_VIEWS, DEMO_WIDTH, loading, error);
+gboolean esp_diorama_write_demo(const char *folder, const EspLoading *loading, GError **error) {
+  g_autoptr(EspViews) views = esp_diorama_render(DEMO_VIEWS, DEMO_WIDTH, loading, error);
   return views != NULL && esp_views_save(views, folder, error);
 }
