@@ -12,15 +12,16 @@ static float get_score(const GArray *scores, guint index) {
   return index < scores->len ? g_array_index(scores, float, index) : INFINITY;
 }
 
-static void add_point(GArray *curve, EspRate point) {
+static void add_point(GArray *curve, EspRate point, gboolean in_full) {
   const EspRate *before = curve->len > 1 ? &g_array_index(curve, EspRate, curve->len - 2) : NULL;
-  if (before != NULL && (before->false_accepts == point.false_accepts ||
-                         before->false_rejects == point.false_rejects))
+  if (!in_full && before != NULL &&
+      (before->false_accepts == point.false_accepts ||
+       before->false_rejects == point.false_rejects))
     g_array_set_size(curve, curve->len - 1);
   g_array_append_val(curve, point);
 }
 
-EspRates *esp_rates_new(GArray *genuine, GArray *impostors) {
+static EspRates *count_rates(GArray *genuine, GArray *impostors, gboolean in_full) {
   g_array_sort(genuine, compare_floats);
   g_array_sort(impostors, compare_floats);
   EspRates *rates = g_new(EspRates, 1);
@@ -40,13 +41,21 @@ EspRates *esp_rates_new(GArray *genuine, GArray *impostors) {
           last.false_rejects + (point.false_rejects - last.false_rejects) * before / (before - now);
       rates->equal_threshold = isfinite(threshold) ? threshold : last.threshold;
     }
-    add_point(rates->curve, last = point);
+    add_point(rates->curve, last = point, in_full);
     while (rejected < genuine->len && get_score(genuine, rejected) <= threshold)
       rejected++;
     while (refused < impostors->len && get_score(impostors, refused) <= threshold)
       refused++;
   } while (last.threshold < INFINITY);
   return rates;
+}
+
+EspRates *esp_rates_new(GArray *genuine, GArray *impostors) {
+  return count_rates(genuine, impostors, FALSE);
+}
+
+EspRates *esp_rates_new_in_full(GArray *genuine, GArray *impostors) {
+  return count_rates(genuine, impostors, TRUE);
 }
 
 void esp_rates_free(EspRates *rates) {

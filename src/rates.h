@@ -16,12 +16,15 @@ typedef struct {
   double equal_rate; /* where the curve's two rates meet, between its points */
   float equal_threshold;
   /* Of EspRate, by rising threshold, from accepting all to accepting none, at infinity. A point
-   * within a straight run of the curve is left out. */
+   * within a straight run of the curve is left out, unless the rates are in full. */
   GArray *curve;
 } EspRates;
 
 /* Sorts the two arrays of floats, neither of which may be empty. */
 EspRates *esp_rates_new(GArray *genuine, GArray *impostors);
+
+/* Likewise with a point for every score, which a plot against the threshold needs. */
+EspRates *esp_rates_new_in_full(GArray *genuine, GArray *impostors);
 void esp_rates_free(EspRates *rates);
 
 /* The point with the fewest false rejects whose false accepts are at most `limit`. */

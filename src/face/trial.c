@@ -197,6 +197,6 @@ EspFaceTrial *esp_face_trial_run(EspRunner *runner, const EspAlbum *album,
     g_ptr_array_add(trial->notes, g_strdup(_("With one person enrolled, the nearest face is always "
                                              "theirs; only the threshold is tested.")));
   if (impostors->len > 0)
-    trial->rates = esp_rates_new(genuine, impostors);
+    trial->rates = esp_rates_new_in_full(genuine, impostors);
   return g_steal_pointer(&trial);
 }

@@ -7,7 +7,7 @@
 #define MAX_CURVES 2
 #define LEFT_MARGIN 54.0f
 #define RIGHT_MARGIN 24.0f
-#define TOP_MARGIN 36.0f
+#define TOP_MARGIN 48.0f
 #define BOTTOM_MARGIN 54.0f
 #define SAMPLE_LENGTH 20.0f
 
@@ -99,18 +99,18 @@ static void draw_axis(EspSharePlot *self, cairo_t *cr, gboolean across) {
   }
 }
 
-/* The second curve is dashed as well as coloured. Its key is on the right. */
+/* The second curve is dashed as well as coloured. Each key has a row. */
 static void draw_curve(EspSharePlot *self, cairo_t *cr, guint index) {
   const graphene_rect_t area = find_area(self);
   const GdkRGBA colour =
       esp_widget_get_colour(self, index == 0 ? "accent_color" : "training_color", 1);
-  const float key = LEFT_MARGIN + (float)index * area.size.width / 2;
+  const float key = TOP_MARGIN * ((float)index + 0.6f) / ((float)self->count + 0.5f);
   cairo_save(cr);
   gdk_cairo_set_source_rgba(cr, &colour);
   cairo_set_line_width(cr, 2.5);
   cairo_set_line_join(cr, CAIRO_LINE_JOIN_ROUND);
   cairo_set_dash(cr, (const double[]){7, 3}, 2 * (int)index, 0);
-  cairo_move_to(cr, key, TOP_MARGIN / 2);
+  cairo_move_to(cr, LEFT_MARGIN, key);
   cairo_rel_line_to(cr, SAMPLE_LENGTH, 0);
   cairo_stroke(cr);
   cairo_rectangle(cr, area.origin.x - 2, area.origin.y - 2, area.size.width + 4,
@@ -125,7 +125,7 @@ static void draw_curve(EspSharePlot *self, cairo_t *cr, guint index) {
   cairo_restore(cr);
   set_ink(self, cr, 1);
   esp_widget_draw_text(self, cr, self->names[index],
-                       (graphene_point_t){key + SAMPLE_LENGTH + 6, TOP_MARGIN / 2},
+                       (graphene_point_t){LEFT_MARGIN + SAMPLE_LENGTH + 6, key},
                        (graphene_point_t){0, 0.5f});
   cairo_new_path(cr);
 }

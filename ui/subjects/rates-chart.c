@@ -8,6 +8,7 @@
 #define LEFT_MARGIN 84.0
 #define BOTTOM_MARGIN 54.0
 #define MARGIN 24.0
+#define TOP_MARGIN 54.0 /* holds the key, since a curve can reach any part of the frame */
 #define LINE_HEIGHT 22.0f
 #define SAMPLE_LENGTH 28.0
 #define REACH 60.0f /* of the pointer, to a corner of the curve */
@@ -48,10 +49,10 @@ static double find_share(double rate, gsize count) {
 
 static graphene_point_t locate(EspRatesChart *self, double accepts, double rejects) {
   const double width = gtk_widget_get_width(GTK_WIDGET(self)) - LEFT_MARGIN - MARGIN;
-  const double height = gtk_widget_get_height(GTK_WIDGET(self)) - BOTTOM_MARGIN - MARGIN;
+  const double height = gtk_widget_get_height(GTK_WIDGET(self)) - BOTTOM_MARGIN - TOP_MARGIN;
   return (graphene_point_t){
       (float)(LEFT_MARGIN + width * find_share(accepts, self->present.impostors)),
-      (float)(MARGIN + height * (1 - find_share(rejects, self->present.genuine)))};
+      (float)(TOP_MARGIN + height * (1 - find_share(rejects, self->present.genuine)))};
 }
 
 static void set_ink(EspRatesChart *self, cairo_t *cr, float alpha) {
@@ -110,8 +111,8 @@ static void draw_curve(EspRatesChart *self, cairo_t *cr, const EspRates *rates, 
     last = at;
   }
   graphene_point_t key = locate(self, 1, 1);
-  key.y += LINE_HEIGHT * (float)(row + 1);
-  cairo_move_to(cr, key.x - 12, key.y);
+  key.y = LINE_HEIGHT * ((float)row + 0.6f);
+  cairo_move_to(cr, key.x, key.y);
   cairo_rel_line_to(cr, -SAMPLE_LENGTH, 0);
   cairo_stroke(cr);
   const graphene_point_t equal = locate(self, rates->equal_rate, rates->equal_rate);
@@ -119,7 +120,7 @@ static void draw_curve(EspRatesChart *self, cairo_t *cr, const EspRates *rates, 
   cairo_fill(cr);
   g_autofree char *text = g_strdup_printf(_("%s, EER %.2f%%"), name, 100 * rates->equal_rate);
   set_ink(self, cr, 1);
-  key.x -= (float)SAMPLE_LENGTH + 20;
+  key.x -= (float)SAMPLE_LENGTH + 8;
   esp_widget_draw_text(self, cr, text, key, (graphene_point_t){1, 0.5f});
 }
 
@@ -156,9 +157,10 @@ char *esp_rates_chart_describe(EspRatesChart *self, graphene_point_t point) {
       nearest = rate;
     }
   }
+  /* No score is negative, but distances come negated, so that more is nearer. */
   return nearest == NULL ? NULL
                          : g_strdup_printf(_("At a threshold of %.4g: %.3g%% false, %.3g%% missed"),
-                                           nearest->threshold, 100 * nearest->false_accepts,
+                                           fabsf(nearest->threshold), 100 * nearest->false_accepts,
                                            100 * nearest->false_rejects);
 }
 
