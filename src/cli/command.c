@@ -6,7 +6,9 @@
 
 #include "cli/progress.h"
 #include "errors.h"
+#include "face/model.h"
 #include "image/files.h"
+#include "image/format.h"
 #include "text.h"
 
 #define QUIET_SECONDS 0.5 /* a task that is done sooner shows no progress */
@@ -51,6 +53,26 @@ gboolean esp_cli_spare_input(const char *output, const char *input, GError **err
   g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
               _("The result would replace the input “%s”; choose another name"), name);
   return FALSE;
+}
+
+gboolean esp_cli_check_output(const char *path, EspWriting kind, const char *input,
+                              GError **error) {
+  if (path == NULL)
+    return TRUE;
+  g_autofree char *name = g_filename_display_name(path);
+  if (esp_format_for_name(path) != NULL || esp_format_for_file(path) != NULL)
+    return esp_cli_wrong_call(
+        error, _("“%s” names an image, and the result is not one; choose another name"), name);
+  if (!esp_cli_spare_input(path, input, error))
+    return FALSE;
+  if (kind != ESP_WRITES_FACE_MODEL && esp_face_model_is_at(path))
+    return esp_cli_wrong_call(
+        error, _("“%s” is a face model, and the result is not one; choose another name"), name);
+  if (kind != ESP_WRITES_PIPELINE && g_str_has_suffix(path, ".espalier") &&
+      g_file_test(path, G_FILE_TEST_EXISTS))
+    return esp_cli_wrong_call(
+        error, _("“%s” is a pipeline, and the result is not one; choose another name"), name);
+  return esp_files_check_writable(path, error);
 }
 
 gboolean esp_cli_check_unreadable(guint count, GError **error) {

@@ -133,7 +133,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   EspFaceProtocol protocol = {0};
   g_auto(EspFaceJob) job = {0};
   if (!read_protocol(&protocol, error) || !esp_face_job_init(&job, &given, error) ||
-      !esp_cli_check_face_output(curve, given.pipeline, error) ||
+      !esp_cli_check_output(curve, ESP_WRITES_REPORT, given.pipeline, error) ||
       !esp_face_job_open(&job, invocation, error))
     return FALSE;
   g_autoptr(EspFaceTrial) trial =

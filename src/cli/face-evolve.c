@@ -94,7 +94,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   Watch watch = {{.report = show_progress, .user_data = &watch}, timer};
   g_auto(EspFaceJob) job = {0};
   if (!read_search(&watch.search, error) || !esp_face_job_init(&job, &given, error) ||
-      !esp_cli_check_face_output(output, given.pipeline, error) ||
+      !esp_cli_check_output(output, ESP_WRITES_PIPELINE, given.pipeline, error) ||
       !esp_face_job_open(&job, invocation, error))
     return FALSE;
   watch.search.cancellable = job.loading.cancellable;

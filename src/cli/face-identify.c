@@ -66,7 +66,7 @@ static void print_identity(const Inquiry *inquiry, const char *path, const EspId
     g_print(_("%s: unknown; the nearest is %s at %.4g, beyond the threshold of %.4g\n"), name,
             person, distance, inquiry->threshold);
   else
-    g_print(_("%s: not a face, or one that needs --eyes or --box\n"), name);
+    g_print(_("%s: not a face, or one in harsh light, or one that needs --eyes or --box\n"), name);
 }
 
 /* `identity` is NULL for a probe that failed. */

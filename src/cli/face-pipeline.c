@@ -27,7 +27,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (model != NULL && given.method != NULL)
     return esp_cli_wrong_call(error, _("A model has its own pipeline; leave out --method"));
   g_auto(EspFaceJob) job = {0};
-  if (!esp_face_job_init(&job, &given, error) || !esp_cli_check_face_output(output, model, error))
+  if (!esp_face_job_init(&job, &given, error) ||
+      !esp_cli_check_output(output, ESP_WRITES_PIPELINE, model, error))
     return FALSE;
   g_autoptr(EspGraph) graph = get_pipeline(model, job.options.method, error);
   if (graph == NULL || !esp_project_save(&(EspProject){graph}, output, error))

@@ -35,7 +35,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return esp_cli_wrong_call(error, _("Name a file for the model with -o"));
   g_auto(EspFaceJob) job = {0};
   if (!esp_face_job_init(&job, &given, error) ||
-      !esp_cli_check_face_output(output, given.pipeline, error) ||
+      !esp_cli_check_output(output, ESP_WRITES_FACE_MODEL, given.pipeline, error) ||
       !check_pictures(invocation->arguments[0], error) ||
       !esp_face_job_open(&job, invocation, error))
     return FALSE;

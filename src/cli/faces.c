@@ -6,26 +6,15 @@
 #include "face/looks.h"
 #include "graph/project.h"
 #include "image/files.h"
-#include "image/format.h"
 #include "image/io.h"
 #include "ops/catalog.h"
 #include "text.h"
 
 static gboolean read_size(const char *text, EspAlbumOptions *reading, GError **error) {
-  if (text == NULL)
-    return TRUE;
-  g_auto(GStrv) sides = g_strsplit(text, "x", -1);
-  guint64 lengths[2] = {0};
-  for (guint i = 0; i < 2; i++)
-    if (g_strv_length(sides) != 2 ||
-        !g_ascii_string_to_unsigned(sides[i], 10, ESP_MIN_FACE_SIDE, ESP_MAX_FACE_SIDE, &lengths[i],
-                                    NULL))
-      return esp_cli_wrong_call(
-          error, _("--size takes a size such as 92x112, with sides from %d to %d, not “%s”"),
-          ESP_MIN_FACE_SIDE, ESP_MAX_FACE_SIDE, text);
-  reading->width = (guint)lengths[0];
-  reading->height = (guint)lengths[1];
-  return TRUE;
+  return text == NULL || esp_album_parse_size(text, reading) ||
+         esp_cli_wrong_call(
+             error, _("--size takes a size such as 92x112, with sides from %d to %d, not “%s”"),
+             ESP_MIN_FACE_SIDE, ESP_MAX_FACE_SIDE, text);
 }
 
 static gboolean read_framing(const EspFaceArguments *given, EspFraming *framing, GError **error) {
@@ -83,16 +72,6 @@ gboolean esp_face_job_open(EspFaceJob *job, const EspInvocation *invocation, GEr
   esp_cli_say_notes(job->album->notes);
   job->runner = esp_cli_open_runner(invocation, error);
   return job->runner != NULL;
-}
-
-gboolean esp_cli_check_face_output(const char *path, const char *input, GError **error) {
-  if (path == NULL)
-    return TRUE;
-  g_autofree char *name = g_filename_display_name(path);
-  if (esp_format_for_name(path) != NULL || esp_format_for_file(path) != NULL)
-    return esp_cli_wrong_call(
-        error, _("“%s” names an image, and the result is not one; choose another name"), name);
-  return esp_cli_spare_input(path, input, error) && esp_files_check_writable(path, error);
 }
 
 void esp_cli_say_notes(const GPtrArray *notes) {

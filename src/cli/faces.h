@@ -62,10 +62,6 @@ void esp_face_job_clear(EspFaceJob *job);
 /* Reads the folder that is the first argument, says what was left out, and opens the runner. */
 gboolean esp_face_job_open(EspFaceJob *job, const EspInvocation *invocation, GError **error);
 
-/* Whether a file that is no image may be written at `path`. It may not replace a photo, nor
- * `input`. Either may be NULL. */
-gboolean esp_cli_check_face_output(const char *path, const char *input, GError **error);
-
 void esp_cli_say_notes(const GPtrArray *notes);
 
 /* Adds the members that describe an album; "notes" has the album's and then `notes`. */

@@ -64,7 +64,7 @@ static gboolean check_output(const char *path, const char *const *files, GError 
           error, _("“%s” is one of the prints; name another file for the CSV"), name);
     }
   }
-  return esp_files_check_writable(path, error);
+  return esp_cli_check_output(path, ESP_WRITES_REPORT, NULL, error);
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {

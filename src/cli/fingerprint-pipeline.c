@@ -10,7 +10,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (path == NULL)
     return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
   g_autoptr(EspGraph) graph = esp_print_pipeline_new();
-  if (!esp_project_save(&(EspProject){graph}, path, error))
+  if (!esp_cli_check_output(path, ESP_WRITES_PIPELINE, NULL, error) ||
+      !esp_project_save(&(EspProject){graph}, path, error))
     return FALSE;
   if (invocation->json) {
     g_autoptr(EspJson) json = esp_json_new();

@@ -5,7 +5,6 @@
 #include "cli/progress.h"
 #include "geometry/pose-pictures.h"
 #include "geometry/range-sidecar.h"
-#include "image/files.h"
 #include "image/io.h"
 #include "text.h"
 
@@ -59,10 +58,12 @@ static gboolean check_outputs(const EspInvocation *invocation, GError **error) {
     for (gsize i = 0; i < G_N_ELEMENTS(inputs); i++)
       if (!esp_cli_spare_input(outputs[o], inputs[i], error))
         return FALSE;
-    if (!(o == 0 ? esp_files_check_writable : esp_image_check_destination)(outputs[o], error))
+    if (o > 0 && !esp_image_check_destination(outputs[o], error))
       return FALSE;
   }
-  return TRUE;
+  if (given.overlay != NULL && g_strcmp0(given.overlay, given.residual) == 0)
+    return esp_cli_wrong_call(error, _("--overlay and --residual need different names"));
+  return esp_cli_check_output(given.output, ESP_WRITES_REPORT, NULL, error);
 }
 
 static gboolean save(const EspMesh *mesh, const EspRangeImage *range, const EspPoseResult *result,

@@ -14,6 +14,19 @@ static void clear_face(gpointer data) {
   esp_image_unref(face->image);
 }
 
+gboolean esp_album_parse_size(const char *text, EspAlbumOptions *options) {
+  g_auto(GStrv) sides = g_strsplit(text, "x", -1);
+  guint64 lengths[2] = {0};
+  for (guint i = 0; i < 2; i++)
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(sides[i], 10, ESP_MIN_FACE_SIDE, ESP_MAX_FACE_SIDE, &lengths[i],
+                                    NULL))
+      return FALSE;
+  options->width = (guint)lengths[0];
+  options->height = (guint)lengths[1];
+  return TRUE;
+}
+
 EspAlbum *esp_album_new(guint width, guint height) {
   EspAlbum *album = g_new0(EspAlbum, 1);
   album->width = width;

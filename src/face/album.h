@@ -32,6 +32,9 @@ typedef struct {
   EspFraming framing; /* of the photos that have none of their own */
 } EspAlbumOptions;
 
+/* Reads "WxH", whose sides must be within the limits above. */
+gboolean esp_album_parse_size(const char *text, EspAlbumOptions *options);
+
 EspAlbum *esp_album_new(guint width, guint height);
 EspAlbum *esp_album_copy(const EspAlbum *album); /* shares the images */
 void esp_album_free(EspAlbum *album);

@@ -212,6 +212,13 @@ static EspFaceModel *unpack(GVariant *value, GError **error) {
   return g_steal_pointer(&model);
 }
 
+gboolean esp_face_model_is_at(const char *path) {
+  g_autoptr(GBytes) file =
+      g_file_test(path, G_FILE_TEST_IS_REGULAR) ? esp_files_read(path, NULL) : NULL;
+  return file != NULL && g_bytes_get_size(file) >= sizeof signature &&
+         memcmp(g_bytes_get_data(file, NULL), signature, sizeof signature) == 0;
+}
+
 static gboolean check_header(const guint8 *data, gsize size, GError **error) {
   Header header = {0};
   if (size > 0)

@@ -48,6 +48,9 @@ EspFaceModel *esp_face_retrain(EspRunner *runner, const EspFaceModel *model, con
 /* Saving is atomic. Errors name the file. */
 gboolean esp_face_model_save(const EspFaceModel *model, const char *path, GError **error);
 EspFaceModel *esp_face_model_load(const char *path, GError **error);
+
+/* Whether the file begins as a model does, whatever its name. */
+gboolean esp_face_model_is_at(const char *path);
 GBytes *esp_face_model_encode(const EspFaceModel *model);
 EspFaceModel *esp_face_model_decode(GBytes *bytes, GError **error);
 

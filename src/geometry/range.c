@@ -138,6 +138,12 @@ static gboolean read_depths(EspRangeImage *range, const EspRaster *raster, gbool
                           "TIFF"));
     return FALSE;
   }
+  if (raster->lossy && raster->depth <= 8) {
+    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_FORMAT,
+                        _("It is a compressed photo; depths must be a grey 16-bit PNG or a float "
+                          "TIFF"));
+    return FALSE;
+  }
   gsize readings = 0;
   for (gsize i = 0; i < esp_raster_area(raster); i++) {
     const gsize row = i / raster->width;

@@ -149,11 +149,14 @@ static void test_frame(void) {
 static void test_evaluate(void) {
   write_faces();
   JsonObject *trial = esp_shell_ask("face evaluate p --train 3 --strangers 2 --curve c.csv --json");
+  g_autofree char *csv = esp_test_read(esp_test_path("c.csv"), NULL);
+  g_auto(GStrv) rows = g_strsplit(csv, "\n", -1);
+  /* A row for each face's own distance and for its impostor's, even where only one rate changes. */
+  g_assert_cmpint(g_strv_length(rows), >, 2 * json_object_get_int_member(trial, "tested"));
   g_assert_cmpint(json_object_get_int_member(trial, "tested"), ==, 6);
   g_assert_cmpint(json_object_get_int_member(trial, "strangers"), ==, 8);
   g_assert_cmpfloat(json_object_get_double_member(trial, "accuracy"), ==, 1);
   g_assert_cmpuint(count_items(trial, "faces"), ==, 14);
-  g_autofree char *csv = esp_test_read(esp_test_path("c.csv"), NULL);
   g_assert_true(g_str_has_prefix(csv, "threshold,far,frr\n"));
   g_assert_null(strstr(csv, "\n-"));
   const char *poor =
@@ -199,6 +202,11 @@ static void test_refusals(void) {
       {"face train p -o f.espalier --pipeline ./f.espalier", 1, "replace the input"},
       {"face evolve p -o f.espalier --pipeline f.espalier", 1, "replace the input"},
       {"face evaluate p --curve probe.png", 2, "names an image"},
+      {"fingerprint pipeline -o probe.png", 2, "names an image"},
+      {"face pipeline -o kept", 2, "is a face model"},
+      {"face evolve p -o kept", 2, "is a face model"},
+      {"face train p -o f.espalier", 2, "is a pipeline"},
+      {"face evaluate p --curve f.espalier", 2, "is a pipeline"},
       {"face evaluate p --train 2 --folds 2", 2, "Choose one"},
       {"face frame probe.png -o probe.png", 1, "replace the input"},
       {"face identify f.espalier probe.png", 1, "f.espalier"},
@@ -208,6 +216,7 @@ static void test_refusals(void) {
   write_faces();
   esp_test_write("f.espalier", PIPELINE("negative", "in"), -1);
   esp_test_write("subject.happy", PICTURE, -1);
+  esp_shell_run("face train p -o kept --method eigenfaces", 0);
   for (gsize i = 0; i < G_N_ELEMENTS(calls); i++) {
     const EspOutput output = esp_shell_run(calls[i].line, calls[i].status);
     esp_assert_contains(output.err, calls[i].part);

@@ -98,6 +98,8 @@ static void test_nothing_is_overwritten(void) {
                       "is one of the prints");
   esp_assert_contains(esp_shell_run("fingerprint evaluate p --det p/101_1.png", 2).err,
                       "is one of the prints");
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores other.png", 2).err,
+                      "names an image");
   esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores a.csv --det a.csv", 2).err,
                       "a file each");
 }

@@ -65,6 +65,7 @@ static void test_refusals(void) {
   esp_shell_run("demo --pose s", 0);
   g_autoptr(EspImage) black = esp_image_new(640, 480, 1);
   esp_test_save("black.png", black);
+  esp_test_save("black.jpg", black);
   esp_test_write("small.pgm", MASK, -1);
   esp_test_write("colour.ppm", "P3 1 1 255 9 8 7", -1);
   esp_test_write("broken.obj", "v 0 0 0\nf 1 2 3\n", -1);
@@ -75,6 +76,9 @@ static void test_refusals(void) {
     const char *part;
   } cases[] = {
       {POSE "black.png", 1, "“black.png”: It is empty"},
+      {POSE "black.jpg", 1, "compressed photo"},
+      {POSE "s/scan-1.png -o black.png", 2, "names an image"},
+      {POSE "s/scan-1.png --overlay a.png --residual a.png", 2, "different names"},
       {POSE "colour.ppm", 1, "colour picture"},
       {"pose broken.obj s/scan-1.png", 1, "“broken.obj”: Line 2: Face 1 uses vertex 2"},
       {POSE "s/scan-2.png", 1, "scan-2.json”: Line 2: “camera” must be"},
