@@ -58,6 +58,19 @@ static void check_viewer(EspWindow *window, const char *chain, gboolean labels) 
   assert_visible(frame->texture);
 }
 
+static void test_values_in_pixels(void) {
+  g_autoptr(EspImage) image = esp_image_new(64, 64, 1);
+  for (gsize i = 0; i < esp_image_area(image); i++)
+    image->pixels[i] = i % 64 >= 24 ? 1 : 0;
+  EspWindow *window = esp_test_window_open();
+  g_autoptr(GFile) file = g_file_new_for_path(esp_test_save("half.png", image));
+  esp_window_open(window, &file, 1);
+  ESP_WAIT_UNTIL(esp_previewer_get_frame(window->previewer) != NULL);
+  check_viewer(window, "otsu | distance", FALSE);
+  g_assert_cmpfloat(esp_previewer_get_frame(window->previewer)->range.maximum, ==, 40);
+  esp_test_window_close(window);
+}
+
 static char *join_notes(EspLibrary *library) {
   g_autoptr(EspMaskSource) source = esp_library_snapshot_masks(library);
   g_autoptr(EspDataset) dataset = esp_mask_source_load(source, NULL, NULL);
@@ -142,5 +155,6 @@ int main(int argc, char **argv) {
   esp_desktop_start();
   esp_test_app_init(&argc, &argv);
   g_test_add_func("/files/stack", test_stack);
+  g_test_add_func("/files/values-in-pixels", test_values_in_pixels);
   return esp_test_app_run();
 }

@@ -6,6 +6,9 @@
 #include "model/render.h"
 #include "model/shared-image.h"
 
+#define OTHER_SCALE 4.0f /* times white */
+#define MOSTLY 0.9
+
 void esp_workbench_clear(EspWorkbench *bench) {
   g_clear_pointer(&bench->runner, esp_runner_free);
   g_clear_pointer(&bench->image, esp_image_unref);
@@ -86,6 +89,23 @@ static gboolean has_input_size(const EspPreviewRequest *request, EspSceneFacts f
   return facts.width == image->width && facts.height == image->height;
 }
 
+/* Values in pixels, such as distances, would nearly all be white. The lowest bin is left out, since
+ * it may hold a background of zeros. */
+static float choose_white(const EspImage *image, const EspHistogram *histogram) {
+  const EspRange found = histogram->range;
+  const float usual = esp_image_white_for(image, found.maximum);
+  if (found.maximum <= OTHER_SCALE * usual)
+    return usual;
+  const float step = (found.maximum - found.minimum) / ESP_HISTOGRAM_BINS;
+  guint all = 0;
+  guint clipped = 0;
+  for (guint bin = 1; bin < ESP_HISTOGRAM_BINS; bin++) {
+    all += histogram->counts[0][bin];
+    clipped += found.minimum + step * (float)(bin + 1) >= usual ? histogram->counts[0][bin] : 0;
+  }
+  return histogram->channels == 1 && clipped >= MOSTLY * all ? found.maximum : usual;
+}
+
 static gboolean draw_frame(EspPreviewRequest *request, EspScene *scene, EspScene *original,
                            GError **error) {
   EspFrame *frame = request->frame;
@@ -97,7 +117,7 @@ static gboolean draw_frame(EspPreviewRequest *request, EspScene *scene, EspScene
     return FALSE;
   const EspRange found = frame->histogram.range;
   const EspImage *image = request->bench->image;
-  const EspRange usual = {0, esp_image_white_for(image, found.maximum)};
+  const EspRange usual = {0, choose_white(image, &frame->histogram)};
   frame->range = display->by_hand ? display->range : usual;
   if (display->stretch && found.maximum > found.minimum)
     frame->range = found;
