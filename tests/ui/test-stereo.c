@@ -63,6 +63,19 @@ static void check_turning(void) {
   }
 }
 
+static int measure_width(GtkWidget *widget) {
+  int least = 0;
+  gtk_widget_measure(widget, GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL, NULL);
+  return least;
+}
+
+static void check_width(EspWindow *window) {
+  const int before = measure_width(GTK_WIDGET(window));
+  esp_driver_press("Confidence");
+  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_PICTURE, "ramp") != NULL);
+  g_assert_cmpint(measure_width(GTK_WIDGET(window)), <=, before);
+}
+
 static void check_readout(const EspViews *views) {
   esp_driver_press("Depth");
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_PICTURE, "ramp") != NULL);
@@ -136,6 +149,7 @@ static void test_view(void) {
   esp_driver_press("Reconstruct");
   await_text("Points: ");
   check_turning();
+  check_width(window);
   check_readout(views);
   check_exports();
   check_box();

@@ -3,6 +3,8 @@
 #include "desktop.h"
 #include "driver.h"
 #include "glyphs.h"
+#include "subjects/rates-chart.h"
+#include "subjects/subject.h"
 #include "subjects/tool-page.h"
 #include "window/wait.h"
 
@@ -109,11 +111,72 @@ static void test_segments(void) {
   cairo_surface_destroy(surface);
 }
 
+#define CHART_SIDE 300
+#define KEY_ROWS 46
+
+/* Shows the rates of two distances of each kind, and returns the rows of pixels with the key. */
+static GBytes *draw_key(EspRatesChart *chart, const float *own, const float *others) {
+  g_autoptr(GArray) genuine = g_array_append_vals(g_array_new(0, 0, sizeof(float)), own, 2);
+  g_autoptr(GArray) impostors = g_array_append_vals(g_array_new(0, 0, sizeof(float)), others, 2);
+  g_autoptr(EspRates) rates = esp_rates_new(genuine, impostors);
+  rates->equal_rate = 0.5;
+  esp_rates_chart_show(chart, rates, FALSE);
+  GtkSnapshot *snapshot = gtk_snapshot_new();
+  GTK_WIDGET_GET_CLASS(chart)->snapshot(GTK_WIDGET(chart), snapshot);
+  g_autoptr(GskRenderNode) node = gtk_snapshot_free_to_node(snapshot);
+  cairo_surface_t *surface = cairo_image_surface_create(CAIRO_FORMAT_A8, CHART_SIDE, KEY_ROWS);
+  cairo_t *cr = cairo_create(surface);
+  gsk_render_node_draw(node, cr);
+  cairo_destroy(cr);
+  cairo_surface_flush(surface);
+  GBytes *rows = g_bytes_new(cairo_image_surface_get_data(surface), (gsize)CHART_SIDE * KEY_ROWS);
+  cairo_surface_destroy(surface);
+  return rows;
+}
+
+static void test_chart(void) {
+  EspRatesChart *chart = g_object_new(ESP_TYPE_RATES_CHART, NULL);
+  GtkWindow *window =
+      g_object_new(GTK_TYPE_WINDOW, "child", chart, "default-width", CHART_SIDE, NULL);
+  gtk_window_present(window);
+  ESP_WAIT_UNTIL(gtk_widget_get_width(GTK_WIDGET(chart)) > 0);
+  static const float near[] = {-1, -2};
+  static const float far[] = {-3, -4};
+  g_autoptr(GBytes) worst = draw_key(chart, far, near);
+  g_autoptr(GBytes) best = draw_key(chart, near, far);
+  g_assert_nonnull(memchr(g_bytes_get_data(best, NULL), 204, g_bytes_get_size(best)));
+  g_assert_true(g_bytes_equal(worst, best));
+  const float bottom = (float)gtk_widget_get_height(GTK_WIDGET(chart)) - 54;
+  g_autofree char *text = esp_rates_chart_describe(chart, (graphene_point_t){84, bottom});
+  g_assert_cmpstr(text, ==, "At a threshold of 2: 0% false, 0% missed");
+  gtk_window_destroy(window);
+}
+
+/* A small laptop's screen has room for each template, on the canvas and in its view. */
+static void test_widths(void) {
+  for (const EspSubject *const *subject = esp_subjects(); *subject != NULL; subject++) {
+    EspWindow *window = esp_test_window_open();
+    gtk_widget_activate_action(GTK_WIDGET(window), "win.template", "s", (*subject)->id);
+    ESP_WAIT_UNTIL(esp_driver_find_text((*subject)->demo_notice) != NULL);
+    for (guint view = 0; view < 2; view++) {
+      int least = 0;
+      gtk_widget_measure(GTK_WIDGET(window), GTK_ORIENTATION_HORIZONTAL, -1, &least, NULL, NULL,
+                         NULL);
+      g_test_message("%s needs %d pixels", (*subject)->id, least);
+      g_assert_cmpint(least, <=, 1024);
+      gtk_widget_activate_action(GTK_WIDGET(window), "win.next-view", NULL);
+    }
+    esp_test_window_close(window);
+  }
+}
+
 int main(int argc, char **argv) {
   esp_desktop_start();
   esp_test_app_init(&argc, &argv);
   g_test_add_func("/subjects/cancel", test_cancel);
   g_test_add_func("/subjects/wait", test_wait);
   g_test_add_func("/subjects/segments", test_segments);
+  g_test_add_func("/subjects/chart", test_chart);
+  g_test_add_func("/subjects/widths", test_widths);
   return esp_test_app_run();
 }
