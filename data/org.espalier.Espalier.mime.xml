@@ -5,6 +5,10 @@
     <sub-class-of type="application/json"/>
     <glob pattern="*.espalier"/>
   </mime-type>
+  <mime-type type="application/x-espalier-faces">
+    <comment>Espalier face model</comment>
+    <glob pattern="*.faces"/>
+  </mime-type>
   <mime-type type="image/x-wsq">
     <comment>WSQ fingerprint image</comment>
     <magic>

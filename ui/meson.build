@@ -40,6 +40,7 @@ ui_sources = files(
   'evolve/report-page.c',
   'evolve/score-row.c',
   'evolve/search-page.c',
+  'face/cropper.c',
   'face/enrolment.c',
   'face/face-grid.c',
   'face/face-subject.c',

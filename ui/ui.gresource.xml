@@ -16,6 +16,7 @@
     <file preprocess="xml-stripblanks">evolve/score-row.ui</file>
     <file preprocess="xml-stripblanks">evolve/search-page.ui</file>
     <file alias="icons/scalable/actions/espalier-star-outline-symbolic.svg">evolve/star-outline.svg</file>
+    <file preprocess="xml-stripblanks">face/cropper.ui</file>
     <file preprocess="xml-stripblanks">face/face-view.ui</file>
     <file preprocess="xml-stripblanks">face/framer.ui</file>
     <file preprocess="xml-stripblanks">face/gallery-page.ui</file>

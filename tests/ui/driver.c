@@ -227,7 +227,9 @@ static gboolean has_arrived(GtkFileChooser *chooser, GFile *wanted) {
 
 void esp_driver_choose(const char *path) {
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL);
-  GtkFileChooser *chooser = esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL);
+  /* Held, to tell it from one that opens straight after it. */
+  g_autoptr(GtkWidget) dialog = g_object_ref(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL));
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialog);
   g_autoptr(GFile) file = g_file_new_for_path(path);
   /* A typed path would race with the chooser's completion. */
   if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
@@ -244,11 +246,9 @@ void esp_driver_choose(const char *path) {
       gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER;
   esp_driver_click(accept);
   /* A folder is accepted at once, but now and then GTK ignores a click just after listing it. */
-  for (int i = 0;
-       folder && i < CHOOSER_RETRIES && esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL;
-       i++) {
+  for (int i = 0; folder && i < CHOOSER_RETRIES && gtk_widget_get_mapped(dialog); i++) {
     g_test_message("Accepting the folder again");
     esp_driver_click(accept);
   }
-  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) == NULL);
+  ESP_WAIT_UNTIL(!gtk_widget_get_mapped(dialog));
 }

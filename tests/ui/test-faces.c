@@ -178,6 +178,51 @@ static void test_files(void) {
   esp_test_window_close(window);
 }
 
+static void open_file(EspWindow *window, const char *name) {
+  g_autoptr(GFile) file = g_file_new_for_path(esp_test_path(name));
+  esp_window_open(window, &file, 1);
+}
+
+static void test_opening(void) {
+  EspWindow *window = open_people();
+  esp_driver_press("Enrol…");
+  esp_driver_press("Save");
+  esp_driver_choose(esp_test_path("kept"));
+  esp_driver_choose(esp_test_path("people"));
+  await_text("5 people, 20 faces in “people”, not saved");
+  open_file(window, "kept.faces");
+  esp_driver_press("Discard");
+  await_text("5 people, 20 faces in “kept.faces”");
+  esp_test_window_close(window);
+
+  window = esp_test_window_open();
+  open_file(window, "kept.faces");
+  await_text("5 people, 20 faces in “kept.faces”");
+  open_file(window, "absent.faces");
+  await_text("Could Not Open");
+  esp_driver_press("Close");
+  esp_test_window_close(window);
+}
+
+static void test_cropping(void) {
+  EspWindow *window = open_people();
+  esp_driver_click(esp_driver_find(GTK_TYPE_MENU_BUTTON, "crop_button"));
+  await_text("Apply to the Folder");
+  GtkEditable *size = esp_driver_find(GTK_TYPE_ENTRY, "face_size");
+  gtk_editable_set_text(size, "4x4");
+  gtk_editable_set_text(esp_driver_find(GTK_TYPE_ENTRY, "face_box"), "10,20,69,99");
+  g_signal_emit_by_name(size, "activate");
+  await_text("Type a size such as");
+  gtk_editable_set_text(size, "30x40");
+  g_signal_emit_by_name(size, "activate");
+  ESP_WAIT_UNTIL(get_model()->album->width == 30);
+  const EspAlbumOptions options = {30, 40, {ESP_FRAMING_BOX, 10, 20, 69, 99}};
+  g_autoptr(EspAlbum) expected = esp_album_load(esp_test_path("people"), &options, NULL, NULL);
+  esp_assert_same_pixels(esp_album_face(get_model()->album, 7)->image,
+                         esp_album_face(expected, 7)->image);
+  esp_test_window_close(window);
+}
+
 static void test_framing(void) {
   EspFraming eyes[2];
   for (guint i = 0; i < G_N_ELEMENTS(eyes); i++) {
@@ -299,5 +344,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/faces/identify", test_identify);
   g_test_add_func("/faces/files", test_files);
   g_test_add_func("/faces/framing", test_framing);
+  g_test_add_func("/faces/opening", test_opening);
+  g_test_add_func("/faces/cropping", test_cropping);
   return esp_test_app_run();
 }

@@ -9,6 +9,7 @@ typedef struct {
   EspEnrolmentWork work;
   EspFaceModel *before; /* NULL for the first */
   EspFaceOptions options;
+  EspAlbumOptions cropping;
   EspGraph *pipeline; /* what the options point to */
   char *path;         /* of the folder, the photo or the model's file */
   char *person;
@@ -29,6 +30,7 @@ struct _EspEnrolment {
   char *folder;
   char *path;
   gboolean saved;
+  gboolean sized;     /* the user has chosen the size of the faces */
   gboolean edited;    /* the album has other people or photos than the folder */
   GHashTable *added;  /* the paths of photos from elsewhere, by make_key() */
   GPtrArray *history; /* of the albums before each change */
@@ -64,7 +66,8 @@ static gboolean reframe(Job *job, const EspLoading *loading, GError **error) {
         job->album->notes,
         g_strdup_printf(_("The framing is kept in the model alone. %s"), cause->message));
   } else if (job->reread != NULL) {
-    const EspAlbumOptions portraits = {ESP_PORTRAIT_WIDTH, ESP_PORTRAIT_HEIGHT};
+    const EspAlbumOptions portraits = {ESP_PORTRAIT_WIDTH, ESP_PORTRAIT_HEIGHT,
+                                       job->album->framing};
     esp_album_free(job->album);
     job->album = esp_album_load(job->reread, &portraits, loading, error);
     return job->album != NULL;
@@ -110,7 +113,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
   } else if (job->work == ESP_WORK_TRAIN) {
     job->model = train_anew(job, runner, loading, error);
   } else if (job->work == ESP_WORK_ENROL) {
-    job->album = esp_album_load(job->path, NULL, loading, error);
+    job->album = esp_album_load(job->path, &job->cropping, loading, error);
     if (job->album != NULL)
       job->model = esp_face_train(runner, job->album, &job->options, loading, error);
   } else if (edit_album(job, loading, error)) {
@@ -168,6 +171,7 @@ static void take_outcome(EspEnrolment *self, const Job *job) {
     g_clear_pointer(&self->path, g_free);
     *(job->work == ESP_WORK_ENROL ? &self->folder : &self->path) = g_strdup(job->path);
     self->edited = FALSE;
+    self->sized = job->cropping.width > 0;
     g_hash_table_remove_all(self->added);
     g_ptr_array_set_size(self->history, 0);
   } else if (job->work == ESP_WORK_UNDO) {
@@ -203,8 +207,10 @@ void esp_enrolment_cancel(EspEnrolment *self) {
   finish(self, error);
 }
 
-void esp_enrolment_enrol(EspEnrolment *self, const char *folder, const EspFaceOptions *options) {
-  start(self, (Job){ESP_WORK_ENROL, .options = *options, .path = g_strdup(folder)});
+void esp_enrolment_enrol(EspEnrolment *self, const char *folder, const EspAlbumOptions *cropping,
+                         const EspFaceOptions *options) {
+  start(self, (Job){ESP_WORK_ENROL, .options = *options, .cropping = *cropping,
+                    .path = g_strdup(folder)});
 }
 
 void esp_enrolment_open(EspEnrolment *self, const char *path) {
@@ -228,7 +234,7 @@ void esp_enrolment_remove(EspEnrolment *self, const char *person) {
 /* Faces that follow wide photos have no room for a chin, so the first framing makes them tall. */
 static gboolean needs_portraits(EspEnrolment *self) {
   const EspAlbum *album = self->model->album;
-  return album->width > album->height && self->folder != NULL && !self->edited;
+  return album->width > album->height && self->folder != NULL && !self->edited && !self->sized;
 }
 
 void esp_enrolment_get_framed_size(EspEnrolment *self, guint *width, guint *height) {

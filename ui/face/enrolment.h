@@ -40,7 +40,8 @@ char *esp_enrolment_find_photo(EspEnrolment *self, guint face);
 /* The size that faces will have once a photo of the gallery has been framed. */
 void esp_enrolment_get_framed_size(EspEnrolment *self, guint *width, guint *height);
 
-void esp_enrolment_enrol(EspEnrolment *self, const char *folder, const EspFaceOptions *options);
+void esp_enrolment_enrol(EspEnrolment *self, const char *folder, const EspAlbumOptions *cropping,
+                         const EspFaceOptions *options);
 void esp_enrolment_open(EspEnrolment *self, const char *path);
 
 /* These need a model. `framing` may be NULL when adding. */

@@ -69,4 +69,6 @@ const EspSubject esp_subject_faces = {
     .write_demo = write_demo,
     .suits = esp_face_suits,
     .make_view = esp_face_view_new,
+    .suffix = ESP_FACE_MODEL_SUFFIX,
+    .open_file = esp_face_view_open,
 };

@@ -5,8 +5,6 @@
 
 #include "window/dialogs.h"
 
-#define MODEL_SUFFIX ".faces"
-
 static GtkWindow *get_window(gpointer widget) {
   return GTK_WINDOW(gtk_widget_get_root(widget));
 }
@@ -20,9 +18,9 @@ static void ask_where_to_save(EspFaceView *self) {
   g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
   g_autofree char *base =
       g_filename_display_basename(path != NULL ? path : esp_enrolment_get_folder(self->enrolment));
-  g_autofree char *name = g_strconcat(base, path != NULL ? NULL : MODEL_SUFFIX, NULL);
+  g_autofree char *name = g_strconcat(base, path != NULL ? NULL : ESP_FACE_MODEL_SUFFIX, NULL);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Save Face Model"), .folder = folder,
-                              .name = name, .suffix = MODEL_SUFFIX};
+                              .name = name, .suffix = ESP_FACE_MODEL_SUFFIX};
   esp_choose_for(self, &chooser, save_to);
 }
 
@@ -120,7 +118,20 @@ static void enrol_folder(gpointer view, const char *path) {
   EspFaceView *self = view;
   const EspFaceOptions options = esp_face_view_take_options(self);
   esp_tuning_page_abandon(self->tuning);
-  esp_enrolment_enrol(self->enrolment, path, &options);
+  esp_enrolment_enrol(self->enrolment, path, esp_cropper_get_options(self->cropper), &options);
+}
+
+static void enrol_again(EspFaceView *self) {
+  enrol_folder(self, esp_enrolment_get_folder(self->enrolment));
+}
+
+/* What only the folder has given is no loss. */
+void esp_face_view_on_cropped(EspFaceView *self) {
+  const gboolean precious =
+      esp_enrolment_can_undo(self->enrolment) || esp_tuning_page_is_running(self->tuning);
+  if (esp_enrolment_get_folder(self->enrolment) != NULL &&
+      !(precious && guard_work(self, enrol_again)))
+    enrol_again(self);
 }
 
 static void choose_folder(EspFaceView *self) {
@@ -132,6 +143,16 @@ static void choose_folder(EspFaceView *self) {
 static void open_model(gpointer view, const char *path) {
   esp_tuning_page_abandon(ESP_FACE_VIEW(view)->tuning);
   esp_enrolment_open(ESP_FACE_VIEW(view)->enrolment, path);
+}
+
+static void open_arrival(EspFaceView *self) {
+  open_model(self, self->arrival);
+}
+
+void esp_face_view_take_arrival(EspFaceView *self) {
+  self->arriving = FALSE;
+  if (!guard_work(self, open_arrival))
+    open_arrival(self);
 }
 
 static void choose_model(EspFaceView *self) {

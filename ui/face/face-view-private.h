@@ -1,6 +1,7 @@
 /* What the files of the Faces view share. */
 #pragma once
 
+#include "face/cropper.h"
 #include "face/face-pages.h"
 #include "face/face-view.h"
 
@@ -31,6 +32,8 @@ struct _EspFaceView {
   GtkDropDown *method;
   GtkSpinButton *components;
   GtkDropDown *preprocessing;
+  GtkWidget *crop_button;
+  EspCropper *cropper;
 
   EspDocument *document;
   EspEngine *engine;
@@ -45,11 +48,15 @@ struct _EspFaceView {
 
   EspFaceViewFunc postponed; /* until the user has answered for unsaved work */
   gboolean leaving;
+  char *arrival;     /* a model that the window was told to open */
+  gboolean arriving; /* it waits for the device, or for other work to end */
 };
 
 /* The settings. The pipeline lasts until the next change of the canvas. */
 EspFaceOptions esp_face_view_take_options(EspFaceView *self);
 
 void esp_face_view_install_file_actions(GtkWidgetClass *widget_class);
+void esp_face_view_take_arrival(EspFaceView *self);
+void esp_face_view_on_cropped(EspFaceView *self);
 void esp_face_view_end_saving(EspFaceView *self, gboolean saved);
 gboolean esp_face_view_on_close_request(EspFaceView *self);

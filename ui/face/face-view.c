@@ -63,14 +63,16 @@ static void catch_up(gpointer user_data) {
       esp_engine_get_device(self->engine) == NULL)
     return;
   const gboolean has_model = esp_enrolment_get_model(self->enrolment) != NULL;
-  if (has_model && self->stale) {
+  if (self->arriving) {
+    esp_face_view_take_arrival(self);
+  } else if (has_model && self->stale) {
     const EspFaceOptions options = esp_face_view_take_options(self);
     esp_enrolment_train(self->enrolment, &options);
   } else if (!has_model && !self->demo_tried && shows_demo(self)) {
     g_autofree char *folder = esp_face_dup_demo_gallery();
     const EspFaceOptions options = esp_face_view_take_options(self);
     self->demo_tried = TRUE;
-    esp_enrolment_enrol(self->enrolment, folder, &options);
+    esp_enrolment_enrol(self->enrolment, folder, esp_cropper_get_options(self->cropper), &options);
   }
 }
 
@@ -80,6 +82,14 @@ static void catch_up_soon(EspFaceView *self) {
   const gboolean has_model = esp_enrolment_get_model(self->enrolment) != NULL;
   g_clear_handle_id(&self->settling, g_source_remove);
   self->settling = g_timeout_add_once(has_model ? SETTLE_MILLISECONDS : 0, catch_up, self);
+}
+
+void esp_face_view_open(GtkWidget *view, const char *path) {
+  EspFaceView *self = ESP_FACE_VIEW(view);
+  g_free(self->arrival);
+  self->arrival = g_strdup(path);
+  self->arriving = TRUE;
+  catch_up_soon(self);
 }
 
 static void on_setting_changed(EspFaceView *self) {
@@ -192,6 +202,10 @@ static void update(EspFaceView *self) {
   gtk_widget_action_set_enabled(widget, "faces.open", !busy);
   gtk_widget_action_set_enabled(widget, "faces.save", !busy && model != NULL);
   gtk_widget_action_set_enabled(widget, "faces.save-as", !busy && model != NULL);
+  /* A model from a file has no photos to crop again. */
+  gtk_widget_set_sensitive(
+      self->crop_button,
+      !busy && (model == NULL || esp_enrolment_get_folder(self->enrolment) != NULL));
   if (!busy) {
     gtk_widget_set_visible(self->work_bar, FALSE);
     gtk_widget_set_sensitive(GTK_WIDGET(self->states), TRUE);
@@ -255,6 +269,7 @@ GtkWidget *esp_face_view_new(EspDocument *document, EspEngine *engine) {
   watch(self, self->method, "notify::selected", G_CALLBACK(on_method_changed));
   watch(self, self->preprocessing, "notify::selected", G_CALLBACK(on_setting_changed));
   watch(self, self->components, "value-changed", G_CALLBACK(on_setting_changed));
+  watch(self, self->cropper, "applied", G_CALLBACK(esp_face_view_on_cropped));
   on_method_changed(self);
   update(self);
   return GTK_WIDGET(self);
@@ -285,6 +300,7 @@ static void esp_face_view_finalize(GObject *object) {
   g_clear_object(&self->enrolment);
   g_clear_object(&self->document);
   g_clear_object(&self->engine);
+  g_free(self->arrival);
   g_clear_pointer(&self->opened, esp_graph_free);
   G_OBJECT_CLASS(esp_face_view_parent_class)->finalize(object);
 }
@@ -292,6 +308,7 @@ static void esp_face_view_finalize(GObject *object) {
 static void esp_face_view_class_init(EspFaceViewClass *klass) {
   G_OBJECT_CLASS(klass)->dispose = esp_face_view_dispose;
   G_OBJECT_CLASS(klass)->finalize = esp_face_view_finalize;
+  g_type_ensure(ESP_TYPE_CROPPER);
   g_type_ensure(ESP_TYPE_GALLERY_PAGE);
   g_type_ensure(ESP_TYPE_SPACE_PAGE);
   g_type_ensure(ESP_TYPE_PROBE_PAGE);
@@ -317,6 +334,8 @@ static void esp_face_view_class_init(EspFaceViewClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspFaceView, method);
   gtk_widget_class_bind_template_child(widget_class, EspFaceView, components);
   gtk_widget_class_bind_template_child(widget_class, EspFaceView, preprocessing);
+  gtk_widget_class_bind_template_child(widget_class, EspFaceView, crop_button);
+  gtk_widget_class_bind_template_child(widget_class, EspFaceView, cropper);
   gtk_widget_class_bind_template_callback(widget_class, on_cancelled);
   gtk_widget_class_bind_template_callback(widget_class, on_components_output);
   esp_face_view_install_file_actions(widget_class);

@@ -13,6 +13,11 @@ G_DECLARE_FINAL_TYPE(EspFaceView, esp_face_view, ESP, FACE_VIEW, AdwBin)
 
 GtkWidget *esp_face_view_new(EspDocument *document, EspEngine *engine);
 
+#define ESP_FACE_MODEL_SUFFIX ".faces"
+
+/* Opens a model once the view is on screen and idle, unless the user would rather keep theirs. */
+void esp_face_view_open(GtkWidget *view, const char *path);
+
 /* The demo's folder of people, and whether the pipeline is plainly one for faces. */
 char *esp_face_dup_demo_gallery(void);
 gboolean esp_face_suits(const EspGraph *graph);

@@ -91,6 +91,7 @@ void esp_opening_free(EspOpening *opening) {
   g_clear_pointer(&opening->project, esp_project_free);
   g_free(opening->project_path);
   g_strfreev(opening->images);
+  g_free(opening->view_file);
   g_free(opening->masks);
   g_free(opening->recent);
   g_free(opening->problems);

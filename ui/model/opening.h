@@ -11,9 +11,10 @@ typedef struct {
   EspProject *project;
   char *project_path;
   GStrv images;
-  char *masks;    /* a folder "masks" that lies beside the images' folder "images" */
-  char *recent;   /* the pipeline, or else a folder: what is worth opening again */
-  char *problems; /* a line for each path that could not be opened */
+  char *view_file; /* for a subject's view to open, such as a face model */
+  char *masks;     /* a folder "masks" that lies beside the images' folder "images" */
+  char *recent;    /* the pipeline, or else a folder: what is worth opening again */
+  char *problems;  /* a line for each path that could not be opened */
 
   const char *first_node; /* the id of the node to select; a constant */
   const char *first_view; /* the id of the subject whose view to show; a constant */

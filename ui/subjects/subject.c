@@ -21,6 +21,14 @@ const EspSubject *esp_subject_find(const char *id) {
   return *subject;
 }
 
+const EspSubject *esp_subject_of_file(const char *path) {
+  for (const EspSubject *const *subject = esp_subjects(); *subject != NULL; subject++)
+    if ((*subject)->suffix != NULL && g_str_has_suffix(path, (*subject)->suffix) &&
+        !g_file_test(path, G_FILE_TEST_IS_DIR))
+      return *subject;
+  return NULL;
+}
+
 char *esp_subject_dup_demo_folder(const EspSubject *subject) {
   return g_build_filename(g_get_user_cache_dir(), "espalier", "demo", subject->id, NULL);
 }

@@ -24,11 +24,17 @@ typedef struct {
   /* Whether the view is offered unasked beside this pipeline. */
   gboolean (*suits)(const EspGraph *graph);
   GtkWidget *(*make_view)(EspDocument *document, EspEngine *engine);
+
+  const char *suffix; /* of the files that the window hands to the view, or NULL */
+  void (*open_file)(GtkWidget *view, const char *path);
 } EspSubject;
 
 /* NULL-terminated. */
 const EspSubject *const *esp_subjects(void);
 const EspSubject *esp_subject_find(const char *id);
+
+/* The subject whose view opens the file `path`, or NULL. */
+const EspSubject *esp_subject_of_file(const char *path);
 
 char *esp_subject_dup_demo_folder(const EspSubject *subject);
 

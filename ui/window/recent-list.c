@@ -4,6 +4,7 @@
 
 #include "model/opening.h"
 #include "model/settings.h"
+#include "subjects/subject.h"
 #include "widgets.h"
 
 #define MOST_ROWS 2 /* more would not fit on a small screen; the Open menu has the rest */
@@ -28,9 +29,10 @@ static GtkWidget *make_row(const char *path) {
   GtkWidget *row = g_object_new(ADW_TYPE_ACTION_ROW, "use-markup", FALSE, "title-lines", 1,
                                 "activatable", TRUE, "tooltip-text", whole, NULL);
   adw_preferences_row_set_title(ADW_PREFERENCES_ROW(row), name);
-  adw_action_row_add_prefix(
-      ADW_ACTION_ROW(row),
-      gtk_image_new_from_icon_name(pipeline ? "text-x-generic-symbolic" : "folder-symbolic"));
+  adw_action_row_add_prefix(ADW_ACTION_ROW(row), gtk_image_new_from_icon_name(
+                                                     pipeline || esp_subject_of_file(path) != NULL
+                                                         ? "text-x-generic-symbolic"
+                                                         : "folder-symbolic"));
   gtk_actionable_set_action_target(GTK_ACTIONABLE(row), "^ay", path);
   gtk_actionable_set_action_name(GTK_ACTIONABLE(row), "win.open-recent");
   return row;

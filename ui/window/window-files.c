@@ -4,6 +4,7 @@
 
 #include "model/settings.h"
 #include "model/task.h"
+#include "subjects/subject.h"
 #include "widgets.h"
 #include "window/dialogs.h"
 #include "window/recent-list.h"
@@ -152,6 +153,8 @@ static void take_arrival(EspWindow *self) {
     if (opening->first_view != NULL)
       gtk_widget_activate_action(GTK_WIDGET(self), "win.view", "s", opening->first_view);
   }
+  if (opening->view_file != NULL)
+    esp_window_open_in_view(self, opening->view_file);
   if (opening->recent != NULL)
     esp_settings_add_recent(opening->recent);
   if (opening->images != NULL)
@@ -169,9 +172,27 @@ static void take_arrival(EspWindow *self) {
     esp_show_error(GTK_WINDOW(self), _("Could Not Open"), opening->problems);
 }
 
+/* Of several files for views, the last counts. */
+static EspOpening *read_opening(const char *const *paths) {
+  g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+  const char *view_file = NULL;
+  for (; *paths != NULL; paths++) {
+    if (esp_subject_of_file(*paths) != NULL)
+      view_file = *paths;
+    else
+      g_strv_builder_add(builder, *paths);
+  }
+  g_auto(GStrv) others = g_strv_builder_end(builder);
+  EspOpening *opening = esp_opening_read((const char *const *)others);
+  opening->view_file = g_strdup(view_file);
+  if (opening->recent == NULL && view_file != NULL && g_file_test(view_file, G_FILE_TEST_EXISTS))
+    opening->recent = g_strdup(view_file);
+  return opening;
+}
+
 /* Without paths, makes the demo. */
 static void read_paths(GTask *task, gpointer source, gpointer paths, GCancellable *cancellable) {
-  g_task_return_pointer(task, paths != NULL ? esp_opening_read(paths) : esp_opening_make_demo(),
+  g_task_return_pointer(task, paths != NULL ? read_opening(paths) : esp_opening_make_demo(),
                         (GDestroyNotify)esp_opening_free);
 }
 
@@ -220,13 +241,16 @@ void esp_window_open(EspWindow *self, GFile *const *files, guint count) {
 
 static void open_files(GtkWidget *widget, const char *action, GVariant *parameter) {
   GtkFileFilter *filter = gtk_file_filter_new();
-  gtk_file_filter_set_name(filter, _("Images and Pipelines"));
+  gtk_file_filter_set_name(filter, _("Images, Pipelines and Models"));
   gtk_file_filter_add_mime_type(filter, "image/*");
   /* Which few systems know as images. */
   static const char *const suffixes[] = {"wsq", "esb", "j2k", "j2c", "jpc"};
   for (gsize i = 0; i < G_N_ELEMENTS(suffixes); i++)
     gtk_file_filter_add_suffix(filter, suffixes[i]);
   gtk_file_filter_add_pattern(filter, "*" ESP_PIPELINE_SUFFIX);
+  for (const EspSubject *const *subject = esp_subjects(); *subject != NULL; subject++)
+    if ((*subject)->suffix != NULL)
+      gtk_file_filter_add_suffix(filter, (*subject)->suffix + 1);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_OPEN, _("Open Images or a Pipeline"),
                               .multiple = TRUE, .filter = filter};
   esp_choose_files(GTK_WINDOW(widget), &chooser, open_paths);

@@ -104,6 +104,7 @@ void esp_window_open_with(EspWindow *self, GTaskThreadFunc read, gpointer data,
 /* window-subjects.c */
 void esp_window_install_subject_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_subjects(EspWindow *self);
+void esp_window_open_in_view(EspWindow *self, const char *path); /* does nothing to other files */
 void esp_window_show_pipeline(EspWindow *self);
 void esp_window_update_demo_banner(EspWindow *self);
 

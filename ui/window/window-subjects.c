@@ -79,6 +79,14 @@ static void show_view(GtkWidget *widget, const char *action, GVariant *id) {
   esp_window_update(self);
 }
 
+void esp_window_open_in_view(EspWindow *self, const char *path) {
+  const EspSubject *subject = esp_subject_of_file(path);
+  if (subject == NULL)
+    return;
+  gtk_widget_activate_action(GTK_WIDGET(self), "win.view", "s", subject->id);
+  subject->open_file(gtk_stack_get_child_by_name(self->views, subject->id), path);
+}
+
 static void show_next_view(GtkWidget *widget, const char *action, GVariant *parameter) {
   GtkStack *views = ESP_WINDOW(widget)->views;
   GtkWidget *next = gtk_widget_get_next_sibling(gtk_stack_get_visible_child(views));
