@@ -1,6 +1,6 @@
 icon_resources = gnome.compile_resources('icon-resources', 'icons.gresource.xml', c_name: 'esp_icons')
 
-i18n.merge_file(
+desktop_file = i18n.merge_file(
   input: 'org.espalier.Espalier.desktop.in',
   output: 'org.espalier.Espalier.desktop',
   type: 'desktop',
@@ -11,8 +11,21 @@ i18n.merge_file(
 install_data('icons/org.espalier.Espalier.svg',
   install_dir: get_option('datadir') / 'icons/hicolor/scalable/apps',
 )
-install_data('org.espalier.Espalier.mime.xml',
-  rename: 'org.espalier.Espalier.xml',
+install_data('icons/org.espalier.Espalier-symbolic.svg',
+  install_dir: get_option('datadir') / 'icons/hicolor/symbolic/apps',
+)
+metainfo_file = i18n.merge_file(
+  input: 'org.espalier.Espalier.metainfo.xml.in',
+  output: 'org.espalier.Espalier.metainfo.xml',
+  po_dir: meson.project_source_root() / 'po',
+  install: true,
+  install_dir: get_option('datadir') / 'metainfo',
+)
+mime_file = i18n.merge_file(
+  input: 'org.espalier.Espalier.mime.xml.in',
+  output: 'org.espalier.Espalier.xml',
+  po_dir: meson.project_source_root() / 'po',
+  install: true,
   install_dir: get_option('datadir') / 'mime/packages',
 )
 
