@@ -176,5 +176,5 @@ static void esp_profile_table_init(EspProfileTable *self) {
   gtk_widget_add_css_class(GTK_WIDGET(self->view), "profile");
   esp_widget_set_accessible_name(self->view, _("Profile"));
   adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, NULL));
+                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "overlay-scrolling", FALSE, NULL));
 }
