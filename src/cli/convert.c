@@ -189,7 +189,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       !esp_save_options_parse_ratio(&job.options, given.ratio, error) ||
       !esp_save_options_check(&job.options, output, error))
     return esp_cli_blame_call(error);
-  if (esp_cli_profiling && job.format != NULL && !job.format->on_device)
+  if (esp_cli_profiling && !job.format->on_device)
     return esp_cli_wrong_call(error, _("Only JPEG 2000 and ESB use a device; leave out --profile"));
   if (g_file_test(input, G_FILE_TEST_IS_DIR))
     return esp_cli_wrong_call(error, _("The input is a folder; name one image file"));

@@ -53,7 +53,8 @@ char *esp_program_get_options(const EspDevice *device) {
       geometry->tile_width, geometry->tile_height, geometry->rows_per_group);
 }
 
-static char *cache_path(const EspDeviceInfo *info, const char *source, const char *options) {
+char *esp_program_get_cache_path(const EspDeviceInfo *info, const char *source,
+                                 const char *options) {
   g_autofree char *key =
       g_strjoin("\n", info->platform, info->name, info->driver, options, source, NULL);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, key, -1);
@@ -131,7 +132,7 @@ cl_program esp_program_build(const EspDevice *device, const char *name, gboolean
   if (source == NULL)
     return NULL;
   g_autofree char *options = esp_program_get_options(device);
-  g_autofree char *path = cache_path(esp_device_get_info(device), source, options);
+  g_autofree char *path = esp_program_get_cache_path(esp_device_get_info(device), source, options);
 
   const gint64 start = g_get_monotonic_time();
   cl_program program = use_cache ? load_binary(device, path, options) : NULL;

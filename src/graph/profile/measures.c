@@ -157,8 +157,8 @@ char *esp_profile_to_csv(const EspProfile *profile) {
     else
       append_line(text, "kernel", NULL, row->name, row);
     for (guint k = 0; k < row->kernels->len; k++) {
-      const EspProfileRow *kernel = row->kernels->pdata[k];
-      append_line(text, "kernel", row, kernel->name, kernel);
+      const EspProfileRow *part = row->kernels->pdata[k];
+      append_line(text, "kernel", row, part->name, part);
     }
   }
   append_line(text, "total", NULL, "", profile->total);

@@ -61,16 +61,22 @@ EspDevice *esp_probe_get_device(const EspProbe *probe) {
   return probe->device;
 }
 
-/* The driver tells registers only while it compiles, so the source is made new to its cache. */
+/* The driver tells registers only while it compiles, so the source is made new to its cache, and
+ * the answer is kept in ours. */
 static char *ask_for_registers(const EspDevice *device, const char *name, const char *source,
                                const char *options) {
   g_autofree char *fresh = g_strdup_printf("%s\nkernel void fresh_%" G_GINT64_FORMAT "(void) {}\n",
                                            source, g_get_real_time());
   g_autofree char *verbose = g_strconcat(options, " -cl-nv-verbose", NULL);
+  g_autofree char *path = esp_program_get_cache_path(esp_device_get_info(device), source, verbose);
+  char *log = NULL;
+  if (g_file_get_contents(path, &log, NULL, NULL))
+    return log;
   cl_program built = esp_program_compile(device, name, fresh, verbose, NULL);
-  char *log = built != NULL ? esp_program_get_log(device, built) : NULL;
+  log = built != NULL ? esp_program_get_log(device, built) : NULL;
   g_clear_pointer(&built, clReleaseProgram);
-  g_debug("%s: %s", name, log != NULL ? log : "no log");
+  if (log != NULL)
+    g_file_set_contents(path, log, -1, NULL);
   return log;
 }
 
