@@ -6,6 +6,7 @@
 #include "graph/evaluate.h"
 #include "graph/profile.h"
 #include "graph/profile/occupancy.h"
+#include "graph/tiler.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -95,6 +96,16 @@ static void test_same_result(void) {
   g_assert_cmpfloat(profile->total->figures[ESP_MEASURE_LAUNCHES], ==, launches);
 }
 
+/* A tiler's launches have their bands' bytes, and not each those of the whole image. */
+static void test_bands(void) {
+  esp_tiler_force((guint64)PLANE_BYTES);
+  g_autoptr(EspProfile) profile = profile_chain(esp_test_device(), "gaussian 2", 1);
+  esp_tiler_force(0);
+  const double *figures = find_row(profile->rows, "gaussian")->figures;
+  g_assert_cmpfloat(figures[ESP_MEASURE_LAUNCHES], >, 1);
+  g_assert_cmpfloat_with_epsilon(figures[ESP_MEASURE_BYTES], 2 * PLANE_BYTES, PLANE_BYTES / 50);
+}
+
 static void test_no_launch(void) {
   g_autoptr(EspProfile) profile = esp_profiler_finish(esp_profiler_start(FALSE), esp_test_device());
   g_assert_cmpuint(profile->rows->len, ==, 0);
@@ -116,6 +127,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/profile/point-operator", test_point_operator);
   g_test_add_func("/profile/nodes", test_nodes);
   g_test_add_func("/profile/same-result", test_same_result);
+  g_test_add_func("/profile/bands", test_bands);
   g_test_add_func("/profile/no-launch", test_no_launch);
   g_test_add_func("/profile/occupancy", test_occupancy);
   g_test_add_func("/profile/gpu-geometry", test_gpu_geometry);

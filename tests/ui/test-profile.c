@@ -46,6 +46,13 @@ static void test_table(void) {
   ESP_WAIT_UNTIL(esp_document_get_selection(document).node ==
                  esp_document_find(document, "negative"));
 
+  GtkWidget *expander = esp_driver_find_within(dialog, GTK_TYPE_TREE_EXPANDER);
+  esp_driver_click(gtk_widget_get_first_child(expander));
+  ESP_WAIT_UNTIL(g_list_model_get_n_items(G_LIST_MODEL(gtk_column_view_get_model(view))) > 3);
+  /* Its kernel follows a node, and the nodes stay sorted. */
+  for (guint i = 0; i < 3; i++)
+    g_assert_cmpstr(name_row(view, i), <=, name_row(view, i + 1));
+
   esp_driver_press("Export CSV…");
   esp_driver_choose(esp_test_path("profile.csv"));
   ESP_WAIT_UNTIL(esp_driver_find_text("Profile exported") != NULL);

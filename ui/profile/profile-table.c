@@ -59,7 +59,7 @@ static void on_selected(EspProfileTable *self) {
 
 static void set_up_name(GtkListItemFactory *factory, GtkListItem *item) {
   GtkWidget *label = g_object_new(GTK_TYPE_LABEL, "xalign", 0.0, "ellipsize", PANGO_ELLIPSIZE_END,
-                                  "width-chars", 14, "max-width-chars", 24, NULL);
+                                  "width-chars", 10, "max-width-chars", 24, NULL);
   gtk_list_item_set_child(item, g_object_new(GTK_TYPE_TREE_EXPANDER, "child", label, NULL));
 }
 
@@ -175,6 +175,6 @@ static void esp_profile_table_init(EspProfileTable *self) {
   gtk_widget_add_css_class(GTK_WIDGET(self->view), "numeric");
   gtk_widget_add_css_class(GTK_WIDGET(self->view), "profile");
   esp_widget_set_accessible_name(self->view, _("Profile"));
-  adw_bin_set_child(ADW_BIN(self),
-                    g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view, "overlay-scrolling", FALSE, NULL));
+  adw_bin_set_child(ADW_BIN(self), g_object_new(GTK_TYPE_SCROLLED_WINDOW, "child", self->view,
+                                                "overlay-scrolling", FALSE, NULL));
 }

@@ -151,14 +151,14 @@ char *esp_profile_to_csv(const EspProfile *profile) {
     g_string_append_printf(text, ",%s", esp_measures[measure].id);
   g_string_append_c(text, '\n');
   for (guint i = 0; i < profile->rows->len; i++) {
-    const EspProfileRow *row = profile->rows->pdata[i];
-    if (row->op != NULL)
-      append_line(text, "node", row, "", row);
+    const EspProfileRow *outer = profile->rows->pdata[i];
+    if (outer->op != NULL)
+      append_line(text, "node", outer, "", outer);
     else
-      append_line(text, "kernel", NULL, row->name, row);
-    for (guint k = 0; k < row->kernels->len; k++) {
-      const EspProfileRow *part = row->kernels->pdata[k];
-      append_line(text, "kernel", row, part->name, part);
+      append_line(text, "kernel", NULL, outer->name, outer);
+    for (guint k = 0; k < outer->kernels->len; k++) {
+      const EspProfileRow *part = outer->kernels->pdata[k];
+      append_line(text, "kernel", outer, part->name, part);
     }
   }
   append_line(text, "total", NULL, "", profile->total);

@@ -85,13 +85,17 @@ double esp_profiler_weigh(const EspStep *step, const EspJob *job) {
     for (guint k = 0; source != NULL && k < i; k++)
       if (esp_step_source(step, k) != NULL && esp_step_source(step, k)->hash == source->hash)
         source = NULL;
-    words += source != NULL ? count_words(source) : 0;
+    /* A tiler hands over a mere shape for its first input, which is taken for one plane. */
+    if (source != NULL)
+      words += source->words > 0 ? count_words(source)
+                                 : (double)step->shape->max_width * step->shape->max_height;
   }
-  if (words == 0) /* the runner's own clearing or copying, of which only the job tells */
-    return 2.0 * sizeof(guint32) * MAX(job->output_words, count_words(step));
   const EspRect part = job->part;
-  const double share = (double)(part.right - part.left) * (part.bottom - part.top) /
-                       ((double)step->shape->max_width * step->shape->max_height);
+  const double area = (double)(part.right - part.left) * (part.bottom - part.top);
+  /* Of the runner's own clearing and copying, only the job tells. */
+  if (step->hash == 0)
+    return 2.0 * sizeof(guint32) * MAX(job->output_words, area);
+  const double share = area / ((double)step->shape->max_width * step->shape->max_height);
   return sizeof(guint32) * (fmin(share, 1) * (words + count_words(step)) + step->table_length);
 }
 
