@@ -37,6 +37,7 @@
     <file>ops/disparity.cl</file>
     <file>ops/distance.cl</file>
     <file>ops/flow.cl</file>
+    <file>ops/forest.cl</file>
     <file>ops/gather.cl</file>
     <file>ops/geometry.cl</file>
     <file>ops/histogram.cl</file>

@@ -170,6 +170,8 @@ foreach name : ['bench', 'cli', 'codecs', 'disparity', 'evolve', 'face', 'finger
   )
 endforeach
 
+test('includes', find_program('../build-aux/includes'), suite: 'tree', protocol: 'tap')
+
 subdir('faults')
 subdir('fuzz')
 

@@ -1,4 +1,5 @@
 /* Canny's edges: the gradient's peaks, and of those the ones that are connected to a strong one. */
+#include "ops/forest.cl"
 #include "ops/neighbours.cl"
 
 #define WEAK 0.5f /* as in src/ops/edges.c */
@@ -35,34 +36,8 @@ TILE_KERNEL(grade_peaks) {
   }
 }
 
-/* Hysteresis is a union-find over the weak pixels, as in ops/regions.cl, so it needs no rounds.
- * All strong pixels are one root, which is earlier than any other. */
-#define ANCHOR (-1)
-
-INLINE int read_parent(volatile global int *forest, const int at) {
-  return at == ANCHOR ? ANCHOR : atomic_cmpxchg(forest + at, ANCHOR, ANCHOR);
-}
-
-INLINE int find_root(volatile global int *forest, int at) {
-  int parent = read_parent(forest, at);
-  while (parent != at) {
-    const int grandparent = read_parent(forest, parent);
-    if (grandparent != parent)
-      atomic_cmpxchg(forest + at, parent, grandparent);
-    at = parent;
-    parent = grandparent;
-  }
-  return at;
-}
-
-INLINE void unite(volatile global int *forest, int a, int b) {
-  for (bool done = false; !done;) {
-    a = find_root(forest, a);
-    b = find_root(forest, b);
-    const int later = GREATER(a, b);
-    done = a == b || atomic_cmpxchg(forest + later, later, LESSER(a, b)) == later;
-  }
-}
+/* Hysteresis is a union-find over the weak pixels, so it needs no rounds.
+ * All strong pixels are one root, the anchor. */
 
 /* Each weak pixel starts under the anchor if it touches a strong one. */
 TILE_KERNEL(plant_weak) {

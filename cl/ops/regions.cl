@@ -3,7 +3,7 @@
  * A region is a set of touching pixels of one value other than 0. In a forest each pixel holds the
  * offset of an earlier pixel of its region, and the first holds its own. Items join the trees in
  * any order, but the root of a region is always its first pixel. */
-#include "graph/spread.cl"
+#include "ops/forest.cl"
 
 #define NO_REGION (-1)
 
@@ -28,34 +28,6 @@ ROW_KERNEL(plant_runs) {
       }
       forest[at] = start;
     }
-  }
-}
-
-/* OpenCL 1.2 has no atomic load, but an exchange that changes nothing is one. */
-INLINE int read_parent(volatile global int *forest, const int at) {
-  return atomic_cmpxchg(forest + at, NO_REGION, NO_REGION);
-}
-
-/* Shortens the path as it goes. That only ever points a pixel at another of its ancestors. */
-INLINE int find_root(volatile global int *forest, int at) {
-  int parent = read_parent(forest, at);
-  while (parent != at) {
-    const int grandparent = read_parent(forest, parent);
-    if (grandparent != parent)
-      atomic_cmpxchg(forest + at, parent, grandparent);
-    at = parent;
-    parent = grandparent;
-  }
-  return at;
-}
-
-/* Hangs the later root under the earlier. If another item was quicker, it tries again. */
-INLINE void unite(volatile global int *forest, int a, int b) {
-  for (bool done = false; !done;) {
-    a = find_root(forest, a);
-    b = find_root(forest, b);
-    const int later = GREATER(a, b);
-    done = a == b || atomic_cmpxchg(forest + later, later, LESSER(a, b)) == later;
   }
 }
 
