@@ -44,7 +44,7 @@ def run(espalier: Espalier, folder: Path, turns: int) -> Table:
         search = espalier.bench("classic", *options)["classic"]
         ours.append(search["seconds"])
         theirs.append(time_run(images) * search["image_runs"])
-    title = f"The classic search on {len(images)} images, {search['image_runs']:,} runs, on {espalier.name}"
+    title = f"The classic search, {search['image_runs']:,} program-image runs, on {espalier.name}"
     rows = [
         {
             "program": name,
