@@ -8,10 +8,16 @@ cc = meson.get_compiler('c')
 gnome = import('gnome')
 i18n = import('i18n')
 
+completion_dir = get_option('datadir') / 'bash-completion/completions'
+schema_dir = get_option('datadir') / 'glib-2.0/schemas'
+# What must be built before the test of installing runs.
+installed_targets = []
+
 config = configuration_data()
 config.set_quoted('ESP_APPLICATION_ID', 'org.espalier.Espalier')
 config.set_quoted('ESP_VERSION', meson.project_version())
 config.set_quoted('ESP_LOCALE_DIR', get_option('prefix') / get_option('localedir'))
+config.set_quoted('ESP_SCHEMA_DIR', get_option('prefix') / schema_dir)
 config.set_quoted('ESP_BUILD_DIR', meson.project_build_root())
 configure_file(output: 'config.h', configuration: config)
 

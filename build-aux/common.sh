@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# What run, test and .ci/run share: the Debian packages, and building. All of it prints to stderr.
+# What run, test, deb and .ci/run share: the Debian packages, and building. All of it prints to stderr.
 # ESPALIER_BUILD_DIR names another build folder than _build.
 
 root=$(dirname "$(dirname "$(readlink -f "${BASH_SOURCE[0]}")")")
@@ -11,7 +11,8 @@ engine_packages=(gcc libc6-dev meson ninja-build pkgconf gettext libglib2.0-dev 
   pocl-opencl-icd)
 window_packages=(libgtk-4-dev libadwaita-1-dev libxml2-utils adwaita-icon-theme librsvg2-common
   shared-mime-info)
-test_packages=(xvfb xauth xdotool dbus at-spi2-core locales grokj2k-tools)
+test_packages=(xvfb xauth xdotool dbus at-spi2-core locales grokj2k-tools
+  appstream desktop-file-utils man-db shellcheck)
 
 say() {
   printf '%s\n' "$*" >&2
@@ -58,6 +59,10 @@ install_for_window() {
 
 install_for_tests() {
   install_packages "${engine_packages[@]}" "${window_packages[@]}" "${test_packages[@]}"
+}
+
+install_for_deb() {
+  install_packages "${engine_packages[@]}" "${window_packages[@]}" dpkg-dev
 }
 
 # Sets up the build folder with the given -D options, or changes them if they are new to it.

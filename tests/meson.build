@@ -172,6 +172,22 @@ endforeach
 
 test('includes', find_program('../build-aux/includes'), suite: 'tree', protocol: 'tap')
 
+test('install', find_program('install/test-install'),
+  args: [
+    meson.project_build_root(),
+    get_option('prefix') / get_option('bindir'),
+    get_option('prefix') / get_option('datadir'),
+    get_option('prefix') / get_option('mandir'),
+    get_option('prefix') / get_option('localedir'),
+    get_option('gui').to_string(),
+  ],
+  depends: installed_targets,
+  suite: 'install',
+  protocol: 'tap',
+  env: test_environment,
+  timeout: test_timeout,
+)
+
 subdir('faults')
 subdir('fuzz')
 

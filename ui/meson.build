@@ -160,4 +160,4 @@ user_interface = declare_dependency(
   dependencies: [engine, toolkit],
 )
 
-executable('espalier', 'main.c', dependencies: user_interface, install: true)
+installed_targets += executable('espalier', 'main.c', dependencies: user_interface, install: true)

@@ -5,6 +5,7 @@
 #include <signal.h>
 
 #include "cli/progress.h"
+#include "cli/shared-options.h"
 #include "errors.h"
 #include "face/model.h"
 #include "image/files.h"
@@ -100,9 +101,8 @@ static gboolean parse_and_run(const EspCommand *command, int argc, char **argv, 
   g_auto(GStrv) arguments = NULL;
   gboolean json = FALSE;
   const GOptionEntry shared_options[] = {
-      {"device", 0, 0, G_OPTION_ARG_STRING, &device,
-       N_("Compute on a GPU, on the CPU, or on device number N"), "gpu|cpu|N"},
-      {"json", 0, 0, G_OPTION_ARG_NONE, &json, N_("Print the result as one JSON document")},
+      ESP_CLI_DEVICE(&device),
+      ESP_CLI_JSON(&json),
       {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &arguments},
       G_OPTION_ENTRY_NULL,
   };

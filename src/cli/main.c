@@ -5,6 +5,8 @@
 #include <stdio.h>
 
 #include "cli/command.h"
+#include "cli/complete.h"
+#include "cli/manual.h"
 #include "config.h"
 #include "text.h"
 
@@ -102,6 +104,15 @@ static int dispatch(GPtrArray *arguments, const char *family, gboolean wants_hel
   const char *word = g_ptr_array_remove_index(arguments, index);
   if (g_str_equal(word, "--version")) {
     g_print("espalier-cli %s\n", ESP_VERSION);
+    return 0;
+  }
+  if (g_str_equal(word, "--man-page")) {
+    esp_cli_print_manual(commands, G_N_ELEMENTS(commands));
+    return 0;
+  }
+  if (g_str_equal(word, "--complete")) {
+    esp_cli_print_completions(commands, G_N_ELEMENTS(commands),
+                              (const char *const *)arguments->pdata + index);
     return 0;
   }
   if (g_strv_contains((const char *[]){"--help", "-h", "help", NULL}, word))

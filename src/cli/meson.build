@@ -15,6 +15,7 @@ cli_sources = files(
   'bench-transitions.c',
   'bench.c',
   'command.c',
+  'complete.c',
   'convert.c',
   'demo.c',
   'devices.c',
@@ -37,6 +38,7 @@ cli_sources = files(
   'json.c',
   'lines.c',
   'main.c',
+  'manual.c',
   'objects.c',
   'operator-page.c',
   'operators.c',
@@ -54,3 +56,16 @@ cli_sources = files(
 )
 
 cli = executable('espalier-cli', cli_sources, dependencies: engine, install: true)
+installed_targets += cli
+
+# The program writes its own manual, so a cross build has one only if it can run the program.
+if meson.can_run_host_binaries()
+  installed_targets += custom_target(
+    output: 'espalier-cli.1',
+    command: [cli, '--man-page'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+endif
+install_data('completion.bash', rename: 'espalier-cli', install_dir: completion_dir)

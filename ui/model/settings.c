@@ -7,21 +7,21 @@
 
 #define MOST_RECENT 8
 
-/* A program that still lies in its build folder takes the schema from there. */
+/* A program that still lies in its build folder takes the schema from there. An installed one looks
+ * under its own prefix first, which need not be among the system's data folders. */
 static GSettingsSchema *find_schema(void) {
   g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  GSettingsSchemaSource *installed = g_settings_schema_source_get_default();
-  GSettingsSchema *schema = NULL;
-  if (installed != NULL && (program == NULL || !g_str_has_prefix(program, ESP_BUILD_DIR)))
-    schema = g_settings_schema_source_lookup(installed, ESP_APPLICATION_ID, TRUE);
-  if (schema != NULL)
-    return schema;
-  g_autoptr(GError) error = NULL;
-  g_autoptr(GSettingsSchemaSource) built =
-      g_settings_schema_source_new_from_directory(ESP_BUILD_DIR "/data", NULL, FALSE, &error);
-  if (built == NULL)
-    g_error("The settings' schema is not installed: %s", error->message);
-  return g_settings_schema_source_lookup(built, ESP_APPLICATION_ID, FALSE);
+  const gboolean in_build = program != NULL && g_str_has_prefix(program, ESP_BUILD_DIR "/");
+  const char *folder = in_build ? ESP_BUILD_DIR "/data" : ESP_SCHEMA_DIR;
+  GSettingsSchemaSource *of_system = g_settings_schema_source_get_default();
+  g_autoptr(GSettingsSchemaSource) own =
+      g_settings_schema_source_new_from_directory(folder, of_system, FALSE, NULL);
+  GSettingsSchemaSource *source = own != NULL ? own : of_system;
+  GSettingsSchema *schema =
+      source != NULL ? g_settings_schema_source_lookup(source, ESP_APPLICATION_ID, TRUE) : NULL;
+  if (schema == NULL)
+    g_error("The settings' schema is not installed. Run: glib-compile-schemas %s", folder);
+  return schema;
 }
 
 /* A key file, since a machine without dconf or a session bus would silently forget everything. */
