@@ -16,7 +16,8 @@ EspPiece *esp_piece_get_pixel_source(const EspPiece *piece, guint index) {
 gboolean esp_step_is_divisible(const EspStep *step) {
   const EspKernel *kernel = step->kernel;
   return kernel == NULL ||
-         ((kernel->spread == ESP_SPREAD_TILES || kernel->spread == ESP_SPREAD_ROWS) &&
+         ((kernel->spread == ESP_SPREAD_TILES || kernel->spread == ESP_SPREAD_ROWS ||
+           kernel->spread == ESP_SPREAD_TEAMS) &&
           (kernel->then == NULL || kernel->then->phases > 0) &&
           !(kernel->accumulates && esp_step_has_pixels(step)));
 }

@@ -134,7 +134,9 @@ static void test_tiled(void) {
   g_assert_cmpfloat(count, >, 500);
   esp_tiler_force(esp_image_area(scene->picture) * 2);
   g_autoptr(EspTiler) tiler = esp_tiler_new(esp_test_device(), NULL);
-  g_assert_true(esp_tiler_fetch(tiler, steps, 1, &tiled, NULL, NULL));
+  g_autoptr(GError) error = NULL;
+  esp_tiler_fetch(tiler, steps, 1, &tiled, NULL, &error);
+  g_assert_no_error(error);
   esp_tiler_force(0);
   g_assert_cmpmem(tiled, bytes, whole, bytes);
 }
