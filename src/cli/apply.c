@@ -141,8 +141,11 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   const guint pages = esp_pages_count(input);
   if (pages > 1)
-    g_printerr(_("The file has %u pages, and this is the first; end its name with #2 for the next, "
-                 "or use “run” for all.\n"),
+    g_printerr(ngettext("The file has %u page, and this is the first; end its name with #2 for the "
+                        "next, or use “run” for all.\n",
+                        "The file has %u pages, and this is the first; end its name with #2 for "
+                        "the next, or use “run” for all.\n",
+                        pages),
                pages);
 
   g_autoptr(EspRunner) runner = esp_cli_open_runner(invocation, error);

@@ -40,8 +40,9 @@ static gboolean time_training(const EspBench *bench, const EspAlbum *album,
       total += seconds;
     }
   }
-  g_autofree char *remark = g_strdup_printf(_("to train on %u faces of %u×%u"), album->faces->len,
-                                            album->width, album->height);
+  g_autofree char *remark = g_strdup_printf(
+      ngettext("to train on %u face of %u×%u", "to train on %u faces of %u×%u", album->faces->len),
+      album->faces->len, album->width, album->height);
   esp_bench_report(bench, "faces", esp_face_method_name(options->method), esp_bench_median(times),
                    remark);
   if (bench->json != NULL) {

@@ -29,8 +29,9 @@ static gboolean time_encoding(const EspBench *bench, const EspRaster *raster, do
       total += seconds;
     }
   }
-  g_autofree char *remark = g_strdup_printf(_("%u×%u×%u to %'zu bytes"), raster->width,
-                                            raster->height, raster->channels, size);
+  g_autofree char *remark =
+      g_strdup_printf(ngettext("%u×%u×%u to %'zu byte", "%u×%u×%u to %'zu bytes", size),
+                      raster->width, raster->height, raster->channels, size);
   esp_bench_report(bench, "jpeg2000", ratio > 0 ? "ratio " G_STRINGIFY(RATIO) : "lossless",
                    esp_bench_median(times), remark);
   if (bench->json != NULL) {

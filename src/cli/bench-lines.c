@@ -28,9 +28,10 @@ static gboolean time_lines(const EspBench *bench, EspImage *image, const EspTabl
   const guint count = lines->segments->row_count;
   const guint found = sides != NULL ? esp_polygons_count_found(sides, lines->segments, REACH) : 0;
   g_autofree char *remark =
-      sides != NULL
-          ? g_strdup_printf(_("%u segments, with %u of %u sides"), count, found, sides->row_count)
-          : g_strdup_printf(ngettext("%u segment", "%u segments", count), count);
+      sides != NULL ? g_strdup_printf(ngettext("%u segment, with %u of %u sides",
+                                               "%u segments, with %u of %u sides", count),
+                                      count, found, sides->row_count)
+                    : g_strdup_printf(ngettext("%u segment", "%u segments", count), count);
   esp_bench_report(bench, "lines", upload ? "with the upload" : "on the device",
                    esp_bench_median(g_array_remove_index(times, 0)), remark);
   if (bench->json == NULL)

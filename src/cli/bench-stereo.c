@@ -42,8 +42,12 @@ gboolean esp_bench_stereo(const EspBench *bench, GError **error) {
       total += stereo->depth_seconds + stereo->fusion_seconds;
     }
   }
-  g_autofree char *maps = g_strdup_printf(_("for %u views, with the upload"), views->views->len);
-  g_autofree char *cloud = g_strdup_printf(_("for %u points, with the download"), points);
+  g_autofree char *maps = g_strdup_printf(
+      ngettext("for %u view, with the upload", "for %u views, with the upload", views->views->len),
+      views->views->len);
+  g_autofree char *cloud = g_strdup_printf(
+      ngettext("for %u point, with the download", "for %u points, with the download", points),
+      points);
   report(bench, "depth maps", depths, maps);
   report(bench, "fusion", fusions, cloud);
   return TRUE;

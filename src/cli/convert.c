@@ -162,7 +162,9 @@ static gboolean convert(Job *job, GError **error) {
 static void report(const Job *job) {
   esp_progress_end();
   if (job->losses & ESP_LOSS_BITS)
-    esp_progress_say(_("%s holds %u bits, fewer than the input has; TIFF would keep all."),
+    esp_progress_say(ngettext("%s holds %u bit, fewer than the input has; TIFF would keep all.",
+                              "%s holds %u bits, fewer than the input has; TIFF would keep all.",
+                              job->format->deepest),
                      job->format->name, job->format->deepest);
   if (job->losses & ESP_LOSS_RANGE)
     esp_progress_say(_("Warning: values below 0 became black, and those above 1 white. Only float "

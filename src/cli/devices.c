@@ -36,8 +36,11 @@ static void print_device(const EspDeviceInfo *info, gboolean chosen) {
   g_print(_("   Driver:         %s %s\n"), info->platform, info->driver);
   g_print(_("   Compute units:  %u at %u MHz\n"), info->compute_units, info->clock_mhz);
   g_print(_("   Memory:         %s; largest buffer %s; local %s\n"), memory, buffer, local);
-  g_print(_("   Work-group:     up to %zu items, within %zu×%zu×%zu\n"), info->max_work_group_size,
-          info->max_work_item_sizes[0], info->max_work_item_sizes[1], info->max_work_item_sizes[2]);
+  g_print(ngettext("   Work-group:     up to %zu item, within %zu×%zu×%zu\n",
+                   "   Work-group:     up to %zu items, within %zu×%zu×%zu\n",
+                   info->max_work_group_size),
+          info->max_work_group_size, info->max_work_item_sizes[0], info->max_work_item_sizes[1],
+          info->max_work_item_sizes[2]);
   if (!info->exact)
     g_print(
         _("   It rounds in its own way, so results may differ slightly from other devices'.\n"));

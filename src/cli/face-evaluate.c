@@ -126,7 +126,9 @@ static void print_text(const EspFaceJob *job, const EspFaceTrial *trial) {
             (const char *)people->pdata[confusion->taken_for], confusion->count);
   }
   if (trial->confusions->len > SHOWN_CONFUSIONS)
-    g_print(_("  --json lists all %u confusions\n"), trial->confusions->len);
+    g_print(ngettext("  --json lists %u confusion\n", "  --json lists all %u confusions\n",
+                     trial->confusions->len),
+            trial->confusions->len);
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {

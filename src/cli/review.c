@@ -79,8 +79,11 @@ static void on_fold_progress(guint fold, double fraction, gpointer user_data) {
 static gboolean cross_validate(EspReport *report, EspRunner *runner, EspTeam *team,
                                const EspDataset *dataset, guint folds, GCancellable *interrupt,
                                GError **error) {
-  esp_progress_say(_("The pipeline is saved. Cross-validating with %u more searches; Ctrl-C keeps "
-                     "the folds that are finished."),
+  esp_progress_say(ngettext("The pipeline is saved. Cross-validating with %u more search; Ctrl-C "
+                            "keeps the folds that are finished.",
+                            "The pipeline is saved. Cross-validating with %u more searches; Ctrl-C "
+                            "keeps the folds that are finished.",
+                            folds),
                    folds);
   g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(GError) cause = NULL;

@@ -148,8 +148,9 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   }
   g_autofree char *name = g_filename_display_name(given.output);
   g_autofree char *time = esp_text_from_seconds(stereo->depth_seconds + stereo->fusion_seconds);
-  g_print(_("Wrote “%s”: %u points from %u views, in %s\n"), name, stereo->cloud->len,
-          views->views->len, time);
+  g_print(ngettext("Wrote “%s”: %u point from %u views, in %s\n",
+                   "Wrote “%s”: %u points from %u views, in %s\n", stereo->cloud->len),
+          name, stereo->cloud->len, views->views->len, time);
   return TRUE;
 }
 

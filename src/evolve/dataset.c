@@ -309,8 +309,12 @@ static void refuse_stacks(GStrv images, GStrv masks, GError **error) {
   g_autofree char *image_name = g_filename_display_name(image_file);
   g_autofree char *mask_name = g_filename_display_name(mask_file);
   g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-              _("“%s” has %u pages of masks, but there are %u from “%s”; each image needs one. A "
-                "single page can be named as in “%s#1”"),
+              g_dngettext(GETTEXT_PACKAGE,
+                          "“%s” has %u page of masks, but there are %u from “%s”; each image needs "
+                          "one. A single page can be named as in “%s#1”",
+                          "“%s” has %u pages of masks, but there are %u from “%s”; each image "
+                          "needs one. A single page can be named as in “%s#1”",
+                          g_strv_length(masks)),
               mask_name, g_strv_length(masks), g_strv_length(images), image_name, mask_name);
 }
 

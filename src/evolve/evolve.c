@@ -31,7 +31,10 @@ static gboolean check_size(const EspEvolveOptions *options, GError **error) {
   if (options->max_operators == 0 || options->max_operators >= least)
     return TRUE;
   g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-              _("A limit of %u operators is too low; this search needs at least %u"),
+              g_dngettext(GETTEXT_PACKAGE,
+                          "A limit of %u operator is too low; this search needs at least %u",
+                          "A limit of %u operators is too low; this search needs at least %u",
+                          options->max_operators),
               options->max_operators, least);
   return FALSE;
 }
@@ -51,9 +54,13 @@ static gboolean check_options(const EspEvolveOptions *options, GError **error) {
   }
   if (options->preset == ESP_PRESET_STAGED && options->start != NULL &&
       options->start->nodes->len > ESP_MAX_NODES - ROOM_TO_GROW) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("A pipeline of more than %d nodes has no room to grow; remove some, or tune it"),
-                ESP_MAX_NODES - ROOM_TO_GROW);
+    g_set_error(
+        error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "A pipeline of more than %d node has no room to grow; remove some, or tune it",
+                    "A pipeline of more than %d nodes has no room to grow; remove some, or tune it",
+                    ESP_MAX_NODES - ROOM_TO_GROW),
+        ESP_MAX_NODES - ROOM_TO_GROW);
     return FALSE;
   }
   return options->start == NULL || esp_score_find_output(options->start, error) != NULL;

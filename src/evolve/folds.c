@@ -38,7 +38,10 @@ gboolean esp_folds_check(const EspDataset *dataset, guint folds, guint64 seed, G
   }
   if (folds < 2 || folds > images) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-                _("%u images cannot be cut into %u folds; ask for 2 to %u"), images, folds, images);
+                g_dngettext(GETTEXT_PACKAGE,
+                            "%u image cannot be cut into %u folds; ask for 2 to %u",
+                            "%u images cannot be cut into %u folds; ask for 2 to %u", images),
+                images, folds, images);
     return FALSE;
   }
   for (Fold fold = {0, folds, seed}; fold.index < folds; fold.index++) {

@@ -93,7 +93,10 @@ gboolean esp_objects_check_options(const EspEvolveOptions *options, GError **err
                         _("Only a new staged search can learn to separate objects"));
   else if (options->max_operators > 0 && options->max_operators < least)
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-                _("A limit of %u operators is too low; this search needs at least %u"),
+                g_dngettext(GETTEXT_PACKAGE,
+                            "A limit of %u operator is too low; this search needs at least %u",
+                            "A limit of %u operators is too low; this search needs at least %u",
+                            options->max_operators),
                 options->max_operators, least);
   else
     return TRUE;

@@ -93,7 +93,11 @@ static void append_origin(GString *text, const EspProvenance *provenance) {
                   provenance->images),
       ESP_VERSION, provenance->images);
   say(text, "%s", describe_search(options));
-  say(text, _("The objective was %s. The search had the seed %llu and tried %llu programs."),
+  say(text,
+      g_dngettext(GETTEXT_PACKAGE,
+                  "The objective was %s. The search had the seed %llu and tried %llu program.",
+                  "The objective was %s. The search had the seed %llu and tried %llu programs.",
+                  (unsigned long long)provenance->evaluations),
       objective, (unsigned long long)options->seed, (unsigned long long)provenance->evaluations);
   if (options->objects)
     say(text, _("The stages learnt the interior and the boundary of each object. The steps that "
@@ -103,7 +107,10 @@ static void append_origin(GString *text, const EspProvenance *provenance) {
   if (options->generations > 0)
     say(text, _("Generations in each stage or learning node: %u."), options->generations);
   if (options->max_operators > 0)
-    say(text, _("The search was limited to %u operators."), options->max_operators);
+    say(text,
+        g_dngettext(GETTEXT_PACKAGE, "The search was limited to %u operator.",
+                    "The search was limited to %u operators.", options->max_operators),
+        options->max_operators);
   if (options->seconds > 0)
     say(text, _("It was limited to %g s, so the seed alone does not fix its result."),
         options->seconds);

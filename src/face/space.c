@@ -92,8 +92,12 @@ gboolean esp_space_project(EspAlgebra *algebra, const EspSpace *space, EspImage 
                            EspProjection *projection, GError **error) {
   if (rows->width != space->mean->width) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-                _("The preprocessing gives %u numbers for a face, but the model was trained on %u; "
-                  "train it again"),
+                g_dngettext(GETTEXT_PACKAGE,
+                            "The preprocessing gives %u number for a face, but the model was "
+                            "trained on %u; train it again",
+                            "The preprocessing gives %u numbers for a face, but the model was "
+                            "trained on %u; train it again",
+                            rows->width),
                 rows->width, space->mean->width);
     return FALSE;
   }

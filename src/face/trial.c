@@ -154,7 +154,10 @@ static gboolean check_protocol(const EspAlbum *album, const EspFaceProtocol *pro
   }
   if (protocol->strangers >= album->people->len) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-                _("Nobody is left to enrol with %u of %u left out as strangers"),
+                g_dngettext(GETTEXT_PACKAGE,
+                            "Nobody is left to enrol with %u of %u left out as a stranger",
+                            "Nobody is left to enrol with %u of %u left out as strangers",
+                            protocol->strangers),
                 protocol->strangers, album->people->len);
     return FALSE;
   }

@@ -36,7 +36,9 @@ EspGallery *esp_gallery_new(EspTemplate *const *templates, guint count, GError *
   }
   if (words >= ESP_MAX_PIXELS) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("%u prints are too many to compare at once; take fewer"), count);
+                g_dngettext(GETTEXT_PACKAGE, "%u print is too many to compare at once; take fewer",
+                            "%u prints are too many to compare at once; take fewer", count),
+                count);
     return NULL;
   }
   g_autoptr(EspImage) image =

@@ -45,8 +45,10 @@ static gboolean check_unique(const char *const *files, guint count, GError **err
 gboolean esp_trial_check_names(const char *const *files, guint count, GError **error) {
   if (count > ESP_TRIAL_MOST_PRINTS) {
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("%u prints have too many pairs; evaluate at most %u at once"), count,
-                ESP_TRIAL_MOST_PRINTS);
+                g_dngettext(GETTEXT_PACKAGE,
+                            "%u print has too many pairs; evaluate at most %u at once",
+                            "%u prints have too many pairs; evaluate at most %u at once", count),
+                count, ESP_TRIAL_MOST_PRINTS);
     return FALSE;
   }
   if (!check_unique(files, count, error))

@@ -62,7 +62,10 @@ static gboolean normalise_rotation(EspMat *rotation, const EspFields *fields, GE
 gboolean esp_shots_add(GArray *shots, EspShot shot, const EspFields *fields, GError **error) {
   g_autofree char *name = g_strdelimit(shot.name, "\\", '/'); /* as written on Windows */
   if (shots->len == ESP_MAX_VIEWS)
-    return esp_fields_fail(fields, error, _("there are more than %u views"), ESP_MAX_VIEWS);
+    return esp_fields_fail(fields, error,
+                           g_dngettext(GETTEXT_PACKAGE, "there is more than %u view",
+                                       "there are more than %u views", ESP_MAX_VIEWS),
+                           ESP_MAX_VIEWS);
   for (guint i = 0; i < shots->len; i++) {
     const EspShot *other = &g_array_index(shots, EspShot, i);
     if (g_str_equal(other->name, name))

@@ -51,8 +51,10 @@ static gboolean read_camera(GHashTable *cameras, const EspFields *fields, GError
                            esp_fields_get(fields, 1));
   const guint count = model->focal_lengths + 2 + model->coefficients;
   if (fields->words->len != CAMERA_HEAD + count)
-    return esp_fields_fail(fields, error, _("%s has %u parameters, not %u"), model->name, count,
-                           fields->words->len - CAMERA_HEAD);
+    return esp_fields_fail(fields, error,
+                           g_dngettext(GETTEXT_PACKAGE, "%s has %u parameter, not %u",
+                                       "%s has %u parameters, not %u", count),
+                           model->name, count, fields->words->len - CAMERA_HEAD);
   EspShot shot = {0};
   guint id = 0;
   double v[MAX_PARAMETERS] = {0};

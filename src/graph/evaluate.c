@@ -75,9 +75,13 @@ static gboolean finish_counted(Evaluation *evaluation, const EspSignal *signal, 
                                GError **error) {
   const guint count = (guint)result->number;
   if (count > ESP_MAX_OBJECTS) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("“%s” has more than %u objects, too many to number; smooth the image first"),
-                result->name, ESP_MAX_OBJECTS);
+    g_set_error(
+        error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "“%s” has more than %u object, too many to number; smooth the image first",
+                    "“%s” has more than %u objects, too many to number; smooth the image first",
+                    ESP_MAX_OBJECTS),
+        result->name, ESP_MAX_OBJECTS);
     return FALSE;
   }
   if (signal->table != NULL) {
@@ -99,9 +103,13 @@ static gboolean check_counts(Evaluation *evaluation, GError **error) {
     if (!fetch(evaluation, &step, 1, (void *[]){&count}, error))
       return FALSE;
     if (count > ESP_MAX_OBJECTS) {
-      g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                  _("“%s” has more than %u objects, too many to number; smooth the image first"),
-                  step->origin, ESP_MAX_OBJECTS);
+      g_set_error(
+          error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+          g_dngettext(GETTEXT_PACKAGE,
+                      "“%s” has more than %u object, too many to number; smooth the image first",
+                      "“%s” has more than %u objects, too many to number; smooth the image first",
+                      ESP_MAX_OBJECTS),
+          step->origin, ESP_MAX_OBJECTS);
       return FALSE;
     }
   }

@@ -55,7 +55,10 @@ EspNode *esp_graph_find(const EspGraph *graph, const char *id) {
 gboolean esp_graph_check_size(guint64 nodes, GError **error) {
   if (nodes > ESP_MAX_NODES)
     g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("A pipeline may have at most %d nodes; remove some, or split it in two"),
+                g_dngettext(GETTEXT_PACKAGE,
+                            "A pipeline may have at most %d node; remove some, or split it in two",
+                            "A pipeline may have at most %d nodes; remove some, or split it in two",
+                            ESP_MAX_NODES),
                 ESP_MAX_NODES);
   return nodes <= ESP_MAX_NODES;
 }

@@ -25,9 +25,13 @@ const EspStep *esp_lower_luma(EspPlan *plan, const EspSignal *signal, GError **e
   if (signal->channels == 3)
     return ESP_STEP(plan, &luma_kernel,
                     .inputs = {signal->steps[0], signal->steps[1], signal->steps[2]});
-  g_set_error(error, ESP_ERROR, ESP_ERROR_GRAPH,
-              _("It takes a grey or colour image, not one of %u channels; pick a channel first"),
-              signal->channels);
+  g_set_error(
+      error, ESP_ERROR, ESP_ERROR_GRAPH,
+      g_dngettext(GETTEXT_PACKAGE,
+                  "It takes a grey or colour image, not one of %u channel; pick a channel first",
+                  "It takes a grey or colour image, not one of %u channels; pick a channel first",
+                  signal->channels),
+      signal->channels);
   return NULL;
 }
 
@@ -64,7 +68,10 @@ static void lower_each_channel(const EspOperator *op, EspCall *call) {
     const guint given = call->signals[i].channels;
     if (channels > 1 && given > 1 && given != channels) {
       g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
-                  _("Its inputs do not match: they have %u and %u channels"), channels, given);
+                  g_dngettext(GETTEXT_PACKAGE,
+                              "Its inputs do not match: they have %u and %u channel",
+                              "Its inputs do not match: they have %u and %u channels", given),
+                  channels, given);
       return;
     }
     channels = MAX(channels, given);

@@ -87,9 +87,13 @@ static gboolean check_labels(const EspImage *image, const EspFormat *format,
     return FALSE;
   }
   if (image->objects && depth < 32 && image->classes - 1 > G_MAXUINT16) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("There are %u objects, and 16 bits can number %u; filter out the smallest"),
-                image->classes - 1, (guint)G_MAXUINT16);
+    g_set_error(
+        error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "There is %u object, and 16 bits can number %u; filter out the smallest",
+                    "There are %u objects, and 16 bits can number %u; filter out the smallest",
+                    image->classes - 1),
+        image->classes - 1, (guint)G_MAXUINT16);
     return FALSE;
   }
   return TRUE;

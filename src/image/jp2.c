@@ -96,9 +96,13 @@ static void set_damaged(const char *cause, GError **error) {
 
 static gboolean check_components(guint count, GError **error) {
   if (count < 1 || count > 4)
-    g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
-                _("It has %u components; only grey and RGB, with or without alpha, can be read"),
-                count);
+    g_set_error(
+        error, ESP_ERROR, ESP_ERROR_FORMAT,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "It has %u component; only grey and RGB, with or without alpha, can be read",
+                    "It has %u components; only grey and RGB, with or without alpha, can be read",
+                    count),
+        count);
   return count >= 1 && count <= 4;
 }
 
@@ -234,7 +238,9 @@ static guint check_picture(const opj_image_t *image, GError **error) {
   if (bits <= 16)
     return bits;
   g_set_error(error, ESP_ERROR, ESP_ERROR_FORMAT,
-              _("Its samples have %u bits; at most 16 can be read"), bits);
+              g_dngettext(GETTEXT_PACKAGE, "Its samples have %u bit; at most 16 can be read",
+                          "Its samples have %u bits; at most 16 can be read", bits),
+              bits);
   return 0;
 }
 

@@ -38,8 +38,9 @@ static void lower_vote(EspCall *call) {
   const EspCurve *curve = call->values[0].curve;
   if (scores->channels > 1 && curve->channels > 1 && scores->channels != curve->channels) {
     g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
-                _("The curve has %u channels and the scores have %u"), curve->channels,
-                scores->channels);
+                g_dngettext(GETTEXT_PACKAGE, "The curve has %u channel and the scores have %u",
+                            "The curve has %u channels and the scores have %u", curve->channels),
+                curve->channels, scores->channels);
     return;
   }
   const EspStep *feature = esp_lower_luma(call->plan, &call->signals[1], &call->error);

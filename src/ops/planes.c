@@ -102,9 +102,13 @@ static void lower_transitions(EspCall *call) {
   static const EspKernel count = {PROGRAM, "count_planes", ESP_SPREAD_IMAGES, ESP_EXTENT_IMAGE};
   const EspSignal *image = &call->signals[0];
   if (image->channels > ESP_JOB_INPUTS) {
-    g_set_error(&call->error, ESP_ERROR, ESP_ERROR_VALUE,
-                _("Transitions are counted in up to %u channels, not %u; pick one channel first"),
-                ESP_JOB_INPUTS, image->channels);
+    g_set_error(
+        &call->error, ESP_ERROR, ESP_ERROR_VALUE,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "Transitions are counted in up to %u channel, not %u; pick one channel first",
+                    "Transitions are counted in up to %u channels, not %u; pick one channel first",
+                    ESP_JOB_INPUTS),
+        ESP_JOB_INPUTS, image->channels);
     return;
   }
   const guint depth = read_depth(&call->values[0]);

@@ -12,9 +12,13 @@ typedef struct {
 static gboolean get_rgb(EspCall *call, Triple *rgb) {
   const EspSignal *image = &call->signals[0];
   if (image->channels != 1 && image->channels != 3) {
-    g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
-                _("It takes a grey or colour image, not one of %u channels; pick a channel first"),
-                image->channels);
+    g_set_error(
+        &call->error, ESP_ERROR, ESP_ERROR_GRAPH,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "It takes a grey or colour image, not one of %u channel; pick a channel first",
+                    "It takes a grey or colour image, not one of %u channels; pick a channel first",
+                    image->channels),
+        image->channels);
     return FALSE;
   }
   for (guint c = 0; c < 3; c++)

@@ -100,9 +100,13 @@ static gboolean number_regions(const EspHostCall *call, GError **error) {
   for (guint tree = 0; tree < parents->len; tree++)
     numbers[tree] = numbers[tree] == tree ? ++count : numbers[numbers[tree]];
   if (count > ESP_MAX_OBJECTS) {
-    g_set_error(error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-                _("There are more than %u regions, too many to number; smooth the image first"),
-                ESP_MAX_OBJECTS);
+    g_set_error(
+        error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+        g_dngettext(GETTEXT_PACKAGE,
+                    "There is more than %u region, too many to number; smooth the image first",
+                    "There are more than %u regions, too many to number; smooth the image first",
+                    ESP_MAX_OBJECTS),
+        ESP_MAX_OBJECTS);
     return FALSE;
   }
 

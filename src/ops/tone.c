@@ -49,8 +49,9 @@ static void lower_curve(EspCall *call) {
   const EspCurve *curve = call->values[0].curve;
   if (image->channels > 1 && curve->channels > 1 && image->channels != curve->channels) {
     g_set_error(&call->error, ESP_ERROR, ESP_ERROR_GRAPH,
-                _("The curve has %u channels and the image has %u"), curve->channels,
-                image->channels);
+                g_dngettext(GETTEXT_PACKAGE, "The curve has %u channel and the image has %u",
+                            "The curve has %u channels and the image has %u", curve->channels),
+                curve->channels, image->channels);
     return;
   }
   EspSignal *result = &call->outputs[0];

@@ -143,7 +143,10 @@ static void show_facts(EspTrialPage *self, const EspFaceTrial *trial) {
   g_autofree char *verdict =
       g_strdup_printf(_("%.1f%% correct"), 100.0 * trial->correct / MAX(trial->tested, 1));
   g_autoptr(GString) facts = g_string_new(NULL);
-  g_string_append_printf(facts, _("%u of %u faces are nearest to their own person."),
+  g_string_append_printf(facts,
+                         ngettext("%u of %u faces is nearest to its own person.",
+                                  "%u of %u faces are nearest to their own person.",
+                                  trial->correct),
                          trial->correct, trial->tested);
   g_string_append(facts, "\n\n");
   g_string_append_printf(facts, _("Calibrated threshold: %.4g\nAccepted: %u of %u"),

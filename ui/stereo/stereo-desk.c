@@ -135,7 +135,10 @@ static void set_answer(EspStereoDesk *self, Job *job) {
   if (stereo != NULL) {
     g_autofree char *time = esp_text_from_seconds(stereo->depth_seconds + stereo->fusion_seconds);
     verdict = g_strdup_printf(_("Points: %u"), stereo->cloud->len);
-    g_string_append_printf(notes, _("From %u views, in %s.\n"), self->views->views->len, time);
+    g_string_append_printf(
+        notes,
+        ngettext("From %u view, in %s.\n", "From %u views, in %s.\n", self->views->views->len),
+        self->views->views->len, time);
     append_notes(notes, stereo->notes);
   }
   append_notes(notes, self->views->notes);
