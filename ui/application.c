@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "config.h"
+#include "help/help-window.h"
 #include "model/settings.h"
 #include "widgets.h"
 #include "window/preferences.h"
@@ -49,6 +50,10 @@ static void about(GSimpleAction *action, GVariant *parameter, gpointer applicati
                         _("Espalier"), "application-icon", ESP_APPLICATION_ID, "version",
                         ESP_VERSION, "comments", _("Build and evolve image pipelines"),
                         "debug-info", device, NULL);
+}
+
+static void help(GSimpleAction *action, GVariant *parameter, gpointer application) {
+  esp_help_window_present(application);
 }
 
 static void preferences(GSimpleAction *action, GVariant *parameter, gpointer application) {
@@ -101,6 +106,7 @@ static void add_shortcuts(GtkApplication *application) {
       {"win.profile", "<Control><Shift>p"},
       {"win.tune", "<Control>t"},
       {"win.choose", "<Control><Shift>t"},
+      {"app.help", "F1"},
       {"win.next-bench-page", "F6"},
       {"win.next-view", "F7"},
   };
@@ -113,6 +119,7 @@ static void esp_application_startup(GApplication *application) {
   static const GActionEntry actions[] = {{"new-window", new_window},
                                          {"preferences", preferences},
                                          {"shortcuts", show_shortcuts},
+                                         {"help", help},
                                          {"about", about},
                                          {"quit", quit}};
   EspApplication *self = ESP_APPLICATION(application);

@@ -61,6 +61,8 @@ ui_sources = files(
   'fingerprint/print-search.c',
   'fingerprint/print-view.c',
   'fingerprint/print-work.c',
+  'help/help-window.c',
+  'help/markdown.c',
   'images/image-list.c',
   'images/image-row.c',
   'images/pairs.c',
@@ -148,11 +150,15 @@ ui_sources = files(
   'window/window.c',
 )
 ui_resources = gnome.compile_resources('ui-resources', 'ui.gresource.xml', c_name: 'esp_ui')
+manual = gnome.compile_resources('manual-resources', 'help/manual.gresource.xml',
+  source_dir: '../docs',
+  c_name: 'esp_manual',
+)
 
 # All of the application but main(), so that tests can run it. It is linked whole because nothing
 # refers to the resources, which register themselves.
 user_interface = declare_dependency(
-  link_whole: static_library('espalier-ui', ui_sources, ui_resources, icon_resources,
+  link_whole: static_library('espalier-ui', ui_sources, ui_resources, manual, icon_resources,
     compiled_schemas,
     dependencies: [engine, toolkit],
   ),

@@ -34,6 +34,7 @@
     <file preprocess="xml-stripblanks">stereo/stereo-desk.ui</file>
     <file preprocess="xml-stripblanks">stereo/stereo-view.ui</file>
     <file preprocess="xml-stripblanks">subjects/tool-page.ui</file>
+    <file preprocess="xml-stripblanks">help/help-window.ui</file>
     <file preprocess="xml-stripblanks">images/image-list.ui</file>
     <file preprocess="xml-stripblanks">images/image-row.ui</file>
     <file preprocess="xml-stripblanks">images/pairs.ui</file>

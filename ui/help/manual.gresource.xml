@@ -1,0 +1,40 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<gresources>
+  <gresource prefix="/org/espalier/Espalier/docs">
+    <file>architecture.md</file>
+    <file>batch.md</file>
+    <file>camera-files.md</file>
+    <file>canvas.md</file>
+    <file>command-line.md</file>
+    <file>devices.md</file>
+    <file>esb.md</file>
+    <file>evolution.md</file>
+    <file>face-folders.md</file>
+    <file>face-window.md</file>
+    <file>faces.md</file>
+    <file>files.md</file>
+    <file>fingerprint-files.md</file>
+    <file>fingerprint-window.md</file>
+    <file>fingerprints.md</file>
+    <file>index.md</file>
+    <file>jpeg2000.md</file>
+    <file>labels.md</file>
+    <file>lines.md</file>
+    <file>objects.md</file>
+    <file>operators.md</file>
+    <file>performance.md</file>
+    <file>pipeline-files.md</file>
+    <file>pose.md</file>
+    <file>profiler.md</file>
+    <file>steering.md</file>
+    <file>stereo-window.md</file>
+    <file>stereo.md</file>
+    <file>troubleshooting.md</file>
+    <file>trust.md</file>
+    <file>tutorial-counting.md</file>
+    <file>tutorial-edges.md</file>
+    <file>tutorial-fingerprints.md</file>
+    <file>viewer.md</file>
+    <file>window.md</file>
+  </gresource>
+</gresources>
