@@ -26,7 +26,7 @@ static guint opened_signal;
 void esp_candidate_cards_fill(GtkGrid *grid, EspCandidateCard **cards, guint count, gpointer owner,
                               GCallback star_toggled, GCallback opened) {
   for (guint i = 0; i < count; i++) {
-    cards[i] = g_object_new(ESP_TYPE_CANDIDATE_CARD, NULL);
+    cards[i] = g_object_new(ESP_TYPE_CANDIDATE_CARD, "sensitive", FALSE, NULL);
     g_signal_connect_swapped(cards[i], "star-toggled", star_toggled, owner);
     g_signal_connect_swapped(cards[i], "opened", opened, owner);
     gtk_grid_attach(grid, GTK_WIDGET(cards[i]), (int)(i % COLUMNS), (int)(i / COLUMNS), 1, 1);
@@ -56,10 +56,12 @@ void esp_candidate_card_set_sketch(EspCandidateCard *self, const EspSketch *sket
   /* An empty card keeps its size, so that the grid does not shift. */
   gtk_widget_set_child_visible(self->content, sketch != NULL);
   gtk_widget_set_sensitive(GTK_WIDGET(self), sketch != NULL);
-  if (sketch == NULL)
+  if (sketch == NULL) {
     gtk_widget_set_tooltip_text(GTK_WIDGET(self), NULL);
-  else if (self->candidate != former)
+    gtk_accessible_reset_property(GTK_ACCESSIBLE(self), GTK_ACCESSIBLE_PROPERTY_LABEL);
+  } else if (self->candidate != former) {
     show_caption(self, scored);
+  }
 }
 
 void esp_candidate_card_set_star(EspCandidateCard *self, gboolean offered, gboolean starred) {

@@ -22,6 +22,7 @@ void esp_face_tile_show(EspFaceTile *self, const EspImage *face, const char *cap
   g_autoptr(GdkTexture) texture = face != NULL ? esp_render_picture(face, (EspRange){0, 1}) : NULL;
   gtk_picture_set_paintable(self->picture, GDK_PAINTABLE(texture));
   gtk_picture_set_alternative_text(self->picture, caption != NULL ? caption : "");
+  esp_widget_set_accessible_name(self, caption != NULL ? caption : "");
   esp_label_show_text(self->caption, caption);
   esp_label_show_text(self->detail, detail);
 }

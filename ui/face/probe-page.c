@@ -272,6 +272,8 @@ static void esp_probe_page_init(EspProbePage *self) {
     self->tiles[i] = g_object_new(ESP_TYPE_FACE_TILE, NULL);
     esp_face_tile_set_size(self->tiles[i], 92, 140);
     GtkWidget *button = g_object_new(GTK_TYPE_BUTTON, "child", self->tiles[i], NULL);
+    gtk_accessible_update_relation(GTK_ACCESSIBLE(button), GTK_ACCESSIBLE_RELATION_LABELLED_BY,
+                                   self->tiles[i], NULL, -1);
     gtk_widget_add_css_class(button, "neighbour");
     g_signal_connect_swapped(button, "clicked", G_CALLBACK(on_neighbour_clicked), self);
     gtk_box_append(self->nearest, button);

@@ -12,6 +12,7 @@ struct _EspExportDialog {
   AdwWindow parent_instance;
   AdwWindowTitle *title;
   GtkWidget *accept_button;
+  AdwPreferencesGroup *folder_group;
   AdwActionRow *folder_row;
   AdwComboRow *format;
   AdwComboRow *depth;
@@ -168,11 +169,25 @@ EspExportDialog *esp_export_dialog_new(GtkWindow *parent, EspDocument *document)
   return self;
 }
 
+static gboolean gives_numbers(const EspGraph *graph) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  for (guint i = 0; i < outputs->len; i++) {
+    const EspOutlet from = ((const EspNode *)outputs->pdata[i])->sources[0];
+    if (from.node != NULL && esp_outlet_type(from) == ESP_PORT_NUMBER)
+      return TRUE;
+  }
+  return FALSE;
+}
+
 void esp_export_dialog_present(EspExportDialog *self, EspDevice *device) {
   EspLibrary *library = esp_document_get_library(self->document);
   const guint count = esp_library_count(library);
   g_autofree char *images = g_strdup_printf(ngettext("%u image", "%u images", count), count);
   adw_window_title_set_subtitle(self->title, images);
+  adw_preferences_group_set_description(self->folder_group,
+                                        gives_numbers(esp_document_get_graph(self->document))
+                                            ? _("Counts and other numbers go into numbers.csv")
+                                            : NULL);
   drop_estimator(self);
   EspImageItem *item = esp_library_get_current(library);
   gtk_widget_set_visible(GTK_WIDGET(self->preview), item != NULL);
@@ -205,6 +220,7 @@ static void esp_export_dialog_class_init(EspExportDialogClass *klass) {
   gtk_widget_class_set_template_from_resource(widget_class,
                                               ESP_RESOURCE("window/export-dialog.ui"));
   gtk_widget_class_bind_template_child(widget_class, EspExportDialog, title);
+  gtk_widget_class_bind_template_child(widget_class, EspExportDialog, folder_group);
   gtk_widget_class_bind_template_child(widget_class, EspExportDialog, accept_button);
   gtk_widget_class_bind_template_child(widget_class, EspExportDialog, folder_row);
   gtk_widget_class_bind_template_child(widget_class, EspExportDialog, format);
