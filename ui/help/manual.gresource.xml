@@ -17,6 +17,7 @@
     <file>fingerprint-window.md</file>
     <file>fingerprints.md</file>
     <file>index.md</file>
+    <file>install.md</file>
     <file>jpeg2000.md</file>
     <file>labels.md</file>
     <file>lines.md</file>
