@@ -64,6 +64,7 @@ engine_tests = [
   'graph/runner',
   'graph/survey',
   'graph/twin',
+  'image/colours',
   'image/files',
   'image/formats',
   'image/jp2',
@@ -156,7 +157,7 @@ test('random',
   timeout: test_timeout,
 )
 
-foreach name : ['bench', 'cli', 'codecs', 'disparity', 'evolve', 'face', 'fingerprint', 'pose', 'lines',
+foreach name : ['bench', 'cli', 'codecs', 'disparity', 'docs', 'evolve', 'face', 'fingerprint', 'pose', 'lines',
   'profile', 'stereo']
   test(name,
     executable('test-cli-' + name, 'cli/test-@0@.c'.format(name), 'cli/shell.c',

@@ -5,7 +5,7 @@ ui_support = declare_dependency(
   dependencies: user_interface,
 )
 
-foreach name : ['labels', 'canvas', 'export', 'faces', 'faults', 'files', 'layout', 'lines',
+foreach name : ['access', 'labels', 'canvas', 'export', 'faces', 'faults', 'files', 'layout', 'lines',
   'pose', 'prints', 'profile', 'report', 'safety', 'separating', 'steering', 'stereo', 'subjects', 'window']
   injects = name == 'faults'
   test(name,
