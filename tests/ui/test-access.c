@@ -220,11 +220,13 @@ static void test_keyboard_alone(void) {
   esp_driver_key(window, "Return");
   ESP_WAIT_UNTIL(esp_driver_find_text("Ready to Evolve") != NULL);
   esp_driver_key(window, "ctrl+r");
-  ESP_WAIT_UNTIL(esp_driver_find_text("Best So Far") != NULL);
+  ESP_WAIT_UNTIL(esp_driver_find_text("Best So Far") != NULL &&
+                 esp_driver_find_text("Training 0.") != NULL);
   check_names(window);
   esp_driver_key(window, "ctrl+period");
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_BUTTON, "stop_button") == NULL);
   check_names(window);
+  g_assert_cmpuint(esp_document_get_graph(esp_window_get_document(window))->nodes->len, >, 2);
 
   g_autofree char *folder = esp_desktop_path("results");
   g_assert_cmpint(g_mkdir(folder, 0700), ==, 0);

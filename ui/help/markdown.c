@@ -117,7 +117,9 @@ static char **add_paragraph(const Page *page, char **line) {
   GtkBox *row = GTK_BOX(gtk_box_new(GTK_ORIENTATION_HORIZONTAL, 8));
   if (bullet > 0)
     gtk_box_append(row, g_object_new(GTK_TYPE_LABEL, "label", mark, "yalign", 0.0, NULL));
-  gtk_box_append(row, make_label(page, text->str, GTK_ACCESSIBLE_ROLE_LABEL));
+  GtkWidget *label = make_label(page, text->str, GTK_ACCESSIBLE_ROLE_LABEL);
+  gtk_widget_set_hexpand(label, TRUE);
+  gtk_box_append(row, label);
   gtk_box_append(page->box, GTK_WIDGET(row));
   return line;
 }
