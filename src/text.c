@@ -7,12 +7,17 @@
 
 #include "config.h"
 
+gboolean esp_is_in_build_folder(void) {
+  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+  return program != NULL && g_str_has_prefix(program, ESP_BUILD_DIR "/");
+}
+
 void esp_text_init(void) {
   setlocale(LC_ALL, "");
   /* GLib would print "?" for every quotation mark and file name beyond ASCII in the C locale. */
   if (!g_get_charset(NULL) && g_strcmp0(setlocale(LC_CTYPE, NULL), "C") == 0)
     setlocale(LC_CTYPE, "C.UTF-8");
-  bindtextdomain(GETTEXT_PACKAGE, ESP_LOCALE_DIR);
+  bindtextdomain(GETTEXT_PACKAGE, esp_is_in_build_folder() ? ESP_BUILD_DIR "/po" : ESP_LOCALE_DIR);
   bind_textdomain_codeset(GETTEXT_PACKAGE, "UTF-8");
   textdomain(GETTEXT_PACKAGE);
 }

@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* Whether the program still lies where it was built, and so takes its data from there. */
+gboolean esp_is_in_build_folder(void);
+
 /* Takes the user's locale and binds the translations. Call it first in main(). */
 void esp_text_init(void);
 

@@ -49,7 +49,7 @@ static void about(GSimpleAction *action, GVariant *parameter, gpointer applicati
   adw_show_about_window(gtk_application_get_active_window(application), "application-name",
                         _("Espalier"), "application-icon", ESP_APPLICATION_ID, "version",
                         ESP_VERSION, "comments", _("Build and evolve image pipelines"),
-                        "debug-info", device, NULL);
+                        "debug-info", device, "translator-credits", _("translator-credits"), NULL);
 }
 
 static void help(GSimpleAction *action, GVariant *parameter, gpointer application) {

@@ -208,6 +208,7 @@ const EspOperator esp_detail_operators[] = {
     {
         .id = "local-deviation",
         .label = N_("Local Deviation"),
+        /* xgettext:no-c-format */
         .help = N_("The standard deviation in a Gaussian window: high in texture. In a flat area, "
                    "rounding leaves up to 0.1% of the level."),
         .category = ESP_CATEGORY_DETAIL,

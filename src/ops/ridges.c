@@ -162,6 +162,7 @@ const EspOperator esp_ridge_operators[] = {
     {
         .id = "foreground",
         .label = N_("Foreground"),
+        /* xgettext:no-c-format */
         .help = N_("Gives 1 where the image has texture: where 70% of the surroundings have slopes "
                    "above a share of the typical slope. Specks and lone edges are left out. With "
                    "Ridge Repetition wired, so are noise and whatever else is no print."),

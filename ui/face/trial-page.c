@@ -167,6 +167,7 @@ static void show_confusions(EspTrialPage *self, const Job *job) {
   g_autoptr(GString) text = g_string_new(confusions->len > 0 ? NULL : _("None"));
   for (guint i = 0; i < MIN(confusions->len, MAX_CONFUSIONS); i++) {
     const EspFaceConfusion *confusion = &g_array_index(confusions, EspFaceConfusion, i);
+    /* Translators: how often, the true person, and whom they were taken for. */
     g_string_append_printf(text, _("%u × %s for %s\n"), confusion->count,
                            (const char *)people->pdata[confusion->truth],
                            (const char *)people->pdata[confusion->taken_for]);

@@ -4,15 +4,14 @@
 #include <gio/gsettingsbackend.h>
 
 #include "config.h"
+#include "text.h"
 
 #define MOST_RECENT 8
 
 /* A program that still lies in its build folder takes the schema from there. An installed one looks
  * under its own prefix first, which need not be among the system's data folders. */
 static GSettingsSchema *find_schema(void) {
-  g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-  const gboolean in_build = program != NULL && g_str_has_prefix(program, ESP_BUILD_DIR "/");
-  const char *folder = in_build ? ESP_BUILD_DIR "/data" : ESP_SCHEMA_DIR;
+  const char *folder = esp_is_in_build_folder() ? ESP_BUILD_DIR "/data" : ESP_SCHEMA_DIR;
   GSettingsSchemaSource *of_system = g_settings_schema_source_get_default();
   g_autoptr(GSettingsSchemaSource) own =
       g_settings_schema_source_new_from_directory(folder, of_system, FALSE, NULL);
