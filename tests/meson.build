@@ -4,6 +4,7 @@ test_environment = {
   'G_TEST_BUILDDIR': meson.current_build_dir(),
   'G_DEBUG': 'gc-friendly',
   'LC_ALL': 'C.UTF-8',
+  'LANGUAGE': '',
   # Kernels are built once for each build folder, and the user's own cache is left alone.
   'XDG_CACHE_HOME': meson.project_build_root() / 'cache',
   'POCL_CACHE_DIR': meson.project_build_root() / 'cache' / 'pocl',
