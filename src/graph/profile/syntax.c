@@ -32,7 +32,7 @@ static void add_built_in_types(EspSyntax *syntax) {
       g_autofree char *name = g_strdup_printf("%s%u", scalars[i].name, widths[k]);
       const EspType type = {.size = scalars[i].size * widths[k]};
       g_hash_table_insert(syntax->typedefs,
-                          (gpointer)(k == 0 ? scalars[i].name : g_intern_string(name)),
+                          (gpointer)(k == 0 ? scalars[i].name : esp_token_intern(name)),
                           g_memdup2(&type, sizeof type));
     }
   }

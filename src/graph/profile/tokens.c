@@ -31,7 +31,7 @@ static gboolean has(const GPtrArray *tokens, guint index, const char *text) {
 }
 
 static void add(GPtrArray *tokens, const char *text) {
-  g_ptr_array_add(tokens, (gpointer)g_intern_string(text));
+  g_ptr_array_add(tokens, (gpointer)esp_token_intern(text));
 }
 
 static gsize measure_token(const char *text) {
@@ -112,7 +112,7 @@ static GPtrArray *substitute(Reader *reader, const Macro *macro, const GPtrArray
     if (!has(body, i, "##") || i + 1 >= body->len)
       continue;
     g_autofree char *joined = g_strconcat(peek(body, i - 1), peek(body, i + 1), NULL);
-    body->pdata[i - 1] = (gpointer)g_intern_string(joined);
+    body->pdata[i - 1] = (gpointer)esp_token_intern(joined);
     g_ptr_array_remove_range(body, i, 2);
   }
   return body;
@@ -300,4 +300,15 @@ GPtrArray *esp_tokens_read(const char *source, const char *options) {
     read_line(&reader, *line);
   flush(&reader);
   return reader.result;
+}
+
+const char *esp_token_intern(const char *text) {
+  static GMutex lock;
+  static GStringChunk *texts;
+  g_mutex_lock(&lock);
+  if (texts == NULL)
+    texts = g_string_chunk_new(4096);
+  const char *kept = g_string_chunk_insert_const(texts, text);
+  g_mutex_unlock(&lock);
+  return kept;
 }

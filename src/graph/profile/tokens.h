@@ -3,6 +3,9 @@
 
 #include <glib.h>
 
+/* The one lasting copy of `text`. GLib's own table of such strings leaks whenever it grows. */
+const char *esp_token_intern(const char *text);
+
 /* The tokens of `source`, which has no #include, as interned strings. `options` may have -DNAME=1.
  * A "#pragma OPENCL" is one token, with its line ends; other pragmas are dropped. */
 GPtrArray *esp_tokens_read(const char *source, const char *options);

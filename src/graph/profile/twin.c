@@ -137,7 +137,7 @@ static void read_parameters(EspSyntax *syntax, gboolean kernel) {
 /* From after the opening parenthesis. */
 static void read_function(EspSyntax *syntax, const char *name, EspType result, gboolean kernel) {
   g_autofree char *call = g_strconcat(name, "()", NULL);
-  g_hash_table_insert(syntax->variables, (gpointer)g_intern_string(call),
+  g_hash_table_insert(syntax->variables, (gpointer)esp_token_intern(call),
                       g_memdup2(&result, sizeof result));
   syntax->length = 0;
   syntax->tally = (EspTally){0};
