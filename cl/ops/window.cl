@@ -105,7 +105,8 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
   const int y = own_row(filter, 0);
   const bool inside = y - far >= 0 && y + filter->own_rows + far <= work->height;
   const long pitch = work->pitch;
-  FOR_EACH_OWN_COLUMN (x, GREATER(work->left - margin, 0), LESSER(work->right + margin, work->width)) {
+  FOR_EACH_OWN_COLUMN (x, GREATER(work->left - margin, 0),
+                       LESSER(work->right + margin, work->width)) {
     global const float *column = filter->source + x;
     Vector folded[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
@@ -132,10 +133,12 @@ INLINE void fold_columns(const Work *work, const Filter *filter, const int near,
 
 /* The same for all of the radius, in a tall band. An item's rows share what they read: each step
  * outwards takes one new row above and one below. The margins are too narrow to keep a row of items
- * busy, so all items share them. */
+ * busy, so all items share them. Items below the part read nothing, since a tiled image lacks those
+ * rows. */
 INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
   const int y = own_row(filter, 0);
-  FOR_EACH_OWN_COLUMN (x, work->left, LESSER(work->left + TILE_WIDTH, work->width)) {
+  FOR_EACH_OWN_COLUMN (x, work->left,
+                       y < work->bottom ? LESSER(work->left + TILE_WIDTH, work->width) : 0) {
     global const float *column = filter->source + x;
     Vector folded[MOST_OWN_ROWS], above[MOST_OWN_ROWS], below[MOST_OWN_ROWS];
     FOR_EACH_OWN_ROW (r)
@@ -161,7 +164,7 @@ INLINE void fold_tall_columns(const Work *work, const Filter *filter) {
     const int step = i / (2 * rows) * LANES;
     const int x = i & 1 ? work->left + TILE_WIDTH + step : work->left - LANES - step;
     const int r = i / 2 % rows - ITEM_Y * MOST_OWN_ROWS;
-    if (x < 0 || x >= work->width)
+    if (x < 0 || x >= work->width || y + r >= work->bottom)
       continue;
     Vector folded = load(clamped_row(work, filter->source + x, y + r));
 #pragma unroll 1
@@ -234,7 +237,7 @@ INLINE void finish_square(const Work *work, const Filter *filter, const float di
 
 /* A 3×3 window needs no band: an item reads the pixels around its own rows. */
 INLINE void filter_directly(const Work *work, const Filter *filter, const float divisor) {
-  FOR_EACH_OWN_COLUMN (x, work->left, work->right) {
+  FOR_EACH_OWN_COLUMN (x, work->left, own_row(filter, 0) < work->bottom ? work->right : 0) {
     Triple rows[MOST_OWN_ROWS + 2];
 #pragma unroll
     for (int r = 0; r < MOST_OWN_ROWS + 2; r++)
