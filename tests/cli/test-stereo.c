@@ -91,7 +91,7 @@ static void test_refusals(void) {
 static void test_interrupt(void) {
   esp_shell_run("demo --stereo scene", 0);
   esp_test_write("old.ply", "old", -1);
-  GSubprocess *process = esp_shell_start("stereo scene -o old.ply");
+  g_autoptr(GSubprocess) process = esp_shell_start("stereo scene -o old.ply");
   char first = 0;
   g_assert_cmpint(g_input_stream_read(g_subprocess_get_stderr_pipe(process), &first, 1, NULL, NULL),
                   ==, 1);
