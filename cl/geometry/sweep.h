@@ -7,8 +7,9 @@
 
 #define ESP_SWEEP_RADIUS 2 /* of a window */
 #define ESP_SWEEP_SIDE 32  /* of the block that a work-group warps */
-#define ESP_SWEEP_INNER (ESP_SWEEP_SIDE - 2 * ESP_SWEEP_RADIUS) /* and of the part that it scores  \
-                                                                 */
+#define ESP_SWEEP_INNER                                                                            \
+  (ESP_SWEEP_SIDE - 2 * ESP_SWEEP_RADIUS) /* and of the part that it scores                        \
+                                           */
 #define ESP_SWEEP_NEIGHBOURS 8
 #define ESP_NO_POSITION (-1000.0f)
 

@@ -143,7 +143,7 @@ static gboolean describe_batch(Description *description, guint first, guint coun
     description->rows = make_rows(length * steps->len, description->faces.count, error);
   if (description->rows == NULL)
     return FALSE;
-  g_autofree float *results = g_new(float, length * count * steps->len);
+  g_autofree float *results = g_new(float, length *count * steps->len);
   g_autofree float **parts = g_new(float *, steps->len);
   for (guint s = 0; s < steps->len; s++)
     parts[s] = results + length * count * s;

@@ -52,9 +52,9 @@ double esp_face_get_explained(const EspFaceModel *model, guint components) {
 
 gboolean esp_face_project(EspRunner *runner, const EspFaceModel *model, EspFaces faces,
                           EspProjection *projection, GCancellable *cancellable, GError **error) {
-  g_autoptr(EspImage) pixels =
-      esp_faces_get_pixels(runner, faces, model->method == ESP_FACE_TEXTURE ? NULL : model->pipeline,
-                           NULL, &(EspLoading){cancellable}, error);
+  g_autoptr(EspImage) pixels = esp_faces_get_pixels(
+      runner, faces, model->method == ESP_FACE_TEXTURE ? NULL : model->pipeline, NULL,
+      &(EspLoading){cancellable}, error);
   g_autoptr(EspAlgebra) algebra = esp_algebra_new(runner, cancellable);
   return pixels != NULL && esp_space_project(algebra, &model->looks, pixels, projection, error);
 }

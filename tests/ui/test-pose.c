@@ -24,7 +24,8 @@ static void type_into(const char *id, const char *text) {
 
 static gboolean shows_good_fit(void) {
   GtkLabel *fit = esp_driver_find_text("Error: ");
-  return fit != NULL && g_ascii_strtod(gtk_label_get_text(fit) + strlen("Error: "), NULL) < 0.2 && gtk_widget_is_sensitive(GTK_WIDGET(fit)) &&
+  return fit != NULL && g_ascii_strtod(gtk_label_get_text(fit) + strlen("Error: "), NULL) < 0.2 &&
+         gtk_widget_is_sensitive(GTK_WIDGET(fit)) &&
          esp_driver_find(GTK_TYPE_LABEL, "doubts") == NULL;
 }
 
