@@ -4,6 +4,7 @@
 
 /* Enough for a busy machine that must first build every kernel. */
 #define PATIENCE (300 * G_TIME_SPAN_SECOND)
+#define RETRY_AFTER (5 * G_TIME_SPAN_SECOND)
 #define CHOOSER_RETRIES 5
 #define POLL_MILLISECONDS 20
 
@@ -18,9 +19,27 @@ static gboolean keep_polling(gpointer user_data) {
   return G_SOURCE_CONTINUE;
 }
 
+static void list_labels(GtkWidget *widget, GString *labels) {
+  if (!gtk_widget_get_mapped(widget))
+    return;
+  if (GTK_IS_LABEL(widget))
+    g_string_append_printf(labels, " “%s”", gtk_label_get_text(GTK_LABEL(widget)));
+  for (GtkWidget *child = gtk_widget_get_first_child(widget); child != NULL;
+       child = gtk_widget_get_next_sibling(child))
+    list_labels(child, labels);
+}
+
+static void give_up(const char *awaited) {
+  g_autoptr(GString) labels = g_string_new(NULL);
+  g_autoptr(GList) windows = gtk_window_list_toplevels();
+  for (const GList *window = windows; window != NULL; window = window->next)
+    list_labels(window->data, labels);
+  g_error("Gave up waiting for %s. On screen:%s", awaited, labels->str);
+}
+
 void esp_driver_spin(gint64 began, const char *awaited) {
   if (g_get_monotonic_time() - began > PATIENCE)
-    g_error("Gave up waiting for %s", awaited);
+    give_up(awaited);
   const guint source = g_timeout_add(POLL_MILLISECONDS, keep_polling, NULL);
   g_main_context_iteration(NULL, TRUE);
   g_source_remove(source);
@@ -163,7 +182,7 @@ void esp_driver_pick(const char *shown, const char *wanted) {
   while (esp_driver_find_text(shown) != NULL) {
     const gboolean open = esp_driver_find_text(wanted) != NULL;
     esp_driver_press(open ? wanted : shown);
-    const gint64 retry = g_get_monotonic_time() + 5 * G_TIME_SPAN_SECOND;
+    const gint64 retry = g_get_monotonic_time() + RETRY_AFTER;
     while (esp_driver_find_text(shown) != NULL && (open || esp_driver_find_text(wanted) == NULL) &&
            g_get_monotonic_time() < retry)
       esp_driver_spin(began, wanted);
@@ -225,20 +244,35 @@ static gboolean has_arrived(GtkFileChooser *chooser, GFile *wanted) {
   return file != NULL && g_file_equal(file, wanted);
 }
 
-void esp_driver_choose(const char *path) {
-  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL);
-  /* Held, to tell it from one that opens straight after it. */
-  g_autoptr(GtkWidget) dialog = g_object_ref(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL));
-  GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialog);
-  g_autoptr(GFile) file = g_file_new_for_path(path);
-  /* A typed path would race with the chooser's completion. */
+/* A typed path would race with the chooser's completion. */
+static void send_to(GtkFileChooser *chooser, GFile *file) {
+  const char *path = g_file_peek_path(file);
   if (gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SAVE)
     gtk_file_chooser_set_current_name(chooser, path);
   else if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
     g_assert_true(gtk_file_chooser_set_file(chooser, file, NULL));
   else
     g_assert_true(gtk_file_chooser_set_current_folder(chooser, file, NULL));
-  ESP_WAIT_UNTIL(has_arrived(chooser, file));
+}
+
+/* A chooser that is still loading its first folder may forget where it was sent. */
+void esp_driver_lead(GtkFileChooser *chooser, const char *path) {
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  const gint64 began = g_get_monotonic_time();
+  do {
+    send_to(chooser, file);
+    const gint64 retry = g_get_monotonic_time() + RETRY_AFTER;
+    while (!has_arrived(chooser, file) && g_get_monotonic_time() < retry)
+      esp_driver_spin(began, path);
+  } while (!has_arrived(chooser, file));
+}
+
+void esp_driver_choose(const char *path) {
+  ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL);
+  /* Held, to tell it from one that opens straight after it. */
+  g_autoptr(GtkWidget) dialog = g_object_ref(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL));
+  GtkFileChooser *chooser = GTK_FILE_CHOOSER(dialog);
+  esp_driver_lead(chooser, path);
 
   GtkWidget *accept = gtk_dialog_get_widget_for_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
   ESP_WAIT_UNTIL(gtk_widget_is_sensitive(accept));

@@ -49,5 +49,8 @@ void esp_driver_scroll(gpointer widget);
 void esp_driver_key(gpointer widget, const char *key);
 void esp_driver_type(gpointer widget, const char *text);
 
+/* Takes a file chooser to the file or folder `path`. */
+void esp_driver_lead(GtkFileChooser *chooser, const char *path);
+
 /* Waits for a file chooser, takes it to the file or folder `path`, and accepts. */
 void esp_driver_choose(const char *path);

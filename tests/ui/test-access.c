@@ -207,11 +207,6 @@ static void tab_to(GtkWindow *window, const char *text) {
   }
 }
 
-static gboolean is_at(GtkFileChooser *chooser, GFile *place) {
-  g_autoptr(GFile) file = gtk_file_chooser_get_file(chooser);
-  return file != NULL && g_file_equal(file, place);
-}
-
 static void test_keyboard_alone(void) {
   EspWindow *window = esp_test_window_open();
   ESP_WAIT_UNTIL(esp_driver_find_text("Computing on") != NULL);
@@ -237,10 +232,7 @@ static void test_keyboard_alone(void) {
   esp_driver_key(dialog, "space");
   ESP_WAIT_UNTIL(esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL) != NULL);
   GtkWidget *chooser = esp_driver_find(GTK_TYPE_FILE_CHOOSER_DIALOG, NULL);
-  /* The chooser is GTK's, and a typed path would race with its completion. */
-  g_autoptr(GFile) place = g_file_new_for_path(folder);
-  g_assert_true(gtk_file_chooser_set_current_folder(GTK_FILE_CHOOSER(chooser), place, NULL));
-  ESP_WAIT_UNTIL(is_at(GTK_FILE_CHOOSER(chooser), place));
+  esp_driver_lead(GTK_FILE_CHOOSER(chooser), folder);
   GtkWidget *accept = gtk_dialog_get_widget_for_response(GTK_DIALOG(chooser), GTK_RESPONSE_ACCEPT);
   ESP_WAIT_UNTIL(gtk_widget_is_sensitive(accept));
   tab_to(GTK_WINDOW(chooser), gtk_label_get_text(esp_driver_find_within(accept, GTK_TYPE_LABEL)));

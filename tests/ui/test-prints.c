@@ -100,6 +100,9 @@ static void check_search_and_compare(EspWindow *window) {
   esp_driver_click_at(esp_driver_find(ESP_TYPE_FIGURE, NULL), 0.01f, 0.01f);
   esp_driver_key(window, "Next");
   await_text("Pair 1 of ");
+  /* The pointer rests on the figure all the while. */
+  esp_driver_key(window, "Next");
+  await_text("Pair 2 of ");
 
   point_at_a_pair();
 

@@ -194,7 +194,11 @@ static void test_open_from_plot(Fixture *fixture, gconstpointer data) {
   EspParetoPlot *plot = show_plot(fixture);
   while (!gtk_widget_is_focus(GTK_WIDGET(plot)))
     esp_driver_key(plot, "Tab");
+  /* A resting pointer does not interfere, even when the layout changes under it. */
+  esp_driver_point(plot, 0.99f, 0.99f);
   esp_driver_key(plot, "End Home");
+  gtk_widget_queue_resize(GTK_WIDGET(plot));
+  esp_driver_key(plot, "shift");
   const EspCandidate *smallest = find_extreme(state(fixture)->history, TRUE);
   const EspCandidate *pointed = esp_pareto_plot_get_pointed(plot);
   g_assert_cmpuint(pointed->operators, ==, smallest->operators);

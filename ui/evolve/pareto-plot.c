@@ -14,6 +14,7 @@ struct _EspParetoPlot {
   GPtrArray *sorted;     /* the smallest first, and of equal size the best first */
   GPtrArray *front;
   EspCandidate *pointed;
+  graphene_point_t hovered; /* the pointer's last place */
   EspChart chart;
   guint tick; /* operators between two labels */
   guint span; /* operators across the chart */
@@ -94,8 +95,7 @@ graphene_point_t esp_pareto_plot_locate(EspParetoPlot *self, const EspCandidate 
                           candidate->validation);
 }
 
-static void on_motion(EspParetoPlot *self, double x, double y) {
-  const graphene_point_t pointer = {(float)x, (float)y};
+static void point_near(EspParetoPlot *self, graphene_point_t pointer) {
   EspCandidate *nearest = NULL;
   float least = REACH;
   for (guint i = 0; i < self->sorted->len; i++) {
@@ -109,7 +109,16 @@ static void on_motion(EspParetoPlot *self, double x, double y) {
   point_at(self, nearest);
 }
 
+/* GTK repeats the last motion after each change of layout. That must not undo what a key chose. */
+static void on_motion(EspParetoPlot *self, double x, double y) {
+  const graphene_point_t pointer = {(float)x, (float)y};
+  if (!graphene_point_equal(&pointer, &self->hovered))
+    point_near(self, pointer);
+  self->hovered = pointer;
+}
+
 static void on_leave(EspParetoPlot *self) {
+  self->hovered = (graphene_point_t){-1, -1};
   point_at(self, NULL);
 }
 
@@ -121,7 +130,7 @@ static void open_pointed(EspParetoPlot *self) {
 /* What was pointed at stays so, even if the axes have since moved it. A touch points anew. */
 static void on_released(EspParetoPlot *self, int presses, double x, double y) {
   if (self->pointed == NULL)
-    on_motion(self, x, y);
+    point_near(self, (graphene_point_t){(float)x, (float)y});
   open_pointed(self);
 }
 

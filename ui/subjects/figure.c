@@ -125,8 +125,12 @@ static void on_drag_update(EspFigure *self, double dx, double dy) {
   gtk_widget_queue_draw(GTK_WIDGET(self));
 }
 
+/* GTK repeats the last motion after each change of layout. That must not undo what a key chose. */
 static void on_motion(EspFigure *self, double x, double y) {
-  self->pointer = (graphene_point_t){(float)x, (float)y};
+  const graphene_point_t pointer = {(float)x, (float)y};
+  if (self->has_pointer && graphene_point_equal(&pointer, &self->pointer))
+    return;
+  self->pointer = pointer;
   self->has_pointer = TRUE;
   g_signal_emit(self, pointed_signal, 0);
 }
