@@ -89,7 +89,26 @@ static void parse_block(const char *block) {
   }
 }
 
+static void expect_mention(const char *file, const char *before, const char *name) {
+  g_autofree char *path = g_test_build_filename(G_TEST_DIST, "..", file, NULL);
+  g_autofree char *mention = g_strconcat(before, name, NULL);
+  g_autofree char *text = NULL;
+  g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
+  if (strstr(text, mention) == NULL)
+    g_test_fail_printf("%s does not list %s", file, name);
+}
+
+static void check_listed(const char *path) {
+  g_autofree char *name = g_path_get_basename(path);
+  if (g_str_equal(name, "README.md") || g_str_equal(name, "index.md"))
+    return;
+  expect_mention("README.md", "(docs/", name);
+  expect_mention("docs/index.md", "(", name);
+  expect_mention("ui/help/manual.gresource.xml", "<file>", name);
+}
+
 static void test_page(gconstpointer path) {
+  check_listed(path);
   g_autofree char *text = NULL;
   g_assert_true(g_file_get_contents(path, &text, NULL, NULL));
   g_autoptr(GRegex) blocks = g_regex_new("(?s)```sh( no-run)?\n(.*?)```", 0, 0, NULL);
