@@ -1,4 +1,4 @@
-engine_sources = files('errors.c', 'rates.c', 'text.c')
+engine_sources = files('errors.c', 'rates.c', 'text.c', 'threads.c')
 subdir('device')
 subdir('image')
 subdir('graph')

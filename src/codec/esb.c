@@ -6,6 +6,7 @@
 #include "errors.h"
 #include "image/esb/layout.h"
 #include "ops/planes.h"
+#include "threads.h"
 
 #define BATCH_SYMBOLS (1 << 23) /* that go to the device together, or a tile's more */
 #define SLOT_BITS 18
@@ -182,7 +183,7 @@ static gboolean write_tile(guint index, gpointer data) {
 
 /* Only a cancellation stops the work on tiles. */
 static gboolean work_on_tiles(gboolean (*work)(guint, gpointer), Batch *batch, GError **error) {
-  esp_esb_share_out(work, batch->tiles->len, batch);
+  esp_share_out(work, batch->tiles->len, batch);
   return !g_cancellable_set_error_if_cancelled(batch->cancellable, error);
 }
 

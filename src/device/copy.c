@@ -3,6 +3,8 @@
 #include <stdatomic.h>
 #include <string.h>
 
+#include "threads.h"
+
 #define SHARE_WORDS ((gsize)64 << 10) /* that a thread takes at a time */
 #define FEWEST_SHARES 8               /* that are worth waking threads for */
 #define MOST_HELPERS 5
@@ -36,7 +38,7 @@ static void help(gpointer errand, gpointer unused) {
 }
 
 static gpointer make_helpers(gpointer unused) {
-  const int count = MIN((int)g_get_num_processors() - 1, MOST_HELPERS);
+  const int count = MIN((int)esp_count_processors() - 1, MOST_HELPERS);
   return count > 0 ? g_thread_pool_new(help, NULL, count, FALSE, NULL) : NULL;
 }
 

@@ -7,6 +7,7 @@
 #include "errors.h"
 #include "image/format.h"
 #include "image/metadata.h"
+#include "threads.h"
 
 #define SIGNATURE "\0\0\0\x0cjP  \r\n\x87\n"
 #define CODESTREAM_START "\xff\x4f\xff\x51"
@@ -190,7 +191,7 @@ static gboolean is_irreversible(opj_codec_t *codec) {
 static guint count_threads(Span stream) {
   const guint64 pixels =
       read_number(stream.data + SIZES_END, 4) * read_number(stream.data + SIZES_END + 4, 4);
-  return (guint)MIN(pixels / PIXELS_PER_THREAD, g_get_num_processors());
+  return (guint)MIN(pixels / PIXELS_PER_THREAD, esp_count_processors());
 }
 
 static opj_image_t *decompress(Span file, Span codestream, gboolean *lossy, GError **error) {

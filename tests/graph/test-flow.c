@@ -2,6 +2,7 @@
  * program stands between them and clFinish(), to stall or fail one. */
 #include <dlfcn.h>
 #include <math.h>
+#include <sched.h>
 #include <stdatomic.h>
 
 #include "graph/chain.h"
@@ -9,6 +10,7 @@
 #include "graph/export/pace.h"
 #include "ops/catalog.h"
 #include "support.h"
+#include "threads.h"
 
 #define IMAGES 24
 #define CHAIN "gaussian 1 | mean | threshold level=mean"
@@ -137,6 +139,25 @@ static void test_lesser_device_helps_long_jobs(void) {
   g_assert_true(isinf(esp_pace_get_patience(&paces[1], &paces[0], 1)));
 }
 
+static gboolean note_thread(guint index, gpointer threads) {
+  ((GThread **)threads)[index] = g_thread_self();
+  g_usleep(10000);
+  return TRUE;
+}
+
+/* The codecs share out their tiles inside an export's readers and writers. */
+static void test_one_granted_processor(void) {
+  cpu_set_t all;
+  cpu_set_t one = {0};
+  CPU_SET(sched_getcpu(), &one);
+  g_assert_cmpint(sched_getaffinity(0, sizeof all, &all), ==, 0);
+  g_assert_cmpint(sched_setaffinity(0, sizeof one, &one), ==, 0);
+  GThread *threads[2] = {0};
+  g_assert_true(esp_share_out(note_thread, G_N_ELEMENTS(threads), threads));
+  g_assert_true(threads[0] == threads[1]);
+  g_assert_cmpint(sched_setaffinity(0, sizeof all, &all), ==, 0);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_data_func("/flow/two-devices", GINT_TO_POINTER(SECOND_WORKS), test_two_devices);
@@ -147,5 +168,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/flow/small-images-run-ahead", test_small_images_run_ahead);
   g_test_add_func("/flow/slow-device-yields", test_slow_device_yields);
   g_test_add_func("/flow/lesser-device-helps-long-jobs", test_lesser_device_helps_long_jobs);
+  g_test_add_func("/flow/one-granted-processor", test_one_granted_processor);
   return g_test_run();
 }

@@ -1,11 +1,11 @@
 #include "graph/export/flow.h"
 
 #include <math.h>
-#include <sched.h>
 #include <unistd.h>
 
 #include "errors.h"
 #include "graph/export/pace.h"
+#include "threads.h"
 
 #define WINDOW 256 /* how far the work may run ahead of the first unfinished input */
 #define MAX_HOST_THREADS 32
@@ -362,13 +362,6 @@ static gpointer write_slots(gpointer data) {
   return NULL;
 }
 
-/* GLib would count the whole node where a cluster's scheduler has granted a part. */
-static guint count_processors(void) {
-  cpu_set_t granted;
-  const gboolean known = sched_getaffinity(0, sizeof granted, &granted) == 0;
-  return MIN(known ? (guint)CPU_COUNT(&granted) : g_get_num_processors(), MAX_HOST_THREADS);
-}
-
 static void choose_limits(EspFlow *flow, guint processors) {
   const EspExport *export = flow->export;
   const guint64 physical = (guint64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -406,7 +399,7 @@ EspFlow *esp_flow_start(const EspExport *export, EspLedger *ledger, const GPtrAr
   g_cond_init(&flow->may_compute);
   g_cond_init(&flow->may_write);
   g_cond_init(&flow->may_collect);
-  const guint processors = count_processors();
+  const guint processors = MIN(esp_count_processors(), MAX_HOST_THREADS);
   add_workers(flow, devices);
   choose_limits(flow, processors);
   if (cancellable != NULL)

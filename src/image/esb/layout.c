@@ -290,28 +290,3 @@ void esp_esb_file_clear(EspEsbFile *file) {
   g_clear_pointer(&file->raster, esp_raster_free);
   g_clear_pointer(&file->tiles, g_free);
 }
-
-typedef struct {
-  gboolean (*work)(guint index, gpointer data);
-  gpointer data;
-  int failed;
-} Shared;
-
-static void work_on(gpointer number, gpointer data) {
-  Shared *shared = data;
-  if (!g_atomic_int_get(&shared->failed) &&
-      !shared->work(GPOINTER_TO_UINT(number) - 1, shared->data))
-    g_atomic_int_set(&shared->failed, TRUE);
-}
-
-gboolean esp_esb_share_out(gboolean (*work)(guint index, gpointer data), guint count,
-                           gpointer data) {
-  if (count == 1)
-    return work(0, data);
-  Shared shared = {work, data};
-  GThreadPool *pool = g_thread_pool_new(work_on, &shared, (int)g_get_num_processors(), FALSE, NULL);
-  for (guint i = 0; i < count; i++)
-    g_thread_pool_push(pool, GUINT_TO_POINTER(i + 1), NULL);
-  g_thread_pool_free(pool, FALSE, TRUE);
-  return !shared.failed;
-}

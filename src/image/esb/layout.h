@@ -48,8 +48,4 @@ void esp_esb_file_clear(EspEsbFile *file);
 
 void esp_esb_set_damaged(GError **error);
 
-/* Calls `work` with each index below `count`, on all processors, until a call fails. */
-gboolean esp_esb_share_out(gboolean (*work)(guint index, gpointer data), guint count,
-                           gpointer data);
-
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EspEsbFile, esp_esb_file_clear)

@@ -3,6 +3,7 @@
 
 #include "image/esb/layout.h"
 #include "image/format.h"
+#include "threads.h"
 
 static gboolean recognise(const guint8 *data, gsize size) {
   return size >= ESP_ESB_MAGIC_SIZE && memcmp(data, ESP_ESB_MAGIC, ESP_ESB_MAGIC_SIZE) == 0;
@@ -42,7 +43,7 @@ static EspRaster *decode(const guint8 *data, gsize size, GError **error) {
   g_auto(EspEsbFile) file = {0};
   if (!esp_esb_split(data, size, &file, error))
     return NULL;
-  if (!esp_esb_share_out(read_tile, esp_esb_count_tiles(&file.layout), &file)) {
+  if (!esp_share_out(read_tile, esp_esb_count_tiles(&file.layout), &file)) {
     esp_esb_set_damaged(error);
     return NULL;
   }
