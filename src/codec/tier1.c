@@ -61,13 +61,6 @@ static const EspStep *upload_samples(EspTier1 *tier1) {
   return esp_plan_upload(tier1->plan, tier1->samples, 0);
 }
 
-static const EspShape *make_shape(EspPlan *plan, guint count, guint width, guint height) {
-  EspShape shape = {0};
-  for (guint i = 0; i < count; i++)
-    esp_shape_append(&shape, width, height);
-  return esp_plan_keep_shape(plan, &shape);
-}
-
 static void plan_transforms(EspTier1 *tier1) {
   static const EspKernel separate = {"codec/transform.cl", "separate_components"};
   static const EspKernel rows = {"codec/transform.cl", "split_rows", .words = 2};
@@ -78,22 +71,22 @@ static void plan_transforms(EspTier1 *tier1) {
   guint width = tier1->tile->width;
   guint height = tier1->tile->height;
   const EspArgument reversible = {coding->reversible ? 1 : 0};
-  tier1->levels[0] =
-      ESP_STEP(plan, &separate, .inputs = {upload_samples(tier1)},
-               .arguments = {{(float)coding->raster->depth / 8},
-                             {(float)(1U << (coding->precision - 1))},
-                             reversible},
-               .shape = make_shape(plan, count, width, height), .transient = coding->levels > 0);
+  tier1->levels[0] = ESP_STEP(plan, &separate, .inputs = {upload_samples(tier1)},
+                              .arguments = {{(float)coding->raster->depth / 8},
+                                            {(float)(1U << (coding->precision - 1))},
+                                            reversible},
+                              .shape = esp_plan_make_shape(plan, count, width, height),
+                              .transient = coding->levels > 0);
   for (guint level = 1; level <= coding->levels; level++) {
     height = (height + 1) / 2;
     const EspStep *halves =
         ESP_STEP(plan, &rows, .inputs = {tier1->levels[level - 1]}, .arguments = {reversible},
-                 .shape = make_shape(plan, count, width, height), .transient = TRUE);
+                 .shape = esp_plan_make_shape(plan, count, width, height), .transient = TRUE);
     width = (width + 1) / 2;
     tier1->levels[level] =
         ESP_STEP(plan, &columns, .inputs = {halves}, .arguments = {reversible},
                  .table = &(guint32){(guint32)halves->shape->words}, .table_length = 1,
-                 .shape = make_shape(plan, count, width, height));
+                 .shape = esp_plan_make_shape(plan, count, width, height));
   }
 }
 
@@ -112,9 +105,9 @@ static const EspStep *add_step(const EspTier1 *tier1, const EspKernel *kernel,
                                const EspStep *source, guint count, const void *table, gsize size,
                                guint words) {
   const guint rows = esp_device_get_geometry(esp_runner_get_device(tier1->runner))->rows_per_group;
-  return ESP_STEP(tier1->plan, kernel, .inputs = {source}, .table = table,
-                  .table_length = (guint)(size / WORD),
-                  .shape = make_shape(tier1->plan, 1, 1, count * rows), .words = MAX(words, 1));
+  return ESP_STEP(
+      tier1->plan, kernel, .inputs = {source}, .table = table, .table_length = (guint)(size / WORD),
+      .shape = esp_plan_make_shape(tier1->plan, 1, 1, count * rows), .words = MAX(words, 1));
 }
 
 static void plan_part(EspTier1 *tier1, guint first, guint count) {

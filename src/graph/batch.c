@@ -6,6 +6,9 @@
 #define WORD sizeof(guint32)
 #define MOST_REMEMBERED 4096 /* words of tables */
 
+static const EspKernel clear_kernel = {"graph/basics.cl", "clear_words", ESP_SPREAD_GROUPS};
+const EspStep esp_clear_step = {.kernel = &clear_kernel, .shape = &esp_point_shape};
+
 struct EspBatch {
   EspQueue *queue;
   GArray *jobs;       /* of EspJob */

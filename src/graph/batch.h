@@ -21,6 +21,9 @@ typedef struct {
   double bytes;
 } EspLaunch;
 
+/* Its job sets `output_words` words from `output` on to zero. */
+extern const EspStep esp_clear_step;
+
 /* `event` may be NULL. */
 cl_int esp_launch_enqueue(const EspLaunch *launch, cl_kernel kernel, cl_command_queue queue,
                           cl_event *event);

@@ -199,11 +199,9 @@ static EspScene *sample_scene(const EspScene *scene, EspCrop crop) {
 
 /* A step over `crop`, which lacks its inputs. */
 static EspStep crop_step(EspScene *scene, const EspKernel *kernel, EspCrop crop) {
-  EspShape shape = {0};
-  esp_shape_append(&shape, crop.width, crop.height);
   return (EspStep){.kernel = kernel,
                    .arguments = {{(float)crop.left}, {(float)crop.top}, {crop.step}},
-                   .shape = esp_plan_keep_shape(scene->plan, &shape)};
+                   .shape = esp_plan_make_shape(scene->plan, 1, crop.width, crop.height)};
 }
 
 /* Fetches the shown channels' nearest pixels, one plane after another. */

@@ -70,20 +70,25 @@ static EspTable *fetch_table(Evaluation *evaluation, const EspSignal *signal, gu
   return table;
 }
 
+static gboolean check_count(float count, const char *name, GError **error) {
+  if (count <= ESP_MAX_OBJECTS)
+    return TRUE;
+  g_set_error(
+      error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
+      g_dngettext(GETTEXT_PACKAGE,
+                  "“%s” has more than %u object, too many to number; smooth the image first",
+                  "“%s” has more than %u objects, too many to number; smooth the image first",
+                  ESP_MAX_OBJECTS),
+      name, ESP_MAX_OBJECTS);
+  return FALSE;
+}
+
 /* Completes a table or an image of objects, whose count has been fetched as its number. */
 static gboolean finish_counted(Evaluation *evaluation, const EspSignal *signal, EspResult *result,
                                GError **error) {
   const guint count = (guint)result->number;
-  if (count > ESP_MAX_OBJECTS) {
-    g_set_error(
-        error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-        g_dngettext(GETTEXT_PACKAGE,
-                    "“%s” has more than %u object, too many to number; smooth the image first",
-                    "“%s” has more than %u objects, too many to number; smooth the image first",
-                    ESP_MAX_OBJECTS),
-        result->name, ESP_MAX_OBJECTS);
+  if (!check_count(result->number, result->name, error))
     return FALSE;
-  }
   if (signal->table != NULL) {
     result->table = fetch_table(evaluation, signal, count, error);
     return result->table != NULL;
@@ -100,18 +105,9 @@ static gboolean check_counts(Evaluation *evaluation, GError **error) {
   for (guint i = 0; !evaluation->tiled && i < counts->len; i++) {
     const EspStep *step = counts->pdata[i];
     float count = 0;
-    if (!fetch(evaluation, &step, 1, (void *[]){&count}, error))
+    if (!fetch(evaluation, &step, 1, (void *[]){&count}, error) ||
+        !check_count(count, step->origin, error))
       return FALSE;
-    if (count > ESP_MAX_OBJECTS) {
-      g_set_error(
-          error, ESP_ERROR, ESP_ERROR_TOO_LARGE,
-          g_dngettext(GETTEXT_PACKAGE,
-                      "“%s” has more than %u object, too many to number; smooth the image first",
-                      "“%s” has more than %u objects, too many to number; smooth the image first",
-                      ESP_MAX_OBJECTS),
-          step->origin, ESP_MAX_OBJECTS);
-      return FALSE;
-    }
   }
   return TRUE;
 }

@@ -216,7 +216,7 @@ gboolean esp_graph_connect_in_bulk(EspOutlet from, EspNode *to, guint socket, GE
 
 /* Only a cycle keeps the sort from putting a node after one of its sources. */
 int esp_graph_find_cycle(const EspGraph *graph, GError **error) {
-  g_autoptr(GPtrArray) order = esp_graph_sort((EspNode **)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GPtrArray) order = esp_graph_sort_all(graph);
   g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
   for (guint n = 0; n < order->len; n++) {
     EspNode *node = order->pdata[n];
@@ -298,6 +298,15 @@ GPtrArray *esp_graph_sort(EspNode *const *nodes, guint count) {
   return order;
 }
 
+GPtrArray *esp_graph_sort_all(const EspGraph *graph) {
+  return esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+}
+
+GPtrArray *esp_graph_sort_live(const EspGraph *graph) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  return esp_graph_sort((EspNode *const *)outputs->pdata, outputs->len);
+}
+
 GPtrArray *esp_graph_get_outputs(const EspGraph *graph) {
   GPtrArray *outputs = g_ptr_array_new();
   for (guint n = 0; n < graph->nodes->len; n++) {
@@ -313,8 +322,7 @@ const char *esp_output_name(const EspNode *output) {
 }
 
 guint esp_graph_count_operators(const EspGraph *graph) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  g_autoptr(GPtrArray) live = esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
+  g_autoptr(GPtrArray) live = esp_graph_sort_live(graph);
   guint count = 0;
   for (guint n = 0; n < live->len; n++)
     count += ((const EspNode *)live->pdata[n])->op->category != ESP_CATEGORY_TERMINAL;
@@ -348,7 +356,7 @@ gboolean esp_graph_check(const EspGraph *graph, GError **error) {
       return FALSE;
     }
   }
-  g_autoptr(GPtrArray) live = esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
+  g_autoptr(GPtrArray) live = esp_graph_sort_live(graph);
   for (guint n = 0; n < live->len; n++)
     if (!esp_node_check_wired(live->pdata[n], error))
       return FALSE;

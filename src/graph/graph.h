@@ -91,6 +91,10 @@ gboolean esp_graph_find_outlet(const EspGraph *graph, const char *text, EspOutle
 /* The `count` nodes and all that feeds them, each after its sources. The graph keeps the nodes. */
 GPtrArray *esp_graph_sort(EspNode *const *nodes, guint count);
 
+/* Likewise all nodes; and the live ones, which are the outputs and all that feeds them. */
+GPtrArray *esp_graph_sort_all(const EspGraph *graph);
+GPtrArray *esp_graph_sort_live(const EspGraph *graph);
+
 /* The output nodes, in order. The graph keeps the nodes. */
 GPtrArray *esp_graph_get_outputs(const EspGraph *graph);
 const char *esp_output_name(const EspNode *output);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#define COLUMN_PITCH (ESP_NODE_WIDTH + ESP_NODE_GAP)
 #define ROW_GAP (2 * ESP_FRAME_PADDING + ESP_FRAME_TITLE_HEIGHT + 10)
 #define BLOCK_GAP 96.0f
 #define TABLE_ASPECT 2.0f /* the canvas is about twice as wide as it is high */
@@ -108,10 +107,10 @@ static void arrange_block(Block *block) {
     stack_column(block, column, bottoms);
     block->height = fmaxf(block->height, bottoms[column] - ESP_STACK_GAP);
   }
-  block->width = (float)columns * COLUMN_PITCH - ESP_NODE_GAP;
+  block->width = (float)columns * ESP_COLUMN_PITCH - ESP_NODE_GAP;
   for (guint i = 0; i < block->cells->len; i++) {
     const Cell *cell = block->cells->pdata[i];
-    cell->node->x = (float)(columns - 1 - cell->column) * COLUMN_PITCH;
+    cell->node->x = (float)(columns - 1 - cell->column) * ESP_COLUMN_PITCH;
   }
 }
 
@@ -167,7 +166,7 @@ static float place_boxes(const Block *head, const GPtrArray *rows, const Block *
   guint across = rows->len;
   for (guint lines = 2; across > 1; lines++) {
     const guint fewer = (rows->len + lines - 1) / lines;
-    if (others + (float)fewer * COLUMN_PITCH < (float)lines * pitch * PAGE_ASPECT)
+    if (others + (float)fewer * ESP_COLUMN_PITCH < (float)lines * pitch * PAGE_ASPECT)
       break;
     across = fewer;
   }
@@ -177,11 +176,11 @@ static float place_boxes(const Block *head, const GPtrArray *rows, const Block *
   float y = top;
   for (guint i = 0; i < rows->len; i++) {
     const guint line = i / across;
-    x = left + (float)(i % across) * COLUMN_PITCH;
+    x = left + (float)(i % across) * ESP_COLUMN_PITCH;
     y = top + (float)line * pitch;
     move_block(rows->pdata[i], x, y);
   }
-  move_block(tail, x + COLUMN_PITCH, y);
+  move_block(tail, x + ESP_COLUMN_PITCH, y);
   return fmaxf(top + head->height, y + fmaxf(ESP_GROUP_HEIGHT, tail->height));
 }
 
@@ -286,8 +285,7 @@ static Cell *make_cells(const GPtrArray *order) {
 }
 
 void esp_layout_graph(EspGraph *graph) {
-  g_autoptr(GPtrArray) order =
-      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GPtrArray) order = esp_graph_sort_all(graph);
   g_autofree Cell *cells = make_cells(order);
   float top = 0;
   for (guint i = 0; i < order->len; i++) {

@@ -17,6 +17,7 @@
 #define ESP_NODE_GLIMPSE_HEIGHT 62.0f /* the thumbnail and the time */
 #define ESP_NODE_GAP 44.0f            /* across, between a node and the next */
 #define ESP_STACK_GAP 18.0f           /* between a node and the one below */
+#define ESP_COLUMN_PITCH (ESP_NODE_WIDTH + ESP_NODE_GAP)
 
 /* A collapsed group is as wide as a node, and has two rows. */
 #define ESP_GROUP_HEIGHT (ESP_NODE_TITLE_HEIGHT + 2 * ESP_NODE_ROW_HEIGHT + ESP_NODE_GLIMPSE_HEIGHT)

@@ -167,9 +167,29 @@ gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParam
   return call.error == NULL;
 }
 
+gboolean esp_lower_node(EspPlan *plan, const EspStack *stack, const EspNode *node,
+                        const EspSignal *sockets, EspSignal *outputs, GError **error) {
+  if (node->op->category == ESP_CATEGORY_TERMINAL) {
+    outputs[0] = node->op == &esp_operator_input ? esp_lower_input(plan, stack) : sockets[0];
+    return TRUE;
+  }
+  const guint count = esp_operator_count_outputs(node->op);
+  const gboolean has_number = node->op->outputs[count - 1].type == ESP_PORT_NUMBER;
+  esp_plan_set_node(plan, node);
+  const gboolean ok = (node->bypassed && !has_number) ||
+                      esp_lower_operator(plan, node->op, node->values, sockets, outputs, error);
+  esp_plan_set_node(plan, NULL);
+  for (guint i = 0; ok && i < count; i++) {
+    outputs[i].node = node;
+    if (node->bypassed && node->op->outputs[i].type != ESP_PORT_NUMBER)
+      outputs[i] = sockets[0];
+  }
+  return ok;
+}
+
 /* `lowered` maps each earlier node to the signals of its outputs. */
-static gboolean lower_node(EspPlan *plan, const EspStack *stack, EspNode *node, GHashTable *lowered,
-                           GError **error) {
+static gboolean lower_in_turn(EspPlan *plan, const EspStack *stack, EspNode *node,
+                              GHashTable *lowered, GError **error) {
   EspSignal *outputs = g_new0(EspSignal, ESP_MAX_OUTPUTS);
   g_hash_table_insert(lowered, node, outputs);
   if (!esp_node_check_wired(node, error))
@@ -180,25 +200,10 @@ static gboolean lower_node(EspPlan *plan, const EspStack *stack, EspNode *node, 
     if (sources != NULL)
       sockets[i] = sources[node->sources[i].port];
   }
-  if (node->op->category == ESP_CATEGORY_TERMINAL) {
-    outputs[0] = node->op == &esp_operator_input ? esp_lower_input(plan, stack) : sockets[0];
+  if (esp_lower_node(plan, stack, node, sockets, outputs, error))
     return TRUE;
-  }
-  const gboolean has_number =
-      node->op->outputs[esp_operator_count_outputs(node->op) - 1].type == ESP_PORT_NUMBER;
-  esp_plan_set_node(plan, node);
-  if ((!node->bypassed || has_number) &&
-      !esp_lower_operator(plan, node->op, node->values, sockets, outputs, error)) {
-    g_prefix_error(error, _("Node “%s”: "), node->id);
-    return FALSE;
-  }
-  esp_plan_set_node(plan, NULL);
-  for (guint i = 0; i < ESP_MAX_OUTPUTS; i++)
-    outputs[i].node = node;
-  for (guint i = 0; node->bypassed && node->op->outputs[i].id != NULL; i++)
-    if (node->op->outputs[i].type != ESP_PORT_NUMBER)
-      outputs[i] = sockets[0];
-  return TRUE;
+  g_prefix_error(error, _("Node “%s”: "), node->id);
+  return FALSE;
 }
 
 gboolean esp_lower_outlets(EspPlan *plan, const EspStack *stack, const EspOutlet *outlets,
@@ -209,7 +214,7 @@ gboolean esp_lower_outlets(EspPlan *plan, const EspStack *stack, const EspOutlet
   g_autoptr(GPtrArray) order = esp_graph_sort(nodes, count);
   g_autoptr(GHashTable) lowered = g_hash_table_new_full(NULL, NULL, NULL, g_free);
   for (guint n = 0; n < order->len; n++)
-    if (!lower_node(plan, stack, order->pdata[n], lowered, error))
+    if (!lower_in_turn(plan, stack, order->pdata[n], lowered, error))
       return FALSE;
   for (guint i = 0; i < count; i++)
     signals[i] = ((const EspSignal *)g_hash_table_lookup(lowered, nodes[i]))[outlets[i].port];

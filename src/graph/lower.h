@@ -61,6 +61,11 @@ gboolean esp_call_take_lumas(EspCall *call);
 gboolean esp_lower_operator(EspPlan *plan, const EspOperator *op, const EspParamValue *values,
                             const EspSignal *sockets, EspSignal *outputs, GError **error);
 
+/* Likewise for a node whose inputs are wired, which may be bypassed, an output, or the input that
+ * `stack` stands for. The error does not name it. */
+gboolean esp_lower_node(EspPlan *plan, const EspStack *stack, const EspNode *node,
+                        const EspSignal *sockets, EspSignal *outputs, GError **error);
+
 /* Sets a signal for each of the `count` outlets, with `stack` as the pipeline's input. */
 gboolean esp_lower_outlets(EspPlan *plan, const EspStack *stack, const EspOutlet *outlets,
                            guint count, EspSignal *signals, GError **error);

@@ -40,6 +40,13 @@ const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape) {
   return kept;
 }
 
+const EspShape *esp_plan_make_shape(EspPlan *plan, guint count, guint width, guint height) {
+  EspShape shape = {0};
+  for (guint i = 0; i < count; i++)
+    esp_shape_append(&shape, width, height);
+  return esp_plan_keep_shape(plan, &shape);
+}
+
 static guint64 hash_step(const EspStep *step) {
   guint64 hash = esp_hash_word((guintptr)step->kernel, step->shape->hash);
   hash = esp_hash_word(hash, step->words);

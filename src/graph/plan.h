@@ -110,6 +110,9 @@ GPtrArray *esp_plan_get_risky_counts(EspPlan *plan);
 /* Takes over the contents of `shape`, which then last as long as the plan. */
 const EspShape *esp_plan_keep_shape(EspPlan *plan, EspShape *shape);
 
+/* The shape of `count` images of one size, which lasts as long. */
+const EspShape *esp_plan_make_shape(EspPlan *plan, guint count, guint width, guint height);
+
 /* One channel of the stack's images. */
 const EspStep *esp_plan_upload(EspPlan *plan, const EspStack *stack, guint channel);
 

@@ -3,7 +3,6 @@
 
 #include <math.h>
 
-#define COLUMN_PITCH (ESP_NODE_WIDTH + ESP_NODE_GAP)
 #define FEW_NODES 8 /* so many new ones are fitted in singly; more are laid out together */
 #define FRAME_TOP (ESP_FRAME_TITLE_HEIGHT + ESP_FRAME_PADDING)
 
@@ -139,14 +138,13 @@ static EspGraph *copy_part(const EspGraph *graph, gboolean placed) {
 }
 
 static void fit_in_singly(EspGraph *graph) {
-  g_autoptr(GPtrArray) order =
-      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GPtrArray) order = esp_graph_sort_all(graph);
   for (guint i = 0; i < order->len; i++) {
     EspNode *node = order->pdata[i];
     const EspNode *source = node->sources[0].node;
     if (node->placed)
       continue;
-    node->x = source != NULL ? source->x + COLUMN_PITCH : 0;
+    node->x = source != NULL ? source->x + ESP_COLUMN_PITCH : 0;
     node->y = source != NULL ? source->y : 0;
     esp_layout_find_room(graph, node);
   }
@@ -259,8 +257,7 @@ void esp_layout_fold(EspGraph *graph, const char *group, gboolean collapsed) {
 }
 
 void esp_layout_make_way(EspGraph *graph, const EspNode *node) {
-  g_autoptr(GPtrArray) order =
-      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GPtrArray) order = esp_graph_sort_all(graph);
   g_autoptr(GHashTable) moved = g_hash_table_new(NULL, NULL);
   g_hash_table_add(moved, (gpointer)node);
   for (guint i = 0; i < order->len; i++) {
@@ -268,8 +265,8 @@ void esp_layout_make_way(EspGraph *graph, const EspNode *node) {
     for (guint socket = 0; !next->collapsed && socket < ESP_MAX_SOCKETS; socket++) {
       const EspNode *source = next->sources[socket].node;
       if (g_hash_table_contains(moved, source) && g_strcmp0(source->group, next->group) == 0 &&
-          next->x < source->x + COLUMN_PITCH) {
-        next->x = source->x + COLUMN_PITCH;
+          next->x < source->x + ESP_COLUMN_PITCH) {
+        next->x = source->x + ESP_COLUMN_PITCH;
         g_hash_table_add(moved, next);
       }
     }

@@ -15,10 +15,8 @@
 #define READ_WORDS (1U << 20) /* fit into the queue's staging memory */
 #define MAX_WAVE_STEPS 16384  /* a launch has at most 65,535 groups in its third dimension */
 
-static const EspKernel clear_kernel = {"graph/basics.cl", "clear_words", ESP_SPREAD_GROUPS};
 static const EspKernel copy_kernel = {"graph/basics.cl", "copy_words", ESP_SPREAD_GROUPS,
                                       ESP_EXTENT_STACK};
-static const EspStep clear_step = {.kernel = &clear_kernel, .shape = &esp_point_shape};
 
 struct EspRunner {
   EspDevice *device; /* the one that it was made for, which may have handed over since */
@@ -231,7 +229,7 @@ static gboolean run_rounds(EspRunner *runner, const Task *tasks, guint count, co
                            const EspEntry *marks, GCancellable *cancellable, GError **error) {
   const EspFrame frame = {.width = count, .height = 1, .pitch = count};
   g_autofree guint32 *changed = g_new0(guint32, count);
-  esp_batch_add(runner->batch, &clear_step,
+  esp_batch_add(runner->batch, &esp_clear_step,
                 (EspJob){.output = marks->block.offset, .output_words = count}, 0);
   for (guint start = 0;; start += pass->phases) {
     gboolean busy = FALSE;
@@ -257,7 +255,7 @@ static gboolean run_rounds(EspRunner *runner, const Task *tasks, guint count, co
 
 static gboolean repeat_pass(EspRunner *runner, const Task *tasks, guint count,
                             const EspKernel *pass, GCancellable *cancellable, GError **error) {
-  EspEntry *marks = esp_cache_hold(runner->cache, &clear_step);
+  EspEntry *marks = esp_cache_hold(runner->cache, &esp_clear_step);
   const gboolean ok = submit(runner, error) &&
                       esp_cache_place(runner->cache, marks, count, error) &&
                       run_rounds(runner, tasks, count, pass, marks, cancellable, error);
@@ -287,7 +285,7 @@ static gboolean run_wave(EspRunner *runner, Task *tasks, guint count, GCancellab
 
   for (guint i = 0; i < count; i++)
     if (tasks[i].step->kernel != NULL && tasks[i].step->kernel->accumulates)
-      esp_batch_add(runner->batch, &clear_step, locate(&tasks[i]), 0);
+      esp_batch_add(runner->batch, &esp_clear_step, locate(&tasks[i]), 0);
   for (guint first = 0, end = 0; first < count; first = end) {
     while (end < count && compare_launch_order(&tasks[first], &tasks[end]) == 0)
       end++;

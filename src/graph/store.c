@@ -8,7 +8,6 @@
 #define WORD sizeof(guint32)
 #define PARCEL_WORDS (1U << 18) /* of rows on their way, so that they stay in the host's cache */
 
-static const EspKernel clear_kernel = {"graph/basics.cl", "clear_words", ESP_SPREAD_GROUPS};
 static const EspKernel copy_kernel = {"graph/basics.cl", "copy_part"};
 
 struct EspStore {
@@ -88,8 +87,8 @@ gboolean esp_store_launch(EspStore *store, const EspStep *step, EspJob job, GErr
 }
 
 gboolean esp_store_clear(EspStore *store, guint32 offset, guint32 words, GError **error) {
-  return esp_store_launch(store, &(EspStep){&clear_kernel, .shape = &esp_point_shape},
-                          (EspJob){.output = offset, .output_words = words}, error);
+  return esp_store_launch(store, &esp_clear_step, (EspJob){.output = offset, .output_words = words},
+                          error);
 }
 
 gboolean esp_store_finish(EspStore *store, GError **error) {

@@ -54,24 +54,6 @@ static Finding *finding_of(const Lowering *lowering, const EspNode *node) {
   return g_hash_table_lookup(lowering->findings, node);
 }
 
-static gboolean lower_outputs(const Lowering *lowering, const EspNode *node,
-                              const EspSignal *sockets, EspSignal *outputs, GError **error) {
-  if (node->op->category == ESP_CATEGORY_TERMINAL) {
-    outputs[0] = node->op == &esp_operator_input ? esp_lower_input(lowering->plan, lowering->stack)
-                                                 : sockets[0];
-    return TRUE;
-  }
-  const guint count = esp_operator_count_outputs(node->op);
-  if ((!node->bypassed || node->op->outputs[count - 1].type == ESP_PORT_NUMBER) &&
-      !esp_lower_operator(lowering->plan, node->op, node->values, sockets, outputs, error))
-    return FALSE;
-  for (guint i = 0; node->bypassed && i < count; i++) {
-    if (node->op->outputs[i].type != ESP_PORT_NUMBER)
-      outputs[i] = sockets[0];
-  }
-  return TRUE;
-}
-
 static void lower_node(const Lowering *lowering, const EspNode *node, Finding *finding) {
   EspSignal sockets[ESP_MAX_SOCKETS] = {0};
   finding->wanted[0] = TRUE;
@@ -85,7 +67,8 @@ static void lower_node(const Lowering *lowering, const EspNode *node, Finding *f
     }
   }
   g_autoptr(GError) error = NULL;
-  if (finding->has_result && !lower_outputs(lowering, node, sockets, finding->outputs, &error)) {
+  if (finding->has_result &&
+      !esp_lower_node(lowering->plan, lowering->stack, node, sockets, finding->outputs, &error)) {
     finding->has_result = FALSE;
     finding->problem = g_strdup(error->message);
   }
@@ -122,8 +105,7 @@ void esp_graph_survey_free(EspGraphSurvey *survey) {
 }
 
 void esp_graph_survey_begin(EspGraphSurvey *survey, const EspGraph *graph, EspImage *image) {
-  g_autoptr(GPtrArray) order =
-      esp_graph_sort((EspNode *const *)graph->nodes->pdata, graph->nodes->len);
+  g_autoptr(GPtrArray) order = esp_graph_sort_all(graph);
   g_autoptr(EspImage) tiny =
       survey->rehearsal.stack != NULL && survey->rehearsal.stack->channels == image->channels
           ? esp_image_ref(survey->rehearsal.stack->images->pdata[0])
@@ -243,9 +225,7 @@ static gboolean fetch_thumbnail(EspGraphSurvey *survey, const EspSignal *signal,
   glance->thumbnail->objects = glance->counted;
   glance->thumbnail->classes = glance->counted ? (guint)glance->number + 1 : signal->classes;
 
-  EspShape small = {0};
-  esp_shape_append(&small, width, height);
-  const EspShape *shape = esp_plan_keep_shape(survey->real.plan, &small);
+  const EspShape *shape = esp_plan_make_shape(survey->real.plan, 1, width, height);
   const EspStep *steps[3] = {0};
   void *planes[3] = {0};
   for (guint c = 0; c < glance->thumbnail->channels; c++) {

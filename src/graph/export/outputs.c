@@ -24,11 +24,6 @@ static void add_output(EspGraph *graph, EspOutlet source, char *name) {
   output->sources[0] = source;
 }
 
-static GPtrArray *sort_live_nodes(const EspGraph *graph) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  return esp_graph_sort((EspNode **)outputs->pdata, outputs->len);
-}
-
 /* Adds an output such as "03-sobel" for each outlet that a live node reads. */
 static void add_stages(EspGraph *graph, const GPtrArray *live) {
   g_autoptr(GHashTable) read_ports = g_hash_table_new(NULL, NULL); /* node to a bit for each */
@@ -192,7 +187,7 @@ static char *digest_recipe(const EspExport *export) {
   char ratio[G_ASCII_DTOSTR_BUF_SIZE];
   if (options->save.ratio > 0)
     g_string_append_printf(text, " %s", g_ascii_dtostr(ratio, sizeof ratio, options->save.ratio));
-  g_autoptr(GPtrArray) live = sort_live_nodes(export->graph);
+  g_autoptr(GPtrArray) live = esp_graph_sort_live(export->graph);
   for (guint n = 0; n < live->len; n++) {
     const EspNode *node = live->pdata[n];
     g_string_append_printf(text, "\n%s %s %d", node->id, node->op->id, !!node->bypassed);
@@ -212,7 +207,7 @@ gboolean esp_export_plan_outputs(EspExport *export, EspCatalog catalog, GError *
   EspGraph *graph = export->graph;
   if (!esp_graph_check(graph, error))
     return FALSE;
-  g_autoptr(GPtrArray) live = sort_live_nodes(graph);
+  g_autoptr(GPtrArray) live = esp_graph_sort_live(graph);
   g_autoptr(GPtrArray) findings = list_findings(graph);
   if ((export->options.objects || export->options.overlay) && findings->len == 0) {
     g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
