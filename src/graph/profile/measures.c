@@ -1,9 +1,9 @@
 /* What the measures are called and mean, and a profile as text and as CSV. */
 #include <glib/gi18n-lib.h>
 #include <math.h>
-#include <string.h>
 
 #include "graph/profile.h"
+#include "graph/table.h"
 
 const EspMeasureInfo esp_measures[ESP_MEASURES] = {
     [ESP_MEASURE_SECONDS] = {"seconds", N_("Time"), FALSE,
@@ -130,11 +130,9 @@ char *esp_profile_to_text(const EspProfile *profile) {
 
 static void append_line(GString *text, const char *kind, const EspProfileRow *node,
                         const char *kernel, const EspProfileRow *row) {
-  g_autoptr(GString) id = g_string_new(node != NULL ? node->name : "");
-  const char *quote = strpbrk(id->str, ",\"\r\n") != NULL ? "\"" : "";
-  g_string_replace(id, "\"", "\"\"", 0);
-  g_string_append_printf(text, "%s,%s%s%s,%s,%s", kind, quote, id->str, quote,
-                         node != NULL ? node->op : "", kernel);
+  g_string_append_printf(text, "%s,", kind);
+  esp_csv_append_text(text, node != NULL ? node->name : "");
+  g_string_append_printf(text, ",%s,%s", node != NULL ? node->op : "", kernel);
   for (EspMeasure measure = 0; measure < ESP_MEASURES; measure++) {
     char number[G_ASCII_DTOSTR_BUF_SIZE] = "";
     const double figure = row->figures[measure];
