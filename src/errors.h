@@ -18,3 +18,6 @@ typedef enum {
 } EspError;
 
 GQuark esp_error_quark(void);
+
+/* Sets the G_FILE_ERROR for an errno. It gives the cause alone. */
+void esp_error_set_errno(GError **error, int code);

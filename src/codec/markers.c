@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "image/metadata.h"
+
 enum {
   START_OF_CODESTREAM = 0xff4f,
   IMAGE_AND_TILE_SIZE = 0xff51,
@@ -15,7 +17,6 @@ enum {
 #define BOX_HEAD 8
 #define SPACE_SRGB 16
 #define SPACE_GREY 17
-#define METRES_IN_AN_INCH 0.0254
 
 static void put(GString *file, guint32 value, guint bytes) {
   while (bytes-- > 0)
@@ -59,7 +60,7 @@ static void put_resolution(GString *file, EspResolution resolution) {
     for (; dots > G_MAXUINT16 && powers[axis] < 100; powers[axis]++)
       dots /= 10;
     put(file, (guint32)CLAMP(lround(dots), 1, G_MAXUINT16), 2);
-    put(file, (guint32)lround(METRES_IN_AN_INCH * 1e4), 2);
+    put(file, (guint32)lround(ESP_METRES_IN_AN_INCH * 1e4), 2);
   }
   put(file, (guint8)powers[0], 1);
   put(file, (guint8)powers[1], 1);
@@ -88,7 +89,7 @@ void esp_markers_put_boxes(const EspCoding *coding, GString *file) {
   put(file, 0x010000, 3); /* a space by its number */
   put(file, raster->channels >= 3 ? SPACE_SRGB : SPACE_GREY, 4);
   end_box(file, box);
-  if (raster->channels % 2 == 0)
+  if (esp_raster_has_alpha(raster))
     put_alpha(file, raster->channels);
   if (raster->resolution.x > 0 && raster->resolution.y > 0)
     put_resolution(file, raster->resolution);

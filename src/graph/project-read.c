@@ -360,8 +360,7 @@ static EspProject *load(const char *path, EspCatalog catalog, GError **error) {
   gsize length = 0;
   GStatBuf status;
   if (g_stat(path, &status) != 0) {
-    const int code = errno;
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    esp_error_set_errno(error, errno);
     return NULL;
   }
   if (!S_ISREG(status.st_mode) && !S_ISFIFO(status.st_mode)) {

@@ -179,11 +179,7 @@ EspClassMap *esp_class_map_load(const char *path, GError **error) {
 
 static gboolean remove_file(const char *path, GError **error) {
   const int code = esp_remove_file(path);
-  if (code == 0 || code == ENOENT)
-    return TRUE;
-  g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
-  esp_files_prefix_write_error(error, path);
-  return FALSE;
+  return code == 0 || code == ENOENT || esp_files_fail_to_write(path, code, error);
 }
 
 gboolean esp_class_map_save(const EspClassMap *map, const char *path, GError **error) {

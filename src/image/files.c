@@ -54,8 +54,7 @@ static gboolean expand_path(const char *path, GStrvBuilder *files, GError **erro
   g_autofree char *file = esp_pages_split(path, &page);
   GStatBuf status;
   if (g_stat(file, &status) != 0) {
-    const int code = errno;
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    esp_error_set_errno(error, errno);
     g_prefix_error(error, _("Cannot read “%s”: "), name);
     return FALSE;
   }
@@ -127,7 +126,7 @@ void esp_files_prefix_write_error(GError **error, const char *path) {
 }
 
 gboolean esp_files_fail_to_write(const char *path, int code, GError **error) {
-  g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+  esp_error_set_errno(error, code);
   esp_files_prefix_write_error(error, path);
   return FALSE;
 }
@@ -187,8 +186,7 @@ GBytes *esp_files_read(const char *path, GError **error) {
   const gboolean is_folder = g_file_test(path, G_FILE_TEST_IS_DIR);
   const int descriptor = is_folder ? -1 : g_open(path, O_RDONLY | O_CLOEXEC, 0);
   if (descriptor < 0) {
-    const int code = is_folder ? EISDIR : errno;
-    g_set_error_literal(error, G_FILE_ERROR, g_file_error_from_errno(code), g_strerror(code));
+    esp_error_set_errno(error, is_folder ? EISDIR : errno);
     return NULL;
   }
   g_autoptr(GMappedFile) file = g_mapped_file_new_from_fd(descriptor, FALSE, error);

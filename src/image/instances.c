@@ -102,15 +102,11 @@ static gboolean has_visible_palette(const EspRaster *raster) {
 
 static float read_index(const EspRaster *raster, gsize pixel, gboolean visible) {
   const guint index = esp_raster_get(raster, pixel * raster->channels);
-  const EspPaletteEntry *entry = &raster->palette[index];
-  return entry->rgba[3] < 0x8000 || (visible ? is_black(entry) : index == 0) ? 0 : (float)index + 1;
+  return (visible ? is_black(&raster->palette[index]) : index == 0) ? 0 : (float)index + 1;
 }
 
 static float read_samples(const EspRaster *raster, gsize pixel) {
   const gsize first = pixel * raster->channels;
-  if (raster->channels % 2 == 0 &&
-      2 * get_sample(raster, first + raster->channels - 1) < (float)raster->maximum)
-    return 0;
   const float red = get_sample(raster, first);
   if (raster->channels < 3)
     return red;
@@ -149,8 +145,9 @@ static EspImage *read_values(const EspRaster *raster) {
   EspImage *values = esp_image_new(raster->width, raster->height, 1);
   const gboolean visible = has_visible_palette(raster);
   for (gsize i = 0; i < esp_image_area(values); i++)
-    values->pixels[i] =
-        raster->palette != NULL ? read_index(raster, i, visible) : read_samples(raster, i);
+    if (!esp_raster_is_transparent(raster, i))
+      values->pixels[i] =
+          raster->palette != NULL ? read_index(raster, i, visible) : read_samples(raster, i);
   if (raster->palette != NULL || raster->channels >= 3)
     clear_commonest(values);
   return values;

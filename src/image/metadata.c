@@ -4,7 +4,6 @@
 #include <string.h>
 #include <tiff.h>
 
-#define METRES_IN_AN_INCH 0.0254
 #define ENTRY_BYTES 12
 
 EspResolution esp_resolution_new(double x, double y, double inches) {
@@ -16,10 +15,10 @@ EspResolution esp_resolution_new(double x, double y, double inches) {
 
 /* Some writers round, and others cut off. */
 static double to_the_inch(guint32 to_the_metre) {
-  const double exact = to_the_metre * METRES_IN_AN_INCH;
+  const double exact = to_the_metre * ESP_METRES_IN_AN_INCH;
   const double whole = round(exact);
   /* A round number to the metre was meant as it stands. */
-  return to_the_metre % 100 != 0 && fabs(whole - exact) < METRES_IN_AN_INCH ? whole : exact;
+  return to_the_metre % 100 != 0 && fabs(whole - exact) < ESP_METRES_IN_AN_INCH ? whole : exact;
 }
 
 EspResolution esp_resolution_from_metric(guint32 x, guint32 y) {
@@ -27,8 +26,8 @@ EspResolution esp_resolution_from_metric(guint32 x, guint32 y) {
 }
 
 gboolean esp_resolution_to_metric(EspResolution resolution, guint32 *x, guint32 *y) {
-  const double across = round(resolution.x / METRES_IN_AN_INCH);
-  const double down = round(resolution.y / METRES_IN_AN_INCH);
+  const double across = round(resolution.x / ESP_METRES_IN_AN_INCH);
+  const double down = round(resolution.y / ESP_METRES_IN_AN_INCH);
   const gboolean fits = MIN(across, down) >= 1 && MAX(across, down) <= G_MAXINT32;
   *x = fits ? (guint32)across : 0;
   *y = fits ? (guint32)down : 0;

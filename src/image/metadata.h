@@ -4,6 +4,7 @@
 #include "image/raster.h"
 
 #define ESP_INCHES_IN_A_CENTIMETRE (1 / 2.54)
+#define ESP_METRES_IN_AN_INCH 0.0254
 
 /* From pixels to a unit that is `inches` long. Numbers that cannot be meant give "unknown". */
 EspResolution esp_resolution_new(double x, double y, double inches);

@@ -50,6 +50,23 @@ static inline void esp_raster_set(EspRaster *raster, gsize index, guint value) {
     ((guint16 *)raster->samples)[index] = (guint16)value;
 }
 
+/* Whether the last channel is alpha. A palette may have alpha without one. */
+static inline gboolean esp_raster_has_alpha(const EspRaster *raster) {
+  return raster->channels % 2 == 0;
+}
+
+/* Whether a pixel is less than half opaque, and so a mask's background. */
+static inline gboolean esp_raster_is_transparent(const EspRaster *raster, gsize pixel) {
+  if (raster->palette != NULL)
+    return raster->palette[esp_raster_get(raster, pixel * raster->channels)].rgba[3] < 0x8000;
+  if (!esp_raster_has_alpha(raster))
+    return FALSE;
+  const gsize last = (pixel + 1) * raster->channels - 1;
+  if (raster->depth == 32)
+    return !(2 * ((const float *)raster->samples)[last] >= (float)raster->maximum);
+  return 2 * esp_raster_get(raster, last) < raster->maximum;
+}
+
 /* A copy that is upright, given the Orientation tag of TIFF and EXIF, 1 to 8. */
 EspRaster *esp_raster_orient(const EspRaster *raster, guint orientation, GError **error);
 

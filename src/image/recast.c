@@ -4,16 +4,12 @@
 
 #define ALPHA 3 /* its place among red, green, blue and alpha */
 
-static gboolean has_alpha_channel(const EspRaster *raster) {
-  return raster->channels % 2 == 0;
-}
-
 /* Red, green, blue or alpha, where 1 is full. */
 static double get_level(const EspRaster *raster, gsize pixel, guint part) {
   const gsize first = pixel * raster->channels;
-  if (raster->palette != NULL && (part != ALPHA || !has_alpha_channel(raster)))
+  if (raster->palette != NULL && (part != ALPHA || !esp_raster_has_alpha(raster)))
     return raster->palette[esp_raster_get(raster, first)].rgba[part] / 65535.0;
-  if (part == ALPHA && !has_alpha_channel(raster))
+  if (part == ALPHA && !esp_raster_has_alpha(raster))
     return 1;
   const guint colour = raster->channels >= 3 ? part : 0;
   const gsize index = first + (part == ALPHA ? raster->channels - 1 : colour);
@@ -24,11 +20,11 @@ static double get_level(const EspRaster *raster, gsize pixel, guint part) {
 }
 
 static guint get_part(const EspRaster *raster, guint channel) {
-  return has_alpha_channel(raster) && channel == raster->channels - 1 ? ALPHA : channel;
+  return esp_raster_has_alpha(raster) && channel == raster->channels - 1 ? ALPHA : channel;
 }
 
 static gboolean is_opaque(const EspRaster *raster) {
-  if (raster->palette == NULL && !has_alpha_channel(raster))
+  if (raster->palette == NULL && !esp_raster_has_alpha(raster))
     return TRUE;
   for (gsize i = 0; i < esp_raster_area(raster); i++)
     if (get_level(raster, i, ALPHA) < 1)
@@ -37,7 +33,7 @@ static gboolean is_opaque(const EspRaster *raster) {
 }
 
 static gboolean fits_as_it_is(const EspRaster *raster, const EspFormat *format) {
-  if (raster->depth > format->deepest || (has_alpha_channel(raster) && !format->alpha))
+  if (raster->depth > format->deepest || (esp_raster_has_alpha(raster) && !format->alpha))
     return FALSE;
   if (format->holds == ESP_HOLDS_ANY_RASTER)
     return TRUE;
@@ -76,7 +72,7 @@ EspRaster *esp_raster_recast(EspRaster *raster, const EspFormat *format, guint c
 
   g_autoptr(EspRaster) from = raster;
   const gboolean opaque = is_opaque(from);
-  const gboolean alpha = format->alpha && (has_alpha_channel(from) || !opaque);
+  const gboolean alpha = format->alpha && (esp_raster_has_alpha(from) || !opaque);
   const guint wanted = depth > 0 ? depth : from->depth;
   EspRaster *to = esp_raster_new(from->width, from->height, colours + alpha,
                                  MIN(wanted, format->deepest), error);

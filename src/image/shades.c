@@ -56,13 +56,6 @@ static double find_scale(const EspRaster *raster) {
   return multiples || reaches_white ? 255.0 / raster->maximum : 1.0;
 }
 
-static gboolean is_transparent(const EspRaster *raster, gsize pixel) {
-  if (raster->palette != NULL)
-    return raster->palette[esp_raster_get(raster, pixel * raster->channels)].rgba[3] < 0x8000;
-  return raster->channels % 2 == 0 &&
-         2 * get_sample(raster, (pixel + 1) * raster->channels - 1) < raster->maximum;
-}
-
 static guint32 get_shade(const EspRaster *raster, gsize pixel, double scale) {
   const gsize first = pixel * raster->channels;
   if (raster->palette != NULL)
@@ -88,14 +81,14 @@ static void read_colours(const EspRaster *raster, guint32 *shades) {
       shades[i] = shades[i - 1];
       continue;
     }
-    const gboolean transparent = is_transparent(raster, i);
+    const gboolean transparent = esp_raster_is_transparent(raster, i);
     shades[i] = transparent ? 0 : get_shade(raster, i, scale);
     layer = layer || transparent;
     black = black && shades[i] == 0;
   }
   /* Black paint on a transparent layer is still paint. */
   for (gsize i = 0; layer && black && i < area; i++)
-    shades[i] = is_transparent(raster, i) ? 0 : ESP_SHADE_WHITE;
+    shades[i] = esp_raster_is_transparent(raster, i) ? 0 : ESP_SHADE_WHITE;
 }
 
 static void count_neighbours(EspShades *shades, guint x, guint y) {

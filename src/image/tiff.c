@@ -178,7 +178,7 @@ static gboolean write_page(TIFF *tiff, const EspRaster *raster) {
   TIFFSetField(tiff, TIFFTAG_SAMPLEFORMAT, floating ? SAMPLEFORMAT_IEEEFP : SAMPLEFORMAT_UINT);
   TIFFSetField(tiff, TIFFTAG_PHOTOMETRIC,
                raster->channels < 3 ? PHOTOMETRIC_MINISBLACK : PHOTOMETRIC_RGB);
-  if (raster->channels % 2 == 0)
+  if (esp_raster_has_alpha(raster))
     TIFFSetField(tiff, TIFFTAG_EXTRASAMPLES, 1, (const guint16[]){EXTRASAMPLE_UNASSALPHA});
   TIFFSetField(tiff, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG);
   TIFFSetField(tiff, TIFFTAG_COMPRESSION, COMPRESSION_ADOBE_DEFLATE);
