@@ -1,6 +1,5 @@
 #include "text.h"
 
-#include <float.h>
 #include <glib/gi18n-lib.h>
 #include <locale.h>
 #include <math.h>

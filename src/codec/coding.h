@@ -67,7 +67,7 @@ typedef struct {
 
 guint esp_coding_count_tiles(const EspCoding *coding);
 
-/* Lists the bands and blocks. Of a block's task, only what the device's layout decides is left. */
+/* Lists the bands and blocks. Each task still lacks its `source`, `pitch` and `slot`. */
 EspJpegTile esp_jpeg_tile_new(const EspCoding *coding, guint index);
 void esp_jpeg_tile_clear(EspJpegTile *tile);
 

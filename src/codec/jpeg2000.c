@@ -111,10 +111,13 @@ GBytes *esp_jpeg2000_encode(EspRunner *runner, const EspRaster *raster,
       MAX(raster->width, raster->height) <= LONGEST_WHOLE_SIDE) {
     g_autoptr(GError) failure = NULL;
     GBytes *bytes = encode(runner, raster, options, 0, cancellable, &failure);
-    if (bytes == NULL && !g_error_matches(failure, ESP_ERROR, ESP_ERROR_TOO_LARGE))
-      g_propagate_error(error, g_steal_pointer(&failure));
-    if (failure == NULL)
+    if (bytes != NULL)
       return bytes;
+    /* A picture that the device cannot hold whole may still fit in tiles. */
+    if (!g_error_matches(failure, ESP_ERROR, ESP_ERROR_TOO_LARGE)) {
+      g_propagate_error(error, g_steal_pointer(&failure));
+      return NULL;
+    }
   }
   return encode(runner, raster, options, TILE_SIDE, cancellable, error);
 }

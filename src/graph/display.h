@@ -60,8 +60,8 @@ typedef struct EspScene EspScene;
 typedef struct {
   guint64 hash;
   EspResult *result;
-  gboolean
-      hurried; /* set by its owner: fail with G_IO_ERROR_WOULD_BLOCK instead of computing one */
+  /* Set by its owner: fail with G_IO_ERROR_WOULD_BLOCK instead of computing one. */
+  gboolean hurried;
 } EspSceneMemory;
 
 void esp_scene_memory_clear(EspSceneMemory *memory);

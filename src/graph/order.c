@@ -26,8 +26,7 @@ GPtrArray *esp_steps_order(const EspStep *const *steps, guint count, gboolean st
   return order;
 }
 
-/* Going backwards, a result lives from its last reader
- * to its own step. */
+/* Going backwards, a result lives from its last reader to its own step. */
 guint64 esp_steps_measure_peak(const EspStep *const *steps, guint count) {
   g_autoptr(GPtrArray) order = esp_steps_order(steps, count, FALSE);
   g_autoptr(GHashTable) alive = g_hash_table_new(g_int64_hash, g_int64_equal);

@@ -2,7 +2,6 @@
 
 #include <errno.h>
 #include <glib/gi18n-lib.h>
-#include <glib/gstdio.h>
 #include <math.h>
 #include <stdatomic.h>
 #include <string.h>

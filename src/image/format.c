@@ -1,11 +1,8 @@
 #include "image/format.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <glib/gi18n-lib.h>
 #include <glib/gstdio.h>
 #include <string.h>
-#include <unistd.h>
 
 #include "errors.h"
 #include "image/files.h"

@@ -1,7 +1,6 @@
 #include "image/instances.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "errors.h"
 #include "image/class-map.h"

@@ -4,8 +4,8 @@
 
 #include "image/raster.h"
 
-/* Decodes with the loader `type`, upright. GdkPixbuf makes every image RGB, so one in which all
- * pixels are grey is given as grey. */
+/* Decodes with the loader `type`, and applies no orientation. GdkPixbuf makes every image RGB, so
+ * one in which all pixels are grey is given as grey. */
 EspRaster *esp_pixbuf_decode(const char *type, const guint8 *data, gsize size, GError **error);
 
 /* Encodes a raster of depth 8, with one of the saver's options unless `option` is NULL. */

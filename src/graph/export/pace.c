@@ -4,9 +4,8 @@
 
 #define MUCH_FASTER 2.0
 #define LEAST_PATIENCE 0.05
-#define FIRST_PATIENCE                                                                             \
-  2.0 /* for loading kernels, which the export would have to wait for anyway                       \
-       */
+/* For loading kernels, which the export would have to wait for anyway. */
+#define FIRST_PATIENCE 2.0
 /* Kernels may take ten seconds to build, and that cannot be stopped. */
 #define WORTH_BUILDING 20.0
 

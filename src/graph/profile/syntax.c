@@ -1,8 +1,6 @@
 /* Tokens and declarations. expression.c has the rest. */
 #include "graph/profile/syntax.h"
 
-#include <string.h>
-
 #include "graph/profile/tokens.h"
 
 static const char *const qualifiers[] = {"const",    "volatile", "restrict",      "static",

@@ -4,9 +4,7 @@
 #include "image/esb/tile.h"
 #include "image/raster.h"
 
-#define ESP_ESB_MAGIC                                                                              \
-  "\x89"                                                                                           \
-  "ESB"
+#define ESP_ESB_MAGIC "\211ESB"
 #define ESP_ESB_MAGIC_SIZE 4
 #define ESP_ESB_MOST_KEYS 65536
 
