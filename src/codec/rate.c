@@ -6,7 +6,8 @@
 
 #include "codec/packets.h"
 
-#define MOST_PASSES 96
+#define PLANE_PASSES 3
+#define MOST_PASSES (32 * PLANE_PASSES)
 #define HEADER_BYTES 2.5 /* about what a block's first pass adds to its packet's header */
 #define TOP_UPS 12       /* tries at spending what the first piece that is too long leaves */
 
@@ -36,9 +37,10 @@ static void add_hull(const EspJpegTile *tile, guint index, GArray *pieces) {
   double gains[MOST_PASSES] = {0};
   double lengths[MOST_PASSES] = {0};
   Piece hull[MOST_PASSES];
+  const guint passes = esp_code_block_count_passes(block);
   guint count = 0;
-  for (guint to = 1; to <= esp_code_block_count_passes(block); to++) {
-    const int plane = (int)block->report.planes - 1 - (int)(to + 1) / 3;
+  for (guint to = 1; to <= passes; to++) {
+    const int plane = (int)block->report.planes - 1 - (int)(to + 1) / PLANE_PASSES;
     gains[to] = gains[to - 1] + ldexp(weight * block->reports[to - 1].gain, 2 * plane);
     lengths[to] = block->reports[to - 1].length + HEADER_BYTES;
     for (;; count--) {
@@ -52,6 +54,12 @@ static void add_hull(const EspJpegTile *tile, guint index, GArray *pieces) {
       }
     }
   }
+  /* Gains are rounded. Where all coefficients are alike, as in a flat picture, that does not
+   * average out, and can hide what whole planes are worth. These get the bytes that nothing else
+   * wants. */
+  const guint end = count > 0 ? hull[count - 1].to : 0;
+  if (end + PLANE_PASSES < passes)
+    hull[count++] = (Piece){0, index, end, passes};
   g_array_append_vals(pieces, hull, count);
 }
 

@@ -124,6 +124,18 @@ static void test_lossy(void) {
   esp_assert_contains(error->message, "could have 10 bytes");
 }
 
+/* These greys lie near the middle of a coarse step, where refining seems to gain nothing. */
+static void test_flat_lossy(void) {
+  static const guint8 greys[] = {81, 175, 222};
+  g_autoptr(EspRaster) raster = draw(64, 64, 1, 8, CONTENT_FLAT);
+  for (gsize i = 0; i < G_N_ELEMENTS(greys); i++) {
+    memset(raster->samples, greys[i], esp_raster_area(raster));
+    g_autoptr(GBytes) file = encode(raster, (EspJpeg2000Options){4});
+    g_autoptr(EspRaster) decoded = decode(file);
+    assert_same(decoded, raster);
+  }
+}
+
 static void test_resolution(void) {
   g_autoptr(EspRaster) raster = draw(4, 4, 1, 8, CONTENT_NOISE);
   raster->resolution = (EspResolution){500, 25400.0 / 0.3};
@@ -185,6 +197,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/jpeg2000/lossless", test_lossless);
   g_test_add_func("/jpeg2000/tiles", test_tiles);
   g_test_add_func("/jpeg2000/lossy", test_lossy);
+  g_test_add_func("/jpeg2000/flat-lossy", test_flat_lossy);
   g_test_add_func("/jpeg2000/resolution", test_resolution);
   g_test_add_func("/jpeg2000/grok", test_grok);
   g_test_add_func("/jpeg2000/photos", test_photos);
