@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "threads.h"
+
 #define MOST_EXPOSURE 0.12
 #define MOST_ZOOM 0.12
 #define ZOOM_CHANCE 0.67 /* the rest keep their finest details as they are */
@@ -113,7 +115,7 @@ EspSet *esp_augment(const EspSet *set, double exposure, EspRandom *random) {
   g_autofree Variation *variations = g_new0(Variation, count);
   /* A GPU would wait for a single thread. */
   GThreadPool *pool =
-      g_thread_pool_new(fill_variation, NULL, (int)g_get_num_processors(), FALSE, NULL);
+      g_thread_pool_new(fill_variation, NULL, (int)esp_count_processors(), FALSE, NULL);
   for (guint i = 0; i < count; i++) {
     const EspImage *image = set->images->images->pdata[i];
     const double zoom = esp_random_chance(random, ZOOM_CHANCE) ? draw_factor(random, MOST_ZOOM) : 1;

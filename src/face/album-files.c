@@ -8,6 +8,7 @@
 #include "face/album.h"
 #include "face/photos.h"
 #include "image/io.h"
+#include "threads.h"
 
 #define MAX_VOTES 41 /* so many photos, evenly spread, decide the faces' size */
 #define PIXELS_AT_ONCE ((guint64)1 << 27) /* in all threads together */
@@ -114,7 +115,7 @@ static guint count_threads(const Reading *reading) {
     const guint64 pixels = esp_image_count_pixels(get_photo(reading, i)->path);
     largest = MAX(largest, pixels);
   }
-  const guint wanted = MIN(g_get_num_processors(), MIN(reading->count, MAX_THREADS));
+  const guint wanted = MIN(esp_count_processors(), MIN(reading->count, MAX_THREADS));
   return (guint)MAX(MIN(wanted, PIXELS_AT_ONCE / largest), 1);
 }
 

@@ -4,6 +4,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "random.h"
+#include "threads.h"
 
 #define DISTANCE 4.6
 #define ELEVATION 0.62            /* radians */
@@ -175,7 +176,7 @@ EspViews *esp_diorama_render(guint views, guint width, const EspLoading *loading
   scene->bounds = (EspBounds){{-1.05, -0.17, -1.05}, {1.05, 1, 1.05}};
   const guint height = width * 3 / 4;
   const double step = MIN(RING_STEP, 2 * G_PI / views);
-  const guint threads = g_get_num_processors();
+  const guint threads = esp_count_processors();
   g_autofree Shot *shots = g_new(Shot, threads);
   for (guint first = 0; first < views; first += threads) {
     if (!esp_loading_step(loading, _("Rendering views"), first, views, error))

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "geometry/trim.h"
+#include "threads.h"
 
 #define TOLERANCE 0.35 /* between two depths that agree, in planes */
 #define BREAK 4        /* between the pixels of one surface, in tolerances */
@@ -151,7 +152,7 @@ gboolean esp_fuse(const EspViews *views, const EspOutlook *outlooks,
     sides[i] = make_side(&esp_views_get(views, i)->camera, stereo->depths->pdata[i]);
   Fusion fusion = {views, outlooks, options, loading->cancellable, sides};
   GThreadPool *pool =
-      g_thread_pool_new(confirm_view, &fusion, (int)g_get_num_processors(), FALSE, NULL);
+      g_thread_pool_new(confirm_view, &fusion, (int)esp_count_processors(), FALSE, NULL);
   for (guint i = 0; i < count; i++)
     g_thread_pool_push(pool, &sides[i], NULL);
   g_thread_pool_free(pool, FALSE, TRUE);

@@ -7,6 +7,7 @@
 #include "image/files.h"
 #include "image/io.h"
 #include "image/metadata.h"
+#include "threads.h"
 
 #define MAX_THREADS 8
 #define FARTHEST_CENTRE 0.35 /* from the middle, in sides of the photo, before it gets a note */
@@ -162,7 +163,7 @@ static void develop_in_pool(gpointer photo, gpointer finished) {
 static gboolean develop_all(GArray *photos, const EspLoading *loading, GError **error) {
   g_autoptr(GAsyncQueue) finished = g_async_queue_new();
   GThreadPool *pool = g_thread_pool_new(develop_in_pool, finished,
-                                        (int)MIN(g_get_num_processors(), MAX_THREADS), FALSE, NULL);
+                                        (int)MIN(esp_count_processors(), MAX_THREADS), FALSE, NULL);
   for (guint i = 0; i < photos->len; i++)
     g_thread_pool_push(pool, &g_array_index(photos, Photo, i), NULL);
   gboolean going = TRUE;
