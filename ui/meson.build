@@ -145,6 +145,7 @@ ui_sources = files(
   'window/window-relink.c',
   'window/window-labels.c',
   'window/window-report.c',
+  'window/window-saving.c',
   'window/wait.c',
   'window/window-subjects.c',
   'window/window.c',

@@ -1,5 +1,5 @@
-/* What the parts of the window share: window.c ties the views to the models, and window-files.c,
- * window-export.c and window-evolve.c each carry out one family of actions. */
+/* What the parts of the window share: window.c ties the views to the models, and each other file
+ * carries out one family of actions. */
 #pragma once
 
 #include "canvas/editor.h"
@@ -94,12 +94,21 @@ void esp_window_set_up_editing(EspWindow *self);
 /* window-files.c */
 void esp_window_install_file_actions(GtkWidgetClass *widget_class);
 void esp_window_watch_recent(EspWindow *self);
-gboolean esp_window_close_request(GtkWindow *window);
 
 /* Opens the EspOpening that `read` returns on a worker thread; NULL if it was cancelled. Takes
  * `data`. */
 void esp_window_open_with(EspWindow *self, GTaskThreadFunc read, gpointer data,
                           GDestroyNotify free_data);
+
+/* window-saving.c */
+void esp_window_install_save_actions(GtkWidgetClass *widget_class);
+gboolean esp_window_close_request(GtkWindow *window);
+
+/* Calls `proceed`, which drops the document, unless the user would rather keep their work. */
+void esp_window_guard_work(EspWindow *self, EspWindowFunc proceed);
+
+/* Ends the search, the lineage and the export, without results. */
+void esp_window_abandon_work(EspWindow *self);
 
 /* window-subjects.c */
 void esp_window_install_subject_actions(GtkWidgetClass *widget_class);

@@ -211,6 +211,7 @@ static void esp_window_class_init(EspWindowClass *klass) {
   gtk_widget_class_install_action(widget_class, "win.take-back", NULL, take_back);
   esp_window_install_edit_actions(widget_class);
   esp_window_install_file_actions(widget_class);
+  esp_window_install_save_actions(widget_class);
   esp_window_install_paste_actions(widget_class);
   esp_window_install_relink_actions(widget_class);
   esp_window_install_label_actions(widget_class);
