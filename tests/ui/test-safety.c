@@ -228,6 +228,46 @@ static void test_relink_and_recent(void) {
   close_window(window);
 }
 
+static void open_path(EspWindow *window, const char *path) {
+  g_autoptr(GFile) file = g_file_new_for_path(path);
+  esp_window_open(window, &file, 1);
+}
+
+/* Opens a new pipeline file at `path`, and adds a `negative` to it. `image` may be NULL. */
+static EspWindow *open_and_edit(const char *path, char *image) {
+  g_autoptr(EspGraph) graph = esp_chain_parse("sobel", esp_operators(), NULL);
+  g_assert_true(esp_project_save(&(EspProject){graph, (char *[]){image, NULL}}, path, NULL));
+  EspWindow *window = open_window();
+  open_path(window, path);
+  ESP_WAIT_UNTIL(esp_document_get_path(window->document) != NULL);
+  esp_document_add(window->document, esp_operator("negative"), 0, 0);
+  return window;
+}
+
+static void test_reopening(void) {
+  g_autofree char *path = esp_desktop_path("again.espalier");
+  EspWindow *window = open_and_edit(path, NULL);
+  open_path(window, path);
+  ESP_WAIT_UNTIL(esp_driver_find_text("Save Changes?") != NULL);
+  esp_driver_key(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL), "Return");
+  ESP_WAIT_UNTIL(esp_document_get_undo_label(window->document) == NULL);
+  g_assert_nonnull(esp_document_find(window->document, "negative"));
+  close_window(window);
+}
+
+static void test_closing_while_saving(void) {
+  g_autofree char *path = esp_desktop_path("closing.espalier");
+  EspWindow *window = open_and_edit(path, NULL);
+  esp_evolution_start(window->evolution, &(EspEvolveOptions){0}); /* which waits for masks */
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.save", NULL);
+  gtk_window_close(GTK_WINDOW(window));
+  ESP_WAIT_UNTIL(esp_driver_find_text("Abandon Running Work?") != NULL);
+  esp_driver_key(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL), "Escape");
+  ESP_WAIT_UNTIL(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL) == NULL);
+  g_assert_cmpint(esp_evolution_get_phase(window->evolution), ==, ESP_EVOLUTION_WAITING);
+  close_window(window);
+}
+
 static void test_paste(void) {
   static const guint8 pixels[] = {255, 0, 0, 0, 51, 0, 0, 0, 102, 9, 9, 9};
   EspWindow *window = open_window();
@@ -303,6 +343,8 @@ int main(int argc, char **argv) {
 
   g_test_add_func("/safety/recovery", test_recovery);
   g_test_add_func("/safety/relink-and-recent", test_relink_and_recent);
+  g_test_add_func("/safety/reopening", test_reopening);
+  g_test_add_func("/safety/closing-while-saving", test_closing_while_saving);
   g_test_add_func("/safety/paste", test_paste);
   g_test_add_func("/safety/preferences", test_preferences);
   return esp_test_app_run();

@@ -72,7 +72,8 @@ struct _EspWindow {
   gboolean closed;      /* background work that ends after this has nobody to tell */
   guint openings;       /* under way */
   gboolean saving;
-  gboolean enlarged; /* the canvas has asked for the preview's room */
+  gboolean question_due; /* about `postponed`, once the save has ended */
+  gboolean enlarged;     /* the canvas has asked for the preview's room */
   /* The graph has been edited since each of these began from it, or last replaced it. */
   gboolean edited_since_search;
   gboolean edited_since_lineage;

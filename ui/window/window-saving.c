@@ -3,6 +3,7 @@
 
 #include <glib/gi18n.h>
 
+#include "image/files.h"
 #include "model/settings.h"
 #include "model/task.h"
 #include "widgets.h"
@@ -16,7 +17,7 @@ typedef struct {
 
 static void saving_free(gpointer data) {
   Saving *saving = data;
-  esp_project_free(saving->project);
+  g_clear_pointer(&saving->project, esp_project_free);
   g_free(saving->path);
   g_free(saving);
 }
@@ -35,11 +36,24 @@ static void write_project(GTask *task, gpointer source, gpointer data, GCancella
   esp_task_return(task, error);
 }
 
+/* A pipeline that waits to be opened was read before the save, which may have replaced its file. */
+static void update_arrival(EspOpening *arrival, Saving *saving) {
+  if (arrival == NULL || arrival->project_path == NULL)
+    return;
+  g_autofree char *written = esp_files_identity(saving->path);
+  g_autofree char *awaited = esp_files_identity(arrival->project_path);
+  if (written != NULL && g_strcmp0(written, awaited) == 0) {
+    esp_project_free(arrival->project);
+    arrival->project = g_steal_pointer(&saving->project);
+  }
+}
+
 static void on_saved(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspWindow *self = ESP_WINDOW(source);
-  const Saving *saving = g_task_get_task_data(G_TASK(result));
+  Saving *saving = g_task_get_task_data(G_TASK(result));
+  const gboolean question_due = self->question_due;
   g_autoptr(GError) error = NULL;
-  self->saving = FALSE;
+  self->saving = self->question_due = FALSE;
   if (self->closed)
     return;
   if (!esp_task_finish(result, &error)) {
@@ -49,7 +63,10 @@ static void on_saved(GObject *source, GAsyncResult *result, gpointer user_data) 
   }
   esp_document_mark_saved(self->document, saving->path, saving->revision);
   esp_settings_add_recent(saving->path);
-  if (!esp_document_is_modified(self->document))
+  update_arrival(self->arrival, saving);
+  if (question_due && self->postponed != NULL)
+    esp_window_guard_work(self, self->postponed);
+  else if (!esp_document_is_modified(self->document))
     resume(self);
 }
 
@@ -99,6 +116,10 @@ void esp_window_guard_work(EspWindow *self, EspWindowFunc proceed) {
   const gboolean busy = esp_evolution_get_phase(self->evolution) != ESP_EVOLUTION_IDLE ||
                         esp_exporter_is_running(self->exporter);
   self->postponed = proceed;
+  /* What would be lost is known only once the save has ended. */
+  self->question_due = self->saving;
+  if (self->question_due)
+    return;
   if (!modified && !busy) {
     resume(self);
     return;
