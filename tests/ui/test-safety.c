@@ -268,6 +268,17 @@ static void test_closing_while_saving(void) {
   close_window(window);
 }
 
+static void test_name_with_dot(void) {
+  g_autofree char *path = esp_desktop_path("first.espalier");
+  g_autofree char *typed = esp_desktop_path("weeds-0.9");
+  EspWindow *window = open_and_edit(path, NULL);
+  gtk_widget_activate_action(GTK_WIDGET(window), "win.save-as", NULL);
+  esp_driver_choose(typed);
+  ESP_WAIT_UNTIL(!esp_document_is_modified(window->document));
+  g_assert_true(g_str_has_suffix(esp_document_get_path(window->document), "/weeds-0.9.espalier"));
+  close_window(window);
+}
+
 static void test_paste(void) {
   static const guint8 pixels[] = {255, 0, 0, 0, 51, 0, 0, 0, 102, 9, 9, 9};
   EspWindow *window = open_window();
@@ -345,6 +356,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/safety/relink-and-recent", test_relink_and_recent);
   g_test_add_func("/safety/reopening", test_reopening);
   g_test_add_func("/safety/closing-while-saving", test_closing_while_saving);
+  g_test_add_func("/safety/name-with-dot", test_name_with_dot);
   g_test_add_func("/safety/paste", test_paste);
   g_test_add_func("/safety/preferences", test_preferences);
   return esp_test_app_run();

@@ -19,8 +19,9 @@ static void ask_where_to_save(EspFaceView *self) {
   g_autofree char *base =
       g_filename_display_basename(path != NULL ? path : esp_enrolment_get_folder(self->enrolment));
   g_autofree char *name = g_strconcat(base, path != NULL ? NULL : ESP_FACE_MODEL_SUFFIX, NULL);
-  const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Save Face Model"), .folder = folder,
-                              .name = name, .suffix = ESP_FACE_MODEL_SUFFIX};
+  const EspChooser chooser = {
+      GTK_FILE_CHOOSER_ACTION_SAVE,    _("Save Face Model"), .folder = folder, .name = name,
+      .suffix = ESP_FACE_MODEL_SUFFIX, .needs_suffix = TRUE};
   esp_choose_for(self, &chooser, save_to);
 }
 

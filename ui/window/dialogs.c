@@ -7,6 +7,7 @@ typedef struct {
   GtkWindow *parent;
   EspChosenFunc func;
   char *text; /* a chooser's suffix, or the path that a confirmation is about */
+  gboolean needs_suffix;
 } Question;
 
 static Question *question_new(GtkWindow *parent, EspChosenFunc func, const char *text) {
@@ -54,6 +55,13 @@ static void accept_with_suffix(const Question *question, const char *typed) {
   esp_confirm_replacing(question->parent, _("Replace File?"), body, path, question->func);
 }
 
+static gboolean lacks_suffix(const Question *question, const char *name) {
+  if (question->text == NULL)
+    return FALSE;
+  return question->needs_suffix ? !g_str_has_suffix(name, question->text)
+                                : strchr(name, '.') == NULL;
+}
+
 static void accept(GtkFileChooser *chooser, const Question *question) {
   g_autoptr(GListModel) files = gtk_file_chooser_get_files(chooser);
   g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -69,7 +77,7 @@ static void accept(GtkFileChooser *chooser, const Question *question) {
     return;
   }
   g_autofree char *name = g_path_get_basename(paths[0]);
-  if (question->text != NULL && strchr(name, '.') == NULL)
+  if (lacks_suffix(question, name))
     accept_with_suffix(question, paths[0]);
   else
     question->func(question->parent, (const char *const *)paths);
@@ -99,9 +107,10 @@ void esp_choose_files(GtkWindow *parent, const EspChooser *chooser, EspChosenFun
 
   /* GTK keeps no reference to a native dialog. */
   g_object_set_data_full(G_OBJECT(parent), "chooser", dialog, g_object_unref);
-  g_signal_connect_data(dialog, "response", G_CALLBACK(on_chooser_response),
-                        question_new(parent, chosen, chooser->suffix), question_free,
-                        G_CONNECT_DEFAULT);
+  Question *question = question_new(parent, chosen, chooser->suffix);
+  question->needs_suffix = chooser->needs_suffix;
+  g_signal_connect_data(dialog, "response", G_CALLBACK(on_chooser_response), question,
+                        question_free, G_CONNECT_DEFAULT);
   gtk_native_dialog_set_modal(GTK_NATIVE_DIALOG(dialog), TRUE);
   gtk_native_dialog_show(GTK_NATIVE_DIALOG(dialog));
 }

@@ -15,6 +15,7 @@ typedef struct {
   const char *folder;    /* where to begin, or NULL */
   const char *name;      /* to suggest for saving */
   const char *suffix;    /* added to a name that is typed without an extension */
+  gboolean needs_suffix; /* and to any that ends otherwise, since the file is opened by it */
 } EspChooser;
 
 /* A file to be saved that already exists is only given after the user has agreed to replace it. */

@@ -85,8 +85,9 @@ static void ask_where_to_save(EspWindow *self) {
   g_autofree char *folder = path != NULL ? g_path_get_dirname(path) : NULL;
   g_autofree char *name = path != NULL ? g_filename_display_basename(path)
                                        : g_strconcat(_("pipeline"), ESP_PIPELINE_SUFFIX, NULL);
-  const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Save Pipeline"), .folder = folder,
-                              .name = name, .suffix = ESP_PIPELINE_SUFFIX};
+  const EspChooser chooser = {
+      GTK_FILE_CHOOSER_ACTION_SAVE,  _("Save Pipeline"),  .folder = folder, .name = name,
+      .suffix = ESP_PIPELINE_SUFFIX, .needs_suffix = TRUE};
   esp_choose_files(GTK_WINDOW(self), &chooser, save_to);
 }
 
