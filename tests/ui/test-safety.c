@@ -208,10 +208,13 @@ static void test_relink_and_recent(void) {
   EspWindow *window = open_window();
   g_autoptr(GFile) file = g_file_new_for_path(path);
   esp_window_open(window, &file, 1);
+  ESP_WAIT_UNTIL(esp_document_get_path(window->document) != NULL);
+  esp_document_arrange(window->document);
   esp_driver_press("Locate…");
   esp_driver_choose(disk);
   ESP_WAIT_UNTIL(esp_driver_find_text("Found 2 files") != NULL);
   g_assert_null(esp_driver_find_text("Locate…"));
+  g_assert_cmpstr(esp_document_get_undo_label(window->document), ==, "Arrange Nodes");
   g_autoptr(EspProject) saved = save(window, path, FALSE);
   /* The mask has the image's name too, but not its folder's. */
   g_assert_true(g_str_has_suffix(saved->images[0], "/disk/new/images/synthetic-lawn-01.png"));
@@ -233,10 +236,10 @@ static void open_path(EspWindow *window, const char *path) {
   esp_window_open(window, &file, 1);
 }
 
-/* Opens a new pipeline file at `path`, and adds a `negative` to it. `image` may be NULL. */
-static EspWindow *open_and_edit(const char *path, char *image) {
+/* Opens a new pipeline file at `path`, and adds a `negative` to it. */
+static EspWindow *open_and_edit(const char *path) {
   g_autoptr(EspGraph) graph = esp_chain_parse("sobel", esp_operators(), NULL);
-  g_assert_true(esp_project_save(&(EspProject){graph, (char *[]){image, NULL}}, path, NULL));
+  g_assert_true(esp_project_save(&(EspProject){graph}, path, NULL));
   EspWindow *window = open_window();
   open_path(window, path);
   ESP_WAIT_UNTIL(esp_document_get_path(window->document) != NULL);
@@ -246,7 +249,7 @@ static EspWindow *open_and_edit(const char *path, char *image) {
 
 static void test_reopening(void) {
   g_autofree char *path = esp_desktop_path("again.espalier");
-  EspWindow *window = open_and_edit(path, NULL);
+  EspWindow *window = open_and_edit(path);
   open_path(window, path);
   ESP_WAIT_UNTIL(esp_driver_find_text("Save Changes?") != NULL);
   esp_driver_key(esp_driver_find(ADW_TYPE_MESSAGE_DIALOG, NULL), "Return");
@@ -257,7 +260,7 @@ static void test_reopening(void) {
 
 static void test_closing_while_saving(void) {
   g_autofree char *path = esp_desktop_path("closing.espalier");
-  EspWindow *window = open_and_edit(path, NULL);
+  EspWindow *window = open_and_edit(path);
   esp_evolution_start(window->evolution, &(EspEvolveOptions){0}); /* which waits for masks */
   gtk_widget_activate_action(GTK_WIDGET(window), "win.save", NULL);
   gtk_window_close(GTK_WINDOW(window));
@@ -271,7 +274,7 @@ static void test_closing_while_saving(void) {
 static void test_name_with_dot(void) {
   g_autofree char *path = esp_desktop_path("first.espalier");
   g_autofree char *typed = esp_desktop_path("weeds-0.9");
-  EspWindow *window = open_and_edit(path, NULL);
+  EspWindow *window = open_and_edit(path);
   gtk_widget_activate_action(GTK_WIDGET(window), "win.save-as", NULL);
   esp_driver_choose(typed);
   ESP_WAIT_UNTIL(!esp_document_is_modified(window->document));

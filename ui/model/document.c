@@ -104,13 +104,17 @@ void esp_document_reset(EspDocument *self) {
   start_over(self, new_starting_graph(), NULL);
 }
 
-void esp_document_load(EspDocument *self, const EspProject *project, const char *path) {
+void esp_document_load_images(EspDocument *self, const EspProject *project) {
   if (project->images != NULL && project->images[0] != NULL) {
     esp_library_clear(self->library);
     esp_library_add(self->library, (const char *const *)project->images);
   }
   if (project->masks != NULL)
     esp_library_set_masks(self->library, project->masks);
+}
+
+void esp_document_load(EspDocument *self, const EspProject *project, const char *path) {
+  esp_document_load_images(self, project);
 
   EspGraph *graph = esp_graph_copy(project->graph);
   esp_document_settle(graph);

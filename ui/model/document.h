@@ -45,6 +45,9 @@ void esp_document_load(EspDocument *self, const EspProject *project, const char 
 /* The same for recovered work, which counts as unsaved. `path` may be NULL. */
 void esp_document_restore(EspDocument *self, const EspProject *project, const char *path);
 
+/* Takes only the project's images and masks, and leaves the graph and its history as they are. */
+void esp_document_load_images(EspDocument *self, const EspProject *project);
+
 /* A copy to save on another thread. Report success with the `revision` that came with it, so that
  * edits made meanwhile still count as unsaved. */
 EspProject *esp_document_snapshot(EspDocument *self, guint *revision);

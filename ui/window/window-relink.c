@@ -9,7 +9,8 @@
 
 typedef struct {
   EspProject *project;
-  guint revision;
+  GStrv images; /* these two as they were before the hunt */
+  char *masks;
   char *folder; /* to look in, or NULL */
   guint found;
   GPtrArray *missing;
@@ -19,6 +20,8 @@ static void check_free(gpointer data) {
   Check *check = data;
   g_clear_pointer(&check->missing, g_ptr_array_unref);
   esp_project_free(check->project);
+  g_strfreev(check->images);
+  g_free(check->masks);
   g_free(check->folder);
   g_free(check);
 }
@@ -46,6 +49,12 @@ static void show_missing(EspWindow *self, const GPtrArray *missing) {
   gtk_label_set_text(self->missing_label, text);
 }
 
+static gboolean is_outdated(const Check *check, EspLibrary *library) {
+  g_auto(GStrv) images = esp_library_dup_paths(library);
+  return !g_strv_equal((const char *const *)images, (const char *const *)check->images) ||
+         g_strcmp0(esp_library_get_masks(library), check->masks) != 0;
+}
+
 static void start_check(EspWindow *self, const char *folder);
 
 static void on_checked(GObject *source, GAsyncResult *result, gpointer user_data) {
@@ -53,17 +62,14 @@ static void on_checked(GObject *source, GAsyncResult *result, gpointer user_data
   const Check *check = g_task_get_task_data(G_TASK(result));
   if (self->closed)
     return;
-  guint revision = 0;
-  esp_project_free(esp_document_snapshot(self->document, &revision));
-  if (revision != check->revision) {
+  if (is_outdated(check, esp_document_get_library(self->document))) {
     start_check(self, check->folder); /* taking the answer would undo an edit */
     return;
   }
   if (check->found > 0) {
-    g_autofree char *path = g_strdup(esp_document_get_path(self->document));
     g_autofree char *text =
         g_strdup_printf(ngettext("Found %u file", "Found %u files", check->found), check->found);
-    esp_document_restore(self->document, check->project, path);
+    esp_document_load_images(self->document, check->project);
     esp_window_notify(self, text, FALSE);
   } else if (check->folder != NULL) {
     esp_window_notify(self, _("That folder has none of the files, or several of each name"), FALSE);
@@ -73,7 +79,10 @@ static void on_checked(GObject *source, GAsyncResult *result, gpointer user_data
 
 static void start_check(EspWindow *self, const char *folder) {
   Check *check = g_new0(Check, 1);
-  check->project = esp_document_snapshot(self->document, &check->revision);
+  guint revision = 0;
+  check->project = esp_document_snapshot(self->document, &revision);
+  check->images = g_strdupv(check->project->images);
+  check->masks = g_strdup(check->project->masks);
   check->folder = g_strdup(folder);
   esp_task_run(self, run_check, check, check_free, NULL, on_checked, NULL);
 }
