@@ -5,6 +5,7 @@
 #include "editing.h"
 #include "inspector/inspector.h"
 #include "inspector/matrix-grid.h"
+#include "model/merge.h"
 #include "ops/catalog.h"
 
 static GtkWidget *tile(const Fixture *fixture, const char *id) {
@@ -217,6 +218,26 @@ static void test_inspector(Fixture *fixture, gconstpointer data) {
   g_assert_false(gtk_widget_has_css_class(tile(fixture, "output"), "faulty"));
 }
 
+static void add_grouped_output(EspGraph *graph, const char *name) {
+  EspNode *output = esp_graph_add(graph, &esp_operator_output);
+  g_assert_true(esp_node_set(output, 0, &(EspParamValue){.text = (char *)name}, NULL));
+  output->group = g_strdup(name);
+}
+
+static void test_pasted_names(void) {
+  g_autoptr(EspGraph) target = esp_graph_new();
+  g_autoptr(EspGraph) source = esp_graph_new();
+  add_grouped_output(target, "a");
+  add_grouped_output(source, "a");
+  add_grouped_output(source, "a-2");
+  g_autoptr(GPtrArray) copies = esp_graph_merge(target, source, 0);
+  for (guint i = 0; i < 2; i++) {
+    const EspNode *copy = copies->pdata[i];
+    g_assert_cmpstr(copy->group, ==, i == 0 ? "a-3" : "a-2");
+    g_assert_cmpstr(esp_output_name(copy), ==, copy->group);
+  }
+}
+
 int main(int argc, char **argv) {
   esp_desktop_start();
   esp_test_app_init(&argc, &argv);
@@ -227,5 +248,6 @@ int main(int argc, char **argv) {
   g_test_add("/canvas/clipboard", Fixture, NULL, open_demo, test_clipboard, close_window);
   g_test_add("/canvas/groups", Fixture, NULL, open_demo, test_groups, close_window);
   g_test_add("/canvas/inspector", Fixture, NULL, open_demo, test_inspector, close_window);
+  g_test_add_func("/canvas/pasted-names", test_pasted_names);
   return esp_test_app_run();
 }
