@@ -218,6 +218,18 @@ static void test_inspector(Fixture *fixture, gconstpointer data) {
   g_assert_false(gtk_widget_has_css_class(tile(fixture, "output"), "faulty"));
 }
 
+static void test_untouched_field(Fixture *fixture, gconstpointer data) {
+  const EspParamValue sigma = {.number = 1.2345678f};
+  add_node(fixture, "gaussian");
+  g_assert_true(esp_document_set_value(fixture->document, "gaussian", 0, &sigma, NULL));
+  GtkWidget *field = find_control(GTK_TYPE_SPIN_BUTTON);
+  esp_driver_click_at(field, 0.2f, 0.5f);
+  ESP_WAIT_UNTIL(gtk_widget_get_focus_child(field) != NULL);
+  press(fixture, "Tab");
+  ESP_WAIT_UNTIL(gtk_widget_get_focus_child(field) == NULL);
+  g_assert_cmpfloat(node(fixture, "gaussian")->values[0].number, ==, sigma.number);
+}
+
 static void add_grouped_output(EspGraph *graph, const char *name) {
   EspNode *output = esp_graph_add(graph, &esp_operator_output);
   g_assert_true(esp_node_set(output, 0, &(EspParamValue){.text = (char *)name}, NULL));
@@ -248,6 +260,8 @@ int main(int argc, char **argv) {
   g_test_add("/canvas/clipboard", Fixture, NULL, open_demo, test_clipboard, close_window);
   g_test_add("/canvas/groups", Fixture, NULL, open_demo, test_groups, close_window);
   g_test_add("/canvas/inspector", Fixture, NULL, open_demo, test_inspector, close_window);
+  g_test_add("/canvas/untouched-field", Fixture, NULL, open_demo, test_untouched_field,
+             close_window);
   g_test_add_func("/canvas/pasted-names", test_pasted_names);
   return esp_test_app_run();
 }

@@ -66,8 +66,19 @@ static void on_number_changed(EspParamRow *self, GtkAdjustment *adjustment) {
     esp_param_row_update(self);
 }
 
+static char *write_spin_value(GtkSpinButton *spin) {
+  return g_strdup_printf("%.6g", gtk_spin_button_get_value(spin));
+}
+
+/* The field is read whenever it loses the focus, and shows fewer digits than a value may have. */
+static int on_spin_input(GtkSpinButton *spin, double *value) {
+  g_autofree char *text = write_spin_value(spin);
+  *value = gtk_spin_button_get_value(spin);
+  return g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(spin)));
+}
+
 static gboolean on_spin_output(GtkSpinButton *spin) {
-  g_autofree char *text = g_strdup_printf("%.6g", gtk_spin_button_get_value(spin));
+  g_autofree char *text = write_spin_value(spin);
   if (!g_str_equal(text, gtk_editable_get_text(GTK_EDITABLE(spin))))
     gtk_editable_set_text(GTK_EDITABLE(spin), text);
   return TRUE;
@@ -233,6 +244,7 @@ static void esp_param_row_class_init(EspParamRowClass *klass) {
   gtk_widget_class_bind_template_child(widget_class, EspParamRow, unwire);
   gtk_widget_class_bind_template_child(widget_class, EspParamRow, note);
   gtk_widget_class_bind_template_callback(widget_class, on_number_changed);
+  gtk_widget_class_bind_template_callback(widget_class, on_spin_input);
   gtk_widget_class_bind_template_callback(widget_class, on_spin_output);
   gtk_widget_class_bind_template_callback(widget_class, on_choice_changed);
   gtk_widget_class_bind_template_callback(widget_class, on_curve_edited);
