@@ -158,6 +158,18 @@ static const EspCandidate *find_extreme(const GPtrArray *history, gboolean small
   return found;
 }
 
+static void test_export_meanwhile(Fixture *fixture, gconstpointer data) {
+  g_autofree char *path = esp_desktop_path("shown.png");
+  esp_driver_press("Evolve");
+  ESP_WAIT_UNTIL(esp_driver_find_text("Best So Far") != NULL);
+  pause_search();
+  esp_driver_key(fixture->window, "ctrl+e");
+  ESP_WAIT_UNTIL(esp_driver_find_text("Best So Far") == NULL);
+  esp_driver_choose(path);
+  ESP_WAIT_UNTIL(esp_driver_find_text("Exported") != NULL);
+  stop_search();
+}
+
 static void test_pause_and_resume(Fixture *fixture, gconstpointer data) {
   esp_driver_press("Evolve");
   await_card(0);
@@ -425,6 +437,7 @@ int main(int argc, char **argv) {
   } cases[] = {
       {"/steering/pause-and-resume", test_pause_and_resume},
       {"/steering/open-from-plot", test_open_from_plot},
+      {"/steering/export-meanwhile", test_export_meanwhile},
       {"/steering/ban", test_ban},
       {"/steering/star", test_star},
       {"/steering/choose", test_choose},

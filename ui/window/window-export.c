@@ -30,11 +30,11 @@ static void replace_all(GtkWindow *window, const char *const *paths) {
 }
 
 static void export_shown(GtkWidget *widget, const char *action, GVariant *parameter) {
-  esp_previewer_select_pinned(ESP_WINDOW(widget)->previewer);
   EspWindow *self = ESP_WINDOW(widget);
-  /* A running search shows its candidate, and what is exported must be what is seen. */
+  esp_previewer_select_pinned(self->previewer);
+  /* Above a running search's page the preview shows its best, and what is exported must be seen. */
   if (esp_evolution_get_phase(self->evolution) != ESP_EVOLUTION_IDLE)
-    gtk_stack_set_visible_child_name(self->side, "node");
+    gtk_stack_set_visible_child_name(self->bench, "canvas");
   EspImageItem *item = esp_library_get_current(esp_document_get_library(self->document));
   const EspOutlet shown = esp_document_get_shown(self->document);
   const EspNode *node = shown.node;
