@@ -87,21 +87,8 @@ static gboolean guard_work(EspFaceView *self, EspFaceViewFunc proceed) {
   self->postponed = proceed;
   const char *lost = _("The face model has changes that are not saved, and will be lost.");
   const char *abandoned = _("The search for a preprocessing will be abandoned.");
-  g_autofree char *body =
-      g_strjoin(" ", unsaved ? lost : abandoned, unsaved && running ? abandoned : NULL, NULL);
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-      get_window(self), unsaved ? _("Save the Face Model?") : _("Abandon Running Work?"), body));
-  adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard",
-                                   unsaved ? _("_Discard") : _("_Abandon"), NULL);
-  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  if (unsaved) {
-    adw_message_dialog_add_response(dialog, "save", _("_Save"));
-    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-  }
-  adw_message_dialog_set_default_response(dialog, unsaved ? "save" : "cancel");
-  g_signal_connect_object(dialog, "response", G_CALLBACK(on_unsaved_response), self,
-                          G_CONNECT_SWAPPED);
-  gtk_window_present(GTK_WINDOW(dialog));
+  esp_confirm_dropping(get_window(self), _("Save the Face Model?"), unsaved ? lost : NULL,
+                       running ? abandoned : NULL, G_CALLBACK(on_unsaved_response), self);
   return TRUE;
 }
 

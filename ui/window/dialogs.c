@@ -43,6 +43,24 @@ void esp_confirm_replacing(GtkWindow *parent, const char *heading, const char *b
   gtk_window_present(GTK_WINDOW(dialog));
 }
 
+void esp_confirm_dropping(GtkWindow *parent, const char *heading, const char *unsaved,
+                          const char *running, GCallback answered, gpointer object) {
+  const gboolean can_save = unsaved != NULL;
+  g_autofree char *body = can_save ? g_strjoin(" ", unsaved, running, NULL) : g_strdup(running);
+  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(
+      adw_message_dialog_new(parent, can_save ? heading : _("Abandon Running Work?"), body));
+  adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard",
+                                   can_save ? _("_Discard") : _("_Abandon"), NULL);
+  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
+  if (can_save) {
+    adw_message_dialog_add_response(dialog, "save", _("_Save"));
+    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
+  }
+  adw_message_dialog_set_default_response(dialog, can_save ? "save" : "cancel");
+  g_signal_connect_object(dialog, "response", answered, object, G_CONNECT_SWAPPED);
+  gtk_window_present(GTK_WINDOW(dialog));
+}
+
 /* The chooser has only asked about the name as it was typed. */
 static void accept_with_suffix(const Question *question, const char *typed) {
   g_autofree char *path = g_strconcat(typed, question->text, NULL);

@@ -29,4 +29,10 @@ void esp_choose_for(gpointer widget, const EspChooser *chooser, EspPathFunc chos
 void esp_confirm_replacing(GtkWindow *parent, const char *heading, const char *body,
                            const char *path, EspChosenFunc agreed);
 
+/* Asks before work is dropped. `unsaved` and `running` each say what would be lost, or one is NULL.
+ * `heading` goes with unsaved work. `answered` gets `object`, and "save", "discard" or another
+ * response. */
+void esp_confirm_dropping(GtkWindow *parent, const char *heading, const char *unsaved,
+                          const char *running, GCallback answered, gpointer object);
+
 void esp_show_error(GtkWindow *parent, const char *heading, const char *body);

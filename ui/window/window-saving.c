@@ -127,20 +127,8 @@ void esp_window_guard_work(EspWindow *self, EspWindowFunc proceed) {
   }
   const char *unsaved = _("Changes to the pipeline that are not saved will be lost.");
   const char *running = _("A search or an export is still running, and will be abandoned.");
-  g_autofree char *body =
-      g_strjoin(" ", modified ? unsaved : running, modified && busy ? running : NULL, NULL);
-  AdwMessageDialog *dialog = ADW_MESSAGE_DIALOG(adw_message_dialog_new(
-      GTK_WINDOW(self), modified ? _("Save Changes?") : _("Abandon Running Work?"), body));
-  adw_message_dialog_add_responses(dialog, "cancel", _("_Cancel"), "discard",
-                                   modified ? _("_Discard") : _("_Abandon"), NULL);
-  adw_message_dialog_set_response_appearance(dialog, "discard", ADW_RESPONSE_DESTRUCTIVE);
-  if (modified) {
-    adw_message_dialog_add_response(dialog, "save", _("_Save"));
-    adw_message_dialog_set_response_appearance(dialog, "save", ADW_RESPONSE_SUGGESTED);
-  }
-  adw_message_dialog_set_default_response(dialog, modified ? "save" : "cancel");
-  esp_window_watch(self, dialog, "response", G_CALLBACK(on_unsaved_response));
-  gtk_window_present(GTK_WINDOW(dialog));
+  esp_confirm_dropping(GTK_WINDOW(self), _("Save Changes?"), modified ? unsaved : NULL,
+                       busy ? running : NULL, G_CALLBACK(on_unsaved_response), self);
 }
 
 void esp_window_abandon_work(EspWindow *self) {
