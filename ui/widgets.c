@@ -51,6 +51,18 @@ void esp_widget_class_install_actions(GtkWidgetClass *widget_class, const EspWid
   }
 }
 
+void esp_trace_rounded(cairo_t *cr, const graphene_rect_t *box, double radius) {
+  const double left = box->origin.x + radius;
+  const double top = box->origin.y + radius;
+  const double right = box->origin.x + box->size.width - radius;
+  const double bottom = box->origin.y + box->size.height - radius;
+  cairo_arc(cr, right, bottom, radius, 0, G_PI_2);
+  cairo_arc(cr, left, bottom, radius, G_PI_2, G_PI);
+  cairo_arc(cr, left, top, radius, G_PI, -G_PI_2);
+  cairo_arc(cr, right, top, radius, -G_PI_2, 0);
+  cairo_close_path(cr);
+}
+
 cairo_t *esp_widget_begin_drawing(GtkWidget *widget, GtkSnapshot *snapshot) {
   return gtk_snapshot_append_cairo(snapshot,
                                    &GRAPHENE_RECT_INIT(0, 0, (float)gtk_widget_get_width(widget),

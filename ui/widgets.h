@@ -35,5 +35,8 @@ typedef struct {
 void esp_widget_class_install_actions(GtkWidgetClass *widget_class, const EspWidgetAction *actions,
                                       gsize count);
 
+/* Adds the outline of `box`, with rounded corners, to the path. */
+void esp_trace_rounded(cairo_t *cr, const graphene_rect_t *box, double radius);
+
 /* A Cairo context for the whole of the widget. Destroy it when done. */
 cairo_t *esp_widget_begin_drawing(GtkWidget *widget, GtkSnapshot *snapshot);

@@ -15,14 +15,7 @@ static void set_colour(cairo_t *cr, GdkRGBA colour) {
 
 static void draw_frame(EspCanvas *self, cairo_t *cr, const EspPlace *frame) {
   const EspBox box = frame->box;
-  const double left = box.x + FRAME_RADIUS;
-  const double top = box.y + FRAME_RADIUS;
-  const double right = box.x + box.width - FRAME_RADIUS;
-  const double bottom = box.y + box.height - FRAME_RADIUS;
-  cairo_arc(cr, right, top, FRAME_RADIUS, -G_PI_2, 0);
-  cairo_arc(cr, right, bottom, FRAME_RADIUS, 0, G_PI_2);
-  cairo_arc(cr, left, bottom, FRAME_RADIUS, G_PI_2, G_PI);
-  cairo_arc(cr, left, top, FRAME_RADIUS, G_PI, -G_PI_2);
+  esp_trace_rounded(cr, &GRAPHENE_RECT_INIT(box.x, box.y, box.width, box.height), FRAME_RADIUS);
   set_colour(cr, esp_widget_get_ink(self, 0.07f));
   cairo_fill(cr);
 

@@ -111,18 +111,6 @@ static void draw_link(EspLearningTree *self, cairo_t *cr, guint index) {
   cairo_stroke(cr);
 }
 
-static void trace_box(cairo_t *cr, const graphene_rect_t *box) {
-  const double left = box->origin.x + RADIUS;
-  const double top = box->origin.y + RADIUS;
-  const double right = box->origin.x + box->size.width - RADIUS;
-  const double bottom = box->origin.y + box->size.height - RADIUS;
-  cairo_arc(cr, right, bottom, RADIUS, 0, G_PI_2);
-  cairo_arc(cr, left, bottom, RADIUS, G_PI_2, G_PI);
-  cairo_arc(cr, left, top, RADIUS, G_PI, -G_PI_2);
-  cairo_arc(cr, right, top, RADIUS, -G_PI_2, 0);
-  cairo_close_path(cr);
-}
-
 static void draw_node(EspLearningTree *self, cairo_t *cr, guint index) {
   const EspLearningNode *node = get_node(self, index);
   const graphene_rect_t box = find_box(self, index);
@@ -130,7 +118,7 @@ static void draw_node(EspLearningTree *self, cairo_t *cr, guint index) {
   const GdkRGBA fill = esp_widget_get_colour(self, "accent_bg_color", 0.45f);
   const GdkRGBA outline = esp_widget_get_colour(self, "accent_color", 1);
   cairo_save(cr);
-  trace_box(cr, &box);
+  esp_trace_rounded(cr, &box, RADIUS);
   cairo_clip(cr);
   gdk_cairo_set_source_rgba(cr, &ground);
   cairo_paint(cr);
@@ -140,7 +128,7 @@ static void draw_node(EspLearningTree *self, cairo_t *cr, guint index) {
   if (node->fraction > 0 && node->fraction < 1) {
     gdk_cairo_set_source_rgba(cr, &outline);
     cairo_set_line_width(cr, 3);
-    trace_box(cr, &box);
+    esp_trace_rounded(cr, &box, RADIUS);
     cairo_stroke(cr);
   }
   cairo_restore(cr);

@@ -6,7 +6,7 @@
 #define FOLDER_NAME "espalier-labels"
 #define DIGEST_LENGTH 12
 
-char *esp_label_files_folder(const char *image) {
+static char *find_folder(const char *image) {
   g_autofree char *parent = g_path_get_dirname(image);
   g_autofree char *name = g_path_get_basename(parent);
   g_autofree char *digest = g_compute_checksum_for_string(G_CHECKSUM_SHA256, parent, -1);
@@ -28,13 +28,13 @@ char *esp_label_files_name(const char *image) {
 }
 
 char *esp_label_files_strokes(const char *image) {
-  g_autofree char *folder = esp_label_files_folder(image);
+  g_autofree char *folder = find_folder(image);
   g_autofree char *name = esp_label_files_name(image);
   return g_build_filename(folder, name, NULL);
 }
 
 char *esp_label_files_settings(const char *image) {
-  g_autofree char *folder = esp_label_files_folder(image);
+  g_autofree char *folder = find_folder(image);
   return g_build_filename(folder, "labels.ini", NULL);
 }
 

@@ -4,7 +4,6 @@
 
 #include <glib.h>
 
-char *esp_label_files_folder(const char *image);
 char *esp_label_files_strokes(const char *image);
 char *esp_label_files_name(const char *image); /* of its strokes, without the folder */
 char *esp_label_files_settings(const char *image);

@@ -1,5 +1,7 @@
 #include "model/task.h"
 
+#include "image/files.h"
+
 /* Held apart from the GTask, whose last reference may be dropped by the worker. */
 typedef struct {
   GObject *source;
@@ -42,4 +44,20 @@ void esp_task_return(GTask *task, GError *error) {
 
 gboolean esp_task_finish(GAsyncResult *result, GError **error) {
   return g_task_propagate_boolean(G_TASK(result), error);
+}
+
+/* The task's data are the path and the text. */
+static void write_text(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
+  const char *const *strings = data;
+  GError *error = NULL;
+  esp_files_write(strings[0], strings[1], strlen(strings[1]), &error);
+  esp_task_return(task, error);
+}
+
+void esp_task_write_text(gpointer source, const char *path, char *text,
+                         GAsyncReadyCallback callback) {
+  GStrv strings = g_new0(char *, 3);
+  strings[0] = g_strdup(path);
+  strings[1] = text;
+  esp_task_run(source, write_text, strings, (GDestroyNotify)g_strfreev, NULL, callback, NULL);
 }

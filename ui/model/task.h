@@ -15,6 +15,10 @@ void esp_task_return(GTask *task, GError *error);
 /* The outcome of such a task, in its callback. */
 gboolean esp_task_finish(GAsyncResult *result, GError **error);
 
+/* Runs such a task, which replaces the file at `path`. Takes `text`. */
+void esp_task_write_text(gpointer source, const char *path, char *text,
+                         GAsyncReadyCallback callback);
+
 static inline gboolean esp_error_is_cancelled(const GError *error) {
   return g_error_matches(error, G_IO_ERROR, G_IO_ERROR_CANCELLED);
 }

@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "image/files.h"
 #include "model/shared-image.h"
 #include "model/task.h"
 #include "profile/profile-table.h"
@@ -145,14 +144,6 @@ static void on_node_chosen(EspProfileDialog *self, const char *id) {
     esp_document_select(self->document, id, 0);
 }
 
-/* The task's data are the path and the text. */
-static void write_table(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const char *const *strings = data;
-  GError *error = NULL;
-  esp_files_write(strings[0], strings[1], strlen(strings[1]), &error);
-  esp_task_return(task, error);
-}
-
 static void on_written(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspProfileDialog *self = ESP_PROFILE_DIALOG(source);
   g_autoptr(GError) error = NULL;
@@ -166,12 +157,8 @@ static void on_written(GObject *source, GAsyncResult *result, gpointer user_data
 
 static void on_named(GtkWindow *window, const char *const *paths) {
   EspProfileDialog *self = ESP_PROFILE_DIALOG(window);
-  if (self->profile == NULL)
-    return;
-  GStrv strings = g_new0(char *, 3);
-  strings[0] = g_strdup(paths[0]);
-  strings[1] = esp_profile_to_csv(self->profile);
-  esp_task_run(self, write_table, strings, (GDestroyNotify)g_strfreev, NULL, on_written, NULL);
+  if (self->profile != NULL)
+    esp_task_write_text(self, paths[0], esp_profile_to_csv(self->profile), on_written);
 }
 
 static void export(GtkWidget *widget, const char *action, GVariant *parameter) {

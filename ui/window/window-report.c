@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "image/files.h"
 #include "model/task.h"
 #include "ops/catalog.h"
 #include "widgets.h"
@@ -103,14 +102,6 @@ static void copy_account(GtkWidget *widget, const char *action, GVariant *parame
   esp_window_notify(self, _("Account copied"), FALSE);
 }
 
-/* The task's data are the path and the text. */
-static void write_account(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const char *const *strings = data;
-  GError *error = NULL;
-  esp_files_write(strings[0], strings[1], strlen(strings[1]), &error);
-  esp_task_return(task, error);
-}
-
 static void on_account_written(GObject *source, GAsyncResult *result, gpointer user_data) {
   EspWindow *self = ESP_WINDOW(source);
   g_autoptr(GError) error = NULL;
@@ -123,13 +114,8 @@ static void on_account_written(GObject *source, GAsyncResult *result, gpointer u
 
 static void on_account_named(GtkWindow *window, const char *const *paths) {
   const EspReport *report = esp_reporter_get_report(ESP_WINDOW(window)->reporter);
-  if (report == NULL)
-    return;
-  GStrv strings = g_new0(char *, 3);
-  strings[0] = g_strdup(paths[0]);
-  strings[1] = esp_report_to_text(report);
-  esp_task_run(window, write_account, strings, (GDestroyNotify)g_strfreev, NULL, on_account_written,
-               NULL);
+  if (report != NULL)
+    esp_task_write_text(window, paths[0], esp_report_to_text(report), on_account_written);
 }
 
 static void save_account(GtkWidget *widget, const char *action, GVariant *parameter) {
