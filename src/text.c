@@ -64,6 +64,29 @@ char *esp_text_from_seconds(double seconds) {
   return g_strdup_printf(_("%d h %d min"), whole / 3600, whole / 60 % 60);
 }
 
+int esp_text_char_width(gunichar character) {
+  if (g_unichar_iszerowidth(character))
+    return 0;
+  return g_unichar_iswide(character) ? 2 : 1;
+}
+
+int esp_text_width(const char *text) {
+  int width = 0;
+  for (; *text != '\0'; text = g_utf8_next_char(text))
+    width += esp_text_char_width(g_utf8_get_char(text));
+  return width;
+}
+
+char *esp_text_align_headings(const char *const *headings, int *widths) {
+  GString *line = g_string_new(NULL);
+  for (guint i = 0; headings[i] != NULL; i++) {
+    const int own = esp_text_width(headings[i]);
+    widths[i] = MAX(widths[i], own);
+    g_string_append_printf(line, "%*s%s", (i > 0 ? 2 : 0) + widths[i] - own, "", headings[i]);
+  }
+  return g_string_free(line, FALSE);
+}
+
 /* Levenshtein's distance, ignoring case. */
 static gsize edit_distance(const char *a, const char *b) {
   const gsize length = strlen(b);

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/layout.h"
 #include "errors.h"
 
 static void add_device(EspJson *json, const EspDeviceInfo *info, gboolean chosen) {
@@ -33,14 +34,19 @@ static void print_device(const EspDeviceInfo *info, gboolean chosen) {
   g_autofree char *local = g_format_size_full(info->local_memory, G_FORMAT_SIZE_IEC_UNITS);
   g_print("%u: %s (%s)%s\n", info->index, info->name, esp_device_type_name(info->type),
           chosen ? _(", chosen") : "");
-  g_print(_("   Driver:         %s %s\n"), info->platform, info->driver);
-  g_print(_("   Compute units:  %u at %u MHz\n"), info->compute_units, info->clock_mhz);
-  g_print(_("   Memory:         %s; largest buffer %s; local %s\n"), memory, buffer, local);
-  g_print(ngettext("   Work-group:     up to %zu item, within %zu×%zu×%zu\n",
-                   "   Work-group:     up to %zu items, within %zu×%zu×%zu\n",
-                   info->max_work_group_size),
-          info->max_work_group_size, info->max_work_item_sizes[0], info->max_work_item_sizes[1],
-          info->max_work_item_sizes[2]);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  g_string_append_printf(fields, _("   Driver:         %s %s\n"), info->platform, info->driver);
+  g_string_append_printf(fields, _("   Compute units:  %u at %u MHz\n"), info->compute_units,
+                         info->clock_mhz);
+  g_string_append_printf(fields, _("   Memory:         %s; largest buffer %s; local %s\n"), memory,
+                         buffer, local);
+  g_string_append_printf(fields,
+                         ngettext("   Work-group:     up to %zu item, within %zu×%zu×%zu\n",
+                                  "   Work-group:     up to %zu items, within %zu×%zu×%zu\n",
+                                  info->max_work_group_size),
+                         info->max_work_group_size, info->max_work_item_sizes[0],
+                         info->max_work_item_sizes[1], info->max_work_item_sizes[2]);
+  esp_layout_print_fields(fields->str);
   if (!info->exact)
     g_print(
         _("   It rounds in its own way, so results may differ slightly from other devices'.\n"));

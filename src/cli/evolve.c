@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/layout.h"
 #include "cli/objects.h"
 #include "cli/progress.h"
 #include "cli/resume.h"
@@ -203,12 +204,16 @@ static void print_json(const EspEvolveState *state, const EspReport *report, gbo
 static void print_summary(const EspEvolveState *state, const EspReport *report) {
   g_autofree char *name = g_filename_display_name(given.output);
   g_autofree char *duration = esp_text_from_seconds(state->seconds);
-  g_print(_("Pipeline:         %s\n"), name);
-  g_print(_("Operators:        %u\n"), esp_graph_count_operators(report->graph));
-  g_print(_("Training Dice:    %.4f\n"), state->training);
-  g_print(_("Validation Dice:  %.4f\n"), state->validation);
-  esp_cli_print_object_f1(state);
-  g_print(_("Programs tried:   %llu in %s\n"), (unsigned long long)state->evaluations, duration);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  g_string_append_printf(fields, _("Pipeline:         %s\n"), name);
+  g_string_append_printf(fields, _("Operators:        %u\n"),
+                         esp_graph_count_operators(report->graph));
+  g_string_append_printf(fields, _("Training Dice:    %.4f\n"), state->training);
+  g_string_append_printf(fields, _("Validation Dice:  %.4f\n"), state->validation);
+  esp_cli_append_object_f1(fields, state);
+  g_string_append_printf(fields, _("Programs tried:   %llu in %s\n"),
+                         (unsigned long long)state->evaluations, duration);
+  esp_layout_print_fields(fields->str);
   esp_review_print(report);
 }
 

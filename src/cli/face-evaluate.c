@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "cli/faces.h"
+#include "cli/layout.h"
 #include "cli/progress.h"
 #include "face/trial.h"
 #include "image/files.h"
@@ -102,9 +103,10 @@ static void print_json(const EspFaceJob *job, const EspFaceTrial *trial) {
   esp_json_print(json);
 }
 
-static void print_share(const char *label, guint part, guint whole) {
+static void append_share(GString *fields, const char *label, guint part, guint whole) {
   if (whole > 0)
-    g_print(_("%s %u of %u, %.1f%%\n"), label, part, whole, 100.0 * part / whole);
+    g_string_append_printf(fields, _("%s %u of %u, %.1f%%\n"), label, part, whole,
+                           100.0 * part / whole);
 }
 
 static void print_text(const EspFaceJob *job, const EspFaceTrial *trial) {
@@ -112,9 +114,11 @@ static void print_text(const EspFaceJob *job, const EspFaceTrial *trial) {
   g_print(_("People: %u. Faces: %u. Method: %s. Components: %u. Threshold: %.4g.\n"), people->len,
           job->album->faces->len, esp_face_method_label(job->options.method), trial->components,
           trial->threshold);
-  print_share(_("Nearest to the right person:"), trial->correct, trial->tested);
-  print_share(_("And within the threshold:   "), trial->accepted, trial->tested);
-  print_share(_("Strangers' faces rejected:  "), trial->rejected, trial->strangers);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  append_share(fields, _("Nearest to the right person:"), trial->correct, trial->tested);
+  append_share(fields, _("And within the threshold:   "), trial->accepted, trial->tested);
+  append_share(fields, _("Strangers' faces rejected:  "), trial->rejected, trial->strangers);
+  esp_layout_print_fields(fields->str);
   if (trial->rates != NULL)
     g_print(_("Equal error rate: %.2f%%, at a distance of %.4g\n"), 100 * trial->rates->equal_rate,
             fabsf(trial->rates->equal_threshold));

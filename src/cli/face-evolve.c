@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/faces.h"
+#include "cli/layout.h"
 #include "cli/progress.h"
 #include "face/search.h"
 #include "graph/project.h"
@@ -80,12 +81,15 @@ static void print_json(const EspFaceJob *job, const Watch *watch, const EspFaceP
 static void print_text(const Watch *watch, const EspFaceProgress *last, const EspGraph *best) {
   g_autofree char *name = g_filename_display_name(output);
   g_autofree char *duration = esp_text_from_seconds(g_timer_elapsed(watch->timer, NULL));
-  g_print(_("Pipeline:         %s\n"), name);
-  g_print(_("Operators:        %u\n"), esp_graph_count_operators(best));
-  g_print(_("Accuracy:         %.1f%%, from %.1f%%\n"), 100 * last->best.accuracy,
-          100 * last->start.accuracy);
-  g_print(_("Margin:           %.4f, from %.4f\n"), last->best.margin, last->start.margin);
-  g_print(_("Pipelines tried:  %u in %s\n"), last->evaluations, duration);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  g_string_append_printf(fields, _("Pipeline:         %s\n"), name);
+  g_string_append_printf(fields, _("Operators:        %u\n"), esp_graph_count_operators(best));
+  g_string_append_printf(fields, _("Accuracy:         %.1f%%, from %.1f%%\n"),
+                         100 * last->best.accuracy, 100 * last->start.accuracy);
+  g_string_append_printf(fields, _("Margin:           %.4f, from %.4f\n"), last->best.margin,
+                         last->start.margin);
+  g_string_append_printf(fields, _("Pipelines tried:  %u in %s\n"), last->evaluations, duration);
+  esp_layout_print_fields(fields->str);
   g_print(_("These scores guided the search, so expect less on other photos.\n"));
 }
 

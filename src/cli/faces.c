@@ -2,6 +2,7 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/layout.h"
 #include "cli/progress.h"
 #include "face/looks.h"
 #include "graph/project.h"
@@ -123,15 +124,19 @@ static void add_model(EspJson *json, const EspFaceModel *model) {
 static void print_model(const EspFaceModel *model, const char *path, gboolean with_people) {
   const EspAlbum *album = model->album;
   g_autofree char *name = g_filename_display_name(path);
-  g_print(_("Model:       %s\n"), name);
-  g_print(_("Method:      %s\n"), esp_face_method_label(model->method));
-  g_print(_("Components:  %u\n"), model->embedding.space.count);
+  g_autoptr(GString) fields = g_string_new(NULL);
+  g_string_append_printf(fields, _("Model:       %s\n"), name);
+  g_string_append_printf(fields, _("Method:      %s\n"), esp_face_method_label(model->method));
+  g_string_append_printf(fields, _("Components:  %u\n"), model->embedding.space.count);
   if (model->threshold == model->calibrated)
-    g_print(_("Threshold:   %.4g\n"), model->threshold);
+    g_string_append_printf(fields, _("Threshold:   %.4g\n"), model->threshold);
   else
-    g_print(_("Threshold:   %.4g, calibrated as %.4g\n"), model->threshold, model->calibrated);
-  g_print(_("Faces:       %u, of %u×%u pixels\n"), album->faces->len, album->width, album->height);
-  g_print(_("People:      %u\n"), album->people->len);
+    g_string_append_printf(fields, _("Threshold:   %.4g, calibrated as %.4g\n"), model->threshold,
+                           model->calibrated);
+  g_string_append_printf(fields, _("Faces:       %u, of %u×%u pixels\n"), album->faces->len,
+                         album->width, album->height);
+  g_string_append_printf(fields, _("People:      %u\n"), album->people->len);
+  esp_layout_print_fields(fields->str);
   g_autofree guint *counts = count_faces(album);
   for (guint i = 0; with_people && i < album->people->len; i++)
     g_print(ngettext("  %s: %u face\n", "  %s: %u faces\n", counts[i]),

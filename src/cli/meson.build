@@ -36,6 +36,7 @@ cli_sources = files(
   'fingerprint-match.c',
   'fingerprint-pipeline.c',
   'json.c',
+  'layout.c',
   'lines.c',
   'main.c',
   'manual.c',

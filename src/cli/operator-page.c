@@ -2,29 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/layout.h"
 #include "graph/param.h"
 #include "text.h"
-
-#define TERMINAL_COLUMNS 80
-#define MARKDOWN_COLUMNS 100
-
-static void print_wrapped(const char *text, int indent, int columns) {
-  g_auto(GStrv) words = g_strsplit(text, " ", -1);
-  glong used = 0;
-  for (GStrv word = words; *word != NULL; word++) {
-    const glong length = g_utf8_strlen(*word, -1);
-    /* In Markdown, a line that starts with a sign or a number may become a list or a quotation. */
-    const gboolean may_start = g_unichar_isalpha(g_utf8_get_char(*word)) || **word == '`';
-    if (used > 0 && used + 1 + length > columns && may_start) {
-      g_print("\n");
-      used = 0;
-    }
-    const int gap = used == 0 ? indent : 1;
-    g_print("%*s%s", gap, "", *word);
-    used += gap + length;
-  }
-  g_print("\n");
-}
 
 /* `quote` goes around each id. */
 static char *describe_ports(const EspPort *ports, const char *quote) {
@@ -81,14 +61,14 @@ static const char *get_meaning(const EspParam *param) {
 void esp_operator_page_print(const EspOperator *op) {
   g_autofree char *sockets = describe_sockets(op, "");
   g_print("%s: %s\n\n", op->id, _(op->label));
-  print_wrapped(_(op->help), 0, TERMINAL_COLUMNS);
+  esp_layout_print_paragraph(_(op->help), 0);
   g_print("\n");
-  print_wrapped(sockets, 0, TERMINAL_COLUMNS);
+  esp_layout_print_paragraph(sockets, 0);
   for (const EspParam *param = op->params; param->id != NULL; param++) {
     g_autofree char *initial = describe_default(param);
     g_autofree char *values = describe_values(param, "");
     g_print("\n  %s=%s  (%s)\n", param->id, initial, values);
-    print_wrapped(get_meaning(param), 6, TERMINAL_COLUMNS);
+    esp_layout_print_paragraph(get_meaning(param), 6);
   }
 }
 
@@ -103,9 +83,9 @@ static void print_section(const EspOperator *op) {
   g_autofree char *help = escape_markdown(_(op->help));
   g_autofree char *sockets = describe_sockets(op, "`");
   g_print("\n### `%s`: %s\n\n", op->id, _(op->label));
-  print_wrapped(help, 0, MARKDOWN_COLUMNS);
+  esp_layout_print_markdown(help);
   g_print("\n");
-  print_wrapped(sockets, 0, MARKDOWN_COLUMNS);
+  esp_layout_print_markdown(sockets);
   if (op->params[0].id != NULL)
     g_print("\n%s\n|---|---|---|---|\n", _("| parameter | default | values | meaning |"));
   for (const EspParam *param = op->params; param->id != NULL; param++) {
@@ -118,13 +98,13 @@ static void print_section(const EspOperator *op) {
 
 void esp_operator_page_print_markdown(EspCatalog catalog) {
   g_print("# %s\n\n", _("Operators"));
-  print_wrapped(_("This page is the output of `espalier-cli operators --markdown`. Pixels are "
-                  "floats, with 0 to 1 for a file's full range, and are not clamped between "
-                  "operators. Beyond its borders an image repeats its edge pixels. Each channel of "
-                  "a colour image is treated alone, unless the operator says otherwise. A number "
-                  "output can be wired to any numeric parameter that does not decide a size. Where "
-                  "an input is called a mask, its pixels of 0.5 or more are inside it."),
-                0, MARKDOWN_COLUMNS);
+  esp_layout_print_markdown(
+      _("This page is the output of `espalier-cli operators --markdown`. Pixels are "
+        "floats, with 0 to 1 for a file's full range, and are not clamped between "
+        "operators. Beyond its borders an image repeats its edge pixels. Each channel of "
+        "a colour image is treated alone, unless the operator says otherwise. A number "
+        "output can be wired to any numeric parameter that does not decide a size. Where "
+        "an input is called a mask, its pixels of 0.5 or more are inside it."));
   for (EspCatalog op = catalog; *op != NULL; op++) {
     if (op == catalog || op[0]->category != op[-1]->category)
       g_print("\n## %s\n", esp_category_label(op[0]->category));

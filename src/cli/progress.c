@@ -24,7 +24,7 @@ static void fit_terminal(char *line) {
       ioctl(STDERR_FILENO, TIOCGWINSZ, &size) == 0 && size.ws_col > 0 ? size.ws_col : 80;
   int used = 0;
   for (char *next = line; *next != '\0'; next = g_utf8_next_char(next)) {
-    used += g_unichar_iswide(g_utf8_get_char(next)) ? 2 : 1;
+    used += esp_text_char_width(g_utf8_get_char(next));
     if (used >= columns) {
       *next = '\0';
       return;

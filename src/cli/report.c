@@ -2,9 +2,9 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/layout.h"
 #include "cli/progress.h"
-
-#define LINE_LENGTH 80
+#include "text.h"
 
 void esp_cli_add_measures(EspJson *json, EspMeasures measures) {
   esp_json_add_number(json, "dice", measures.dice);
@@ -105,54 +105,45 @@ void esp_cli_add_stages(EspJson *json, const EspReport *report) {
   esp_json_end(json);
 }
 
-static void print_paragraph(const char *text) {
-  g_auto(GStrv) words = g_strsplit(text, " ", -1);
-  glong column = 0;
-  for (char **word = words; *word != NULL; word++) {
-    const glong length = g_utf8_strlen(*word, -1);
-    const gboolean fits = column + 1 + length <= LINE_LENGTH;
-    g_print("%s%s", column == 0 ? "" : fits ? " " : "\n", *word);
-    column = column > 0 && fits ? column + 1 + length : length;
-  }
-  g_print("\n");
+static void print_pair(const int *widths, double result, double otsu, const char *name) {
+  g_print("%*.4f  %*.4f  %s\n", widths[0], result, widths[1], otsu, name);
 }
 
-static void print_pair(double result, double otsu, const char *name) {
-  g_print("%6.4f  %6.4f  %s\n", result, otsu, name);
+static void print_comparison(const int *widths, const EspComparison *counts, const char *name) {
+  print_pair(widths, esp_confusion_dice(&counts->result), esp_confusion_dice(&counts->otsu), name);
 }
 
-static void print_comparison(const EspComparison *counts, const char *name) {
-  print_pair(esp_confusion_dice(&counts->result), esp_confusion_dice(&counts->otsu), name);
-}
-
-static void print_folds(const EspRating *rating) {
+static void print_folds(const int *widths, const EspRating *rating) {
   for (guint i = 0; i < rating->trials->len; i++) {
     g_autofree char *name = g_strdup_printf(_("fold %u"), i + 1);
-    print_comparison(&g_array_index(rating->trials, EspTrial, i).counts, name);
+    print_comparison(widths, &g_array_index(rating->trials, EspTrial, i).counts, name);
   }
   const EspScatter result = esp_rating_scatter(rating, FALSE);
   const EspScatter otsu = esp_rating_scatter(rating, TRUE);
-  print_pair(result.mean, otsu.mean, _("mean of the folds"));
+  print_pair(widths, result.mean, otsu.mean, _("mean of the folds"));
   if (rating->trials->len > 1)
-    print_pair(result.deviation, otsu.deviation, _("standard deviation"));
+    print_pair(widths, result.deviation, otsu.deviation, _("standard deviation"));
 }
 
 void esp_cli_print_rating(const EspRating *rating, guint images) {
   g_autofree char *basis = esp_rating_describe(rating);
   g_autofree char *otsu = esp_rating_describe_otsu(rating);
   g_print("\n");
-  print_paragraph(basis);
-  print_paragraph(otsu);
-  g_print("\n%6s  %6s\n", _("Dice"), _("Otsu"));
-  print_comparison(&rating->pooled, _("pooled"));
+  esp_layout_print_paragraph(basis, 0);
+  esp_layout_print_paragraph(otsu, 0);
+  int widths[] = {6, 6};
+  g_autofree char *headings =
+      esp_text_align_headings((const char *[]){_("Dice"), _("Otsu"), NULL}, widths);
+  g_print("\n%s\n", headings);
+  print_comparison(widths, &rating->pooled, _("pooled"));
   if (rating->basis == ESP_BASIS_FOLDS)
-    print_folds(rating);
+    print_folds(widths, rating);
   g_print("\n%s\n", images < rating->images->len ? _("The worst images:")
                                                  : _("Each image, the worst first:"));
   for (guint i = 0; i < MIN(rating->images->len, images); i++) {
     const EspImageScore *image = &g_array_index(rating->images, EspImageScore, i);
     g_autofree char *name = g_filename_display_basename(image->path);
-    print_comparison(&image->counts, name);
+    print_comparison(widths, &image->counts, name);
   }
 }
 

@@ -8,6 +8,7 @@
 #include "cli/report.h"
 #include "graph/project.h"
 #include "ops/catalog.h"
+#include "text.h"
 
 static gboolean invert;
 static gboolean objects;
@@ -56,25 +57,29 @@ static void print_json(const EspScore *score, const EspRating *rating, const Esp
   esp_json_print(json);
 }
 
-static void print_row(EspMeasures measures, const char *name) {
-  g_print("%6.4f  %6.4f  %9.4f  %6.4f  %s\n", measures.dice, measures.iou, measures.precision,
-          measures.recall, name);
+static void print_row(const int *widths, EspMeasures measures, const char *name) {
+  g_print("%*.4f  %*.4f  %*.4f  %*.4f  %s\n", widths[0], measures.dice, widths[1], measures.iou,
+          widths[2], measures.precision, widths[3], measures.recall, name);
 }
 
 static void print_table(const EspScore *score, const EspDataset *dataset) {
-  g_print("%6s  %6s  %9s  %6s\n", _("Dice"), _("IoU"), _("Precision"), _("Recall"));
+  int widths[] = {6, 6, 6, 6};
+  g_autofree char *headings = esp_text_align_headings(
+      (const char *[]){_("Dice"), _("IoU"), _("Precision"), _("Recall"), NULL}, widths);
+  g_print("%s\n", headings);
   for (guint i = 0; i < score->examples->len; i++) {
     const EspExample *example = dataset->examples->pdata[i];
     g_autofree char *name = g_filename_display_basename(example->path);
-    print_row(esp_confusion_measure(&g_array_index(score->examples, EspConfusion, i)), name);
+    print_row(widths, esp_confusion_measure(&g_array_index(score->examples, EspConfusion, i)),
+              name);
   }
   g_print("\n");
   for (guint label = 1; score->pooled.classes > 2 && label < score->pooled.classes; label++) {
     g_autofree char *name = g_strdup_printf(_("class %u"), label);
     if (esp_confusion_has_class(&score->pooled, label))
-      print_row(esp_confusion_measure_class(&score->pooled, label), name);
+      print_row(widths, esp_confusion_measure_class(&score->pooled, label), name);
   }
-  print_row(esp_confusion_measure(&score->pooled), _("all images, pooled"));
+  print_row(widths, esp_confusion_measure(&score->pooled), _("all images, pooled"));
   g_print(_("Pixel accuracy: %.4f\n"), esp_confusion_accuracy(&score->pooled));
   if (objects)
     esp_cli_print_matches(score, dataset);

@@ -4,6 +4,7 @@
 
 #include "config.h"
 #include "evolve/recipe.h"
+#include "text.h"
 
 EspReport *esp_report_new(const EspGraph *graph, EspProvenance *provenance) {
   EspReport *report = g_new0(EspReport, 1);
@@ -168,11 +169,14 @@ static void append_rating(GString *text, const EspRating *rating) {
 static void append_stages(GString *text, const GArray *stages) {
   say(text, _("Dice on the same pixels, with the stages up to each one and with all but that one. "
               "Nothing is fitted again, not even the threshold.\n\n"));
-  g_string_append_printf(text, "  %5s  %6s  %7s\n", _("Stage"), _("So far"), _("Without"));
+  int widths[] = {5, 6, 6};
+  g_autofree char *headings = esp_text_align_headings(
+      (const char *[]){_("Stage"), _("So far"), _("Without"), NULL}, widths);
+  g_string_append_printf(text, "  %s\n", headings);
   for (guint s = 0; s < stages->len; s++) {
     const EspContribution *stage = &g_array_index(stages, EspContribution, s);
-    g_string_append_printf(text, "  %5u  %6.3f  %7.3f  %s\n", s + 1, stage->so_far, stage->without,
-                           stage->summary);
+    g_string_append_printf(text, "  %*u  %*.3f  %*.3f  %s\n", widths[0], s + 1, widths[1],
+                           stage->so_far, widths[2], stage->without, stage->summary);
   }
 }
 

@@ -5,6 +5,7 @@
 #include "image/io.h"
 #include "ops/catalog.h"
 #include "shell.h"
+#include "text.h"
 
 static void assert_levels(const char *relative, const char *expected) {
   g_autoptr(EspImage) image = esp_test_load(esp_test_path(relative));
@@ -164,6 +165,23 @@ static void test_score(void) {
   g_assert_cmpfloat_with_epsilon(json_object_get_double_member(score, "recall"), 2.0 / 3, 1e-6);
   g_assert_cmpuint(json_array_get_length(json_object_get_array_member(score, "images")), ==, 1);
   esp_assert_contains(esp_shell_run("score good.espalier images masks", 0).out, "0.8000");
+}
+
+static void test_translated_table(void) {
+  g_assert_cmpint(esp_text_width("재현율"), ==, 6);
+  g_assert_cmpint(esp_text_width("ขั้น"), ==, 2);
+  write_examples();
+  static const char *const languages[] = {"ko", "th", "tr"};
+  for (gsize i = 0; i < G_N_ELEMENTS(languages); i++) {
+    g_autofree char *line =
+        g_strdup_printf("LANGUAGE=%s score good.espalier images masks", languages[i]);
+    g_auto(GStrv) rows = g_strsplit(esp_shell_run(line, 0).out, "\n", -1);
+    if (strstr(rows[0], "Recall") != NULL) {
+      g_test_skip("The translations are not built, or this C library ignores them in C.UTF-8");
+      return;
+    }
+    g_assert_cmpint(esp_text_width(rows[0]), ==, strstr(rows[1], "  a.") - rows[1]);
+  }
 }
 
 static void test_invert_masks(void) {
@@ -394,6 +412,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/run-reports-many", test_run_reports_many);
   g_test_add_func("/cli/apply-exports-as-run-does", test_apply_exports_as_run_does);
   g_test_add_func("/cli/score", test_score);
+  g_test_add_func("/cli/translated-table", test_translated_table);
   g_test_add_func("/cli/invert-masks", test_invert_masks);
   g_test_add_func("/cli/stacks", test_stacks);
   g_test_add_func("/cli/convert", test_convert);

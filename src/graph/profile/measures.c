@@ -4,6 +4,7 @@
 
 #include "graph/profile.h"
 #include "graph/table.h"
+#include "text.h"
 
 const EspMeasureInfo esp_measures[ESP_MEASURES] = {
     [ESP_MEASURE_SECONDS] = {"seconds", N_("Time"), FALSE,
@@ -92,12 +93,12 @@ static void add_cells(GPtrArray *cells, const char *indent, const char *name,
 }
 
 static void append_table(GString *text, const GPtrArray *cells) {
-  glong widths[COLUMNS] = {0};
+  int widths[COLUMNS] = {0};
   for (guint i = 0; i < cells->len; i++)
-    widths[i % COLUMNS] = MAX(widths[i % COLUMNS], g_utf8_strlen(cells->pdata[i], -1));
+    widths[i % COLUMNS] = MAX(widths[i % COLUMNS], esp_text_width(cells->pdata[i]));
   for (guint i = 0; i < cells->len; i++) {
     const char *cell = cells->pdata[i];
-    const int padding = (int)(widths[i % COLUMNS] - g_utf8_strlen(cell, -1));
+    const int padding = widths[i % COLUMNS] - esp_text_width(cell);
     if (i % COLUMNS == 0)
       g_string_append_printf(text, "\n%s%*s", cell, padding, "");
     else
