@@ -3,7 +3,6 @@
 #include "cli/command.h"
 #include "cli/profile.h"
 #include "codec/encoder.h"
-#include "errors.h"
 #include "graph/chain.h"
 #include "graph/export.h"
 #include "image/files.h"
@@ -84,22 +83,6 @@ static void print_plainly(const EspResult *result) {
   }
 }
 
-static void add_rows(EspJson *json, const EspTable *table) {
-  esp_json_begin_list(json, "rows");
-  for (guint row = 0; row < table->row_count; row++) {
-    esp_json_begin_object(json, NULL);
-    for (guint i = 0; i < table->column_count; i++) {
-      const double cell = esp_table_row(table, row)[i];
-      if (table->columns[i].whole)
-        esp_json_add_count(json, table->columns[i].id, (guint64)cell);
-      else
-        esp_json_add_number(json, table->columns[i].id, cell);
-    }
-    esp_json_end(json);
-  }
-  esp_json_end(json);
-}
-
 static void report(const EspInvocation *invocation, const EspRunner *runner,
                    const EspResult *result) {
   if (!invocation->json) {
@@ -110,7 +93,7 @@ static void report(const EspInvocation *invocation, const EspRunner *runner,
   esp_json_begin_object(json, NULL);
   if (result->table != NULL) {
     esp_json_add_text(json, "output", output_path);
-    add_rows(json, result->table);
+    esp_json_add_table(json, "rows", result->table);
   } else if (result->image == NULL) {
     esp_json_add_number(json, "value", result->number);
   } else {

@@ -118,3 +118,18 @@ void esp_json_add_path(EspJson *json, const char *key, const char *path) {
   g_autofree char *name = g_filename_display_name(path);
   esp_json_add_text(json, key, name);
 }
+
+void esp_json_add_table(EspJson *json, const char *key, const EspTable *table) {
+  esp_json_begin_list(json, key);
+  for (guint row = 0; row < table->row_count; row++) {
+    esp_json_begin_object(json, NULL);
+    for (guint column = 0; column < table->column_count; column++) {
+      g_autofree char *cell = esp_table_format_cell(table, row, column);
+      add_value(json, table->columns[column].id,
+                isfinite((float)esp_table_row(table, row)[column]) ? cell : "null");
+    }
+    esp_json_end(json);
+    esp_json_spill(json);
+  }
+  esp_json_end(json);
+}

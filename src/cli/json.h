@@ -4,7 +4,7 @@
  * A `key` is the member's name inside an object, and NULL inside a list or at the top. */
 #pragma once
 
-#include <glib.h>
+#include "graph/table.h"
 
 typedef struct EspJson EspJson;
 
@@ -24,6 +24,9 @@ void esp_json_add_flag(EspJson *json, const char *key, gboolean flag);
 /* A list of texts; and the name of a file, which need not be UTF-8. */
 void esp_json_add_texts(EspJson *json, const char *key, const GPtrArray *texts);
 void esp_json_add_path(EspJson *json, const char *key, const char *path);
+
+/* A list with an object for each row, keyed by column. It spills, as below. */
+void esp_json_add_table(EspJson *json, const char *key, const EspTable *table);
 
 /* Writes the document so far to stdout if it has grown long, so that a list need not fit into
  * memory. The document must then be printed. */

@@ -83,15 +83,7 @@ static void report(const EspInvocation *invocation, const EspRunner *runner,
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
   esp_json_add_count(json, "count", table->row_count);
-  esp_json_begin_list(json, "segments");
-  for (guint row = 0; row < table->row_count; row++) {
-    esp_json_begin_object(json, NULL);
-    for (guint column = 0; column < table->column_count; column++)
-      esp_json_add_number(json, table->columns[column].id, esp_table_row(table, row)[column]);
-    esp_json_end(json);
-    esp_json_spill(json);
-  }
-  esp_json_end(json);
+  esp_json_add_table(json, "segments", table);
   esp_cli_add_device(json, runner);
   esp_cli_add_profile(json);
   esp_json_print(json);

@@ -107,6 +107,17 @@ static void test_apply_table(void) {
                     2.5);
 }
 
+/* The angles around a delta turn against the way round it. */
+static void test_negative_cell(void) {
+  g_autoptr(EspImage) field = esp_image_new(64, 64, 1);
+  for (int y = 0; y < 64; y++)
+    for (int x = 0; x < 64; x++)
+      field->pixels[y * 64 + x] = (float)(atan2(y - 30, x - 30) / (2 * G_PI) + 0.5);
+  esp_test_save("field.png", field);
+  esp_assert_contains(esp_shell_run("apply singular-points field.png --json", 0).out,
+                      "\"kind\": -1,");
+}
+
 static void test_run(void) {
   write_examples();
   g_assert_cmpstr(esp_shell_run("run good.espalier images -o new/out", 0).out, ==, "");
@@ -407,6 +418,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/cli/operator-page-is-current", test_operator_page_is_current);
   g_test_add_func("/cli/apply", test_apply);
   g_test_add_func("/cli/apply-table", test_apply_table);
+  g_test_add_func("/cli/negative-cell", test_negative_cell);
   g_test_add_func("/cli/run", test_run);
   g_test_add_func("/cli/run-without-writing", test_run_without_writing);
   g_test_add_func("/cli/run-reports-many", test_run_reports_many);
