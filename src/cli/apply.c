@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/profile.h"
 #include "codec/encoder.h"
 #include "graph/chain.h"

@@ -1,8 +1,8 @@
 /* A whole pipeline, from an image in memory to its results in the host's memory. */
 #include "cli/bench.h"
+#include "cli/pipelines.h"
 #include "graph/chain.h"
 #include "graph/evaluate.h"
-#include "graph/project.h"
 #include "image/io.h"
 #include "ops/catalog.h"
 
@@ -48,15 +48,10 @@ static gboolean time_pipeline(const EspBench *bench, const EspGraph *graph, EspI
   return TRUE;
 }
 
-static EspGraph *load_graph(const char *path, GError **error) {
-  if (path == NULL)
-    return esp_chain_parse(CHAIN, esp_operators(), error);
-  g_autoptr(EspProject) project = esp_project_load(path, esp_operators(), error);
-  return project != NULL ? esp_graph_copy(project->graph) : NULL;
-}
-
 gboolean esp_bench_pipeline(const EspBench *bench, GError **error) {
-  g_autoptr(EspGraph) graph = load_graph(bench->pipeline, error);
+  g_autoptr(EspGraph) graph = bench->pipeline != NULL
+                                  ? esp_cli_load_pipeline(bench->pipeline, NULL, error)
+                                  : esp_chain_parse(CHAIN, esp_operators(), error);
   if (graph == NULL)
     return FALSE;
   g_autoptr(EspImage) image = bench->picture != NULL

@@ -7,9 +7,6 @@
 #include "cli/progress.h"
 #include "cli/shared-options.h"
 #include "errors.h"
-#include "face/model.h"
-#include "image/files.h"
-#include "image/format.h"
 #include "text.h"
 
 #define QUIET_SECONDS 0.5 /* a task that is done sooner shows no progress */
@@ -43,37 +40,6 @@ gboolean esp_cli_parse_seconds(const char *text, float *seconds, GError **error)
   if (text == NULL || (esp_text_to_float(text, seconds) && *seconds > 0))
     return TRUE;
   return esp_cli_wrong_call(error, _("--time takes a number of seconds above 0, not “%s”"), text);
-}
-
-gboolean esp_cli_spare_input(const char *output, const char *input, GError **error) {
-  g_autofree char *identity = input != NULL ? esp_files_identity(input) : NULL;
-  g_autofree char *other = esp_files_identity(output);
-  if (identity == NULL || g_strcmp0(identity, other) != 0)
-    return TRUE;
-  g_autofree char *name = g_filename_display_name(input);
-  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-              _("The result would replace the input “%s”; choose another name"), name);
-  return FALSE;
-}
-
-gboolean esp_cli_check_output(const char *path, EspWriting kind, const char *input,
-                              GError **error) {
-  if (path == NULL)
-    return TRUE;
-  g_autofree char *name = g_filename_display_name(path);
-  if (esp_format_for_name(path) != NULL || esp_format_for_file(path) != NULL)
-    return esp_cli_wrong_call(
-        error, _("“%s” names an image, and the result is not one; choose another name"), name);
-  if (!esp_cli_spare_input(path, input, error))
-    return FALSE;
-  if (kind != ESP_WRITES_FACE_MODEL && esp_face_model_is_at(path))
-    return esp_cli_wrong_call(
-        error, _("“%s” is a face model, and the result is not one; choose another name"), name);
-  if (kind != ESP_WRITES_PIPELINE && g_str_has_suffix(path, ".espalier") &&
-      g_file_test(path, G_FILE_TEST_EXISTS))
-    return esp_cli_wrong_call(
-        error, _("“%s” is a pipeline, and the result is not one; choose another name"), name);
-  return esp_files_check_writable(path, error);
 }
 
 gboolean esp_cli_check_unreadable(guint count, GError **error) {

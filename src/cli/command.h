@@ -44,19 +44,6 @@ gboolean esp_cli_parse_whole(const char *option, const char *text, guint64 minim
 /* Likewise for --time. */
 gboolean esp_cli_parse_seconds(const char *text, float *seconds, GError **error);
 
-/* Fails if both paths, of which `input` may be NULL, lead to one file. */
-gboolean esp_cli_spare_input(const char *output, const char *input, GError **error);
-
-typedef enum {
-  ESP_WRITES_REPORT, /* CSV or JSON */
-  ESP_WRITES_PIPELINE,
-  ESP_WRITES_FACE_MODEL,
-} EspWriting;
-
-/* Whether such a file may be written at `path`: not over `input`, nor over an image, a pipeline or
- * a face model, unless it is one itself. Either path may be NULL. */
-gboolean esp_cli_check_output(const char *path, EspWriting kind, const char *input, GError **error);
-
 /* Fails if any files were unreadable, which have been named already. */
 gboolean esp_cli_check_unreadable(guint count, GError **error);
 

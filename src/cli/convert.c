@@ -1,10 +1,10 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/profile.h"
 #include "cli/progress.h"
 #include "codec/encoder.h"
-#include "errors.h"
 #include "image/files.h"
 #include "image/io.h"
 #include "image/recast.h"
@@ -53,17 +53,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Job, job_clear)
 static char *name_page(const char *output, guint page) {
   const char *dot = strrchr(output, '.');
   return g_strdup_printf("%.*s-p%03u%s", (int)(dot - output), output, page, dot);
-}
-
-static gboolean check_output(const char *input, const char *output, GError **error) {
-  g_autofree char *identity = esp_files_identity(input);
-  g_autofree char *other = esp_files_identity(output);
-  if (g_strcmp0(identity, other) != 0)
-    return esp_image_check_destination_with_encoder(output, error);
-  g_autofree char *name = g_filename_display_name(output);
-  g_set_error(error, ESP_ERROR, ESP_ERROR_DATA,
-              _("The result would replace the input “%s”; choose another name"), name);
-  return FALSE;
 }
 
 /* Leaves the page's object open in the JSON. */
@@ -147,7 +136,8 @@ static gboolean convert_page(Job *job, guint index, GError **error) {
 
 static gboolean convert(Job *job, GError **error) {
   for (guint i = 0; i < job->count; i++)
-    if (!check_output(job->inputs[i], job->outputs[i], error))
+    if (!esp_cli_spare_input(job->outputs[i], job->inputs[i], error) ||
+        !esp_image_check_destination_with_encoder(job->outputs[i], error))
       return FALSE;
   if (job->stacked) {
     g_autoptr(GBytes) file = esp_tiff_encode_pages(job->count, load_stacked_page, job, error);

@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "codec/encoder.h"
 #include "geometry/pair.h"
-#include "image/files.h"
 #include "image/format.h"
 #include "image/io.h"
 
@@ -26,12 +26,9 @@ static const GOptionEntry options[] = {
 static gboolean check_output(const EspInvocation *invocation, GError **error) {
   if (output == NULL)
     return esp_cli_wrong_call(error, _("Name the map with -o, such as disparity.tif"));
-  g_autofree char *target = esp_files_identity(output);
-  for (guint i = 0; target != NULL && i < invocation->count; i++) {
-    g_autofree char *source = esp_files_identity(invocation->arguments[i]);
-    if (g_strcmp0(source, target) == 0)
+  for (guint i = 0; i < invocation->count; i++)
+    if (esp_cli_is_same_file(output, invocation->arguments[i]))
       return esp_cli_wrong_call(error, _("The map would replace one of the pictures"));
-  }
   return esp_image_check_destination_with_encoder(output, error);
 }
 

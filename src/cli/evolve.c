@@ -5,6 +5,8 @@
 #include "cli/command.h"
 #include "cli/layout.h"
 #include "cli/objects.h"
+#include "cli/outputs.h"
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "cli/resume.h"
 #include "cli/review.h"
@@ -12,7 +14,6 @@
 #include "evolve/score.h"
 #include "evolve/splitter.h"
 #include "graph/project.h"
-#include "image/files.h"
 #include "image/format.h"
 #include "ops/catalog.h"
 #include "text.h"
@@ -40,8 +41,7 @@ static struct {
 } given;
 
 static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &given.output, N_("Write the pipeline to this file"),
-     N_("FILE.espalier")},
+    ESP_CLI_PIPELINE_OUTPUT(given.output),
     {"preset", 0, 0, G_OPTION_ARG_STRING, &given.preset,
      N_("The kind of search; staged by default"), "staged|classic"},
     ESP_CLI_INVERT_MASKS(given.invert),
@@ -80,8 +80,8 @@ static const GOptionEntry options[] = {
 };
 
 static gboolean check_output(GError **error) {
-  if (given.output == NULL)
-    return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
+  if (!esp_cli_require_pipeline_output(given.output, error))
+    return FALSE;
   if (esp_format_for_name(given.output) != NULL || esp_format_for_file(given.output) != NULL)
     return esp_cli_wrong_call(error, _("A pipeline is not an image; end its name with .espalier"));
   return TRUE;
@@ -145,15 +145,6 @@ static gboolean read_favours(const char *list, EspFavourLevel level, EspPreset p
     esp_favour_set(favours, favour);
   }
   return TRUE;
-}
-
-static EspProject *read_start(GError **error) {
-  g_autoptr(EspProject) project = esp_project_load(given.from, esp_operators(), error);
-  if (project == NULL || esp_score_find_output(project->graph, error) != NULL)
-    return g_steal_pointer(&project);
-  g_autofree char *name = g_filename_display_name(given.from);
-  g_prefix_error(error, "%s: ", name);
-  return NULL;
 }
 
 typedef struct {
@@ -281,13 +272,14 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
       !read_favours(given.favour, ESP_FAVOUR_FAVOURED, search.preset, favours, error) ||
       !read_favours(given.ban, ESP_FAVOUR_BANNED, search.preset, favours, error) ||
       !esp_resumer_check_start(resumer, given.from, given.output, error) ||
-      !esp_files_check_writable(given.output, error))
+      !esp_cli_check_output(given.output, ESP_WRITES_PIPELINE, NULL, error))
     return FALSE;
   const gboolean has_start = given.from != NULL && !esp_resumer_goes_on(resumer);
-  g_autoptr(EspProject) start = has_start ? read_start(error) : NULL;
+  g_autoptr(EspGraph) start =
+      has_start ? esp_cli_load_pipeline(given.from, esp_score_find_output, error) : NULL;
   if (has_start && start == NULL)
     return FALSE;
-  search.start = start != NULL ? start->graph : NULL;
+  search.start = start;
   search.favours = (const EspFavour *)favours->data;
   g_autoptr(EspDataset) dataset = esp_cli_load_dataset(
       invocation->arguments, given.invert, (EspDatasetOptions){.objects = given.objects}, error);

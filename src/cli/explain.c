@@ -1,10 +1,9 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "graph/project.h"
-#include "ops/catalog.h"
 
 static gboolean invert;
 
@@ -12,8 +11,6 @@ static const GOptionEntry options[] = {ESP_CLI_INVERT_MASKS(invert), G_OPTION_EN
 
 static gboolean measure(const EspInvocation *invocation, EspReport *report, EspJson *json,
                         GError **error) {
-  if (esp_score_find_output(report->graph, error) == NULL)
-    return FALSE;
   g_autoptr(EspDataset) dataset = esp_cli_load_dataset(
       invocation->arguments + 1, invert, (EspDatasetOptions){.streamed = TRUE}, error);
   g_autoptr(EspRunner) runner = dataset != NULL ? esp_cli_open_runner(invocation, error) : NULL;
@@ -35,14 +32,15 @@ static gboolean measure(const EspInvocation *invocation, EspReport *report, EspJ
 static gboolean run(const EspInvocation *invocation, GError **error) {
   if (invocation->count == 2)
     return esp_cli_wrong_call(error, _("Give both IMAGES and MASKS, or neither"));
-  g_autoptr(EspProject) project =
-      esp_project_load(invocation->arguments[0], esp_operators(), error);
-  if (project == NULL || !esp_graph_check(project->graph, error))
+  const gboolean scored = invocation->count > 1;
+  g_autoptr(EspGraph) graph =
+      esp_cli_load_pipeline(invocation->arguments[0], scored ? esp_score_find_output : NULL, error);
+  if (graph == NULL)
     return FALSE;
-  g_autoptr(EspReport) report = esp_report_new(project->graph, NULL);
+  g_autoptr(EspReport) report = esp_report_new(graph, NULL);
   g_autoptr(EspJson) json = esp_json_new();
   esp_json_begin_object(json, NULL);
-  if (invocation->count > 1 && !measure(invocation, report, json, error))
+  if (scored && !measure(invocation, report, json, error))
     return FALSE;
   g_autofree char *text = esp_report_to_text(report);
   esp_json_add_count(json, "operators", esp_graph_count_operators(report->graph));

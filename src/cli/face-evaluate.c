@@ -3,6 +3,7 @@
 
 #include "cli/faces.h"
 #include "cli/layout.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "face/trial.h"
 #include "image/files.h"

@@ -2,6 +2,8 @@
 
 #include "cli/faces.h"
 #include "cli/layout.h"
+#include "cli/outputs.h"
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "face/search.h"
 #include "graph/project.h"
@@ -16,8 +18,7 @@ static char *generations;
 static char *time_limit;
 
 static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write the pipeline to this file"),
-     N_("FILE.espalier")},
+    ESP_CLI_PIPELINE_OUTPUT(output),
     ESP_CLI_TEXT_OPTION("seed", seed, N_("Start the random numbers from N; 0 by default"), "N"),
     ESP_CLI_TEXT_OPTION("generations", generations, N_("Search for this many generations"), "N"),
     ESP_CLI_TEXT_OPTION("time", time_limit, N_("Search for about this long"), N_("SECONDS")),
@@ -31,8 +32,8 @@ typedef struct {
 } Watch;
 
 static gboolean read_search(EspFaceSearch *search, GError **error) {
-  if (output == NULL)
-    return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
+  if (!esp_cli_require_pipeline_output(output, error))
+    return FALSE;
   guint64 count = time_limit == NULL ? ESP_FACE_GENERATIONS : 0;
   float seconds = 0;
   if (!esp_cli_parse_whole("--seed", seed, 0, G_MAXUINT64, &search->seed, error) ||

@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/faces.h"
+#include "cli/outputs.h"
 #include "image/io.h"
 #include "text.h"
 

@@ -1,14 +1,13 @@
 #include <glib/gi18n.h>
 
 #include "cli/faces.h"
-#include "graph/project.h"
+#include "cli/pipelines.h"
 
 static EspFaceArguments given;
 static char *output;
 
 static const GOptionEntry options[] = {
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, N_("Write the pipeline to this file"),
-     N_("FILE.espalier")},
+    ESP_CLI_PIPELINE_OUTPUT(output),
     ESP_CLI_FACE_METHOD(given),
     G_OPTION_ENTRY_NULL,
 };
@@ -22,24 +21,15 @@ static EspGraph *get_pipeline(const char *path, EspFaceMethod method, GError **e
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
   const char *model = invocation->arguments[0];
-  if (output == NULL)
-    return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
+  if (!esp_cli_require_pipeline_output(output, error))
+    return FALSE;
   if (model != NULL && given.method != NULL)
     return esp_cli_wrong_call(error, _("A model has its own pipeline; leave out --method"));
   g_auto(EspFaceJob) job = {0};
-  if (!esp_face_job_init(&job, &given, error) ||
-      !esp_cli_check_output(output, ESP_WRITES_PIPELINE, model, error))
+  if (!esp_face_job_init(&job, &given, error))
     return FALSE;
   g_autoptr(EspGraph) graph = get_pipeline(model, job.options.method, error);
-  if (graph == NULL || !esp_project_save(&(EspProject){graph}, output, error))
-    return FALSE;
-  if (invocation->json) {
-    g_autoptr(EspJson) json = esp_json_new();
-    esp_json_begin_object(json, NULL);
-    esp_json_add_path(json, "file", output);
-    esp_json_print(json);
-  }
-  return TRUE;
+  return graph != NULL && esp_cli_write_pipeline(invocation, graph, output, model, error);
 }
 
 const EspCommand esp_command_face_pipeline = {

@@ -1,7 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/faces.h"
-#include "image/files.h"
+#include "cli/outputs.h"
 
 static EspFaceArguments given;
 static char *output;
@@ -18,12 +18,10 @@ static const GOptionEntry options[] = {
 
 /* In the folder of photos, the pictures could replace some, and would be enrolled the next time. */
 static gboolean check_pictures(const char *photos, GError **error) {
-  g_autofree char *identity = esp_files_identity(photos);
   g_autoptr(GFile) folder = given.pictures != NULL ? g_file_new_for_path(given.pictures) : NULL;
-  while (identity != NULL && folder != NULL) {
+  while (folder != NULL) {
     g_autoptr(GFile) current = g_steal_pointer(&folder);
-    g_autofree char *other = esp_files_identity(g_file_peek_path(current));
-    if (g_strcmp0(identity, other) == 0)
+    if (esp_cli_is_same_file(photos, g_file_peek_path(current)))
       return esp_cli_wrong_call(error, _("--pictures needs a folder outside that of the photos"));
     folder = g_file_get_parent(current);
   }

@@ -3,12 +3,11 @@
 #include <glib/gi18n.h>
 
 #include "cli/layout.h"
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "face/looks.h"
-#include "graph/project.h"
 #include "image/files.h"
 #include "image/io.h"
-#include "ops/catalog.h"
 #include "text.h"
 
 static gboolean read_size(const char *text, EspAlbumOptions *reading, GError **error) {
@@ -27,18 +26,6 @@ static gboolean read_framing(const EspFaceArguments *given, EspFraming *framing,
   return TRUE;
 }
 
-static gboolean load_pipeline(EspFaceJob *job, const char *path, GError **error) {
-  g_autoptr(EspProject) project = esp_project_load(path, esp_operators(), error);
-  if (project == NULL)
-    return FALSE;
-  job->options.pipeline = job->pipeline = esp_graph_copy(project->graph);
-  if (esp_graph_check(job->pipeline, error))
-    return TRUE;
-  g_autofree char *name = g_filename_display_name(path);
-  g_prefix_error(error, _("“%s”: "), name);
-  return FALSE;
-}
-
 gboolean esp_face_job_init(EspFaceJob *job, const EspFaceArguments *given, GError **error) {
   job->loading = (EspLoading){esp_cli_catch_interrupt(), esp_cli_show_loading, g_timer_new()};
   if (given->method != NULL && !esp_face_method_parse(given->method, &job->options.method, error))
@@ -55,7 +42,9 @@ gboolean esp_face_job_init(EspFaceJob *job, const EspFaceArguments *given, GErro
       (!esp_text_to_float(given->threshold, &job->threshold) || job->threshold < 0))
     return esp_cli_wrong_call(error, _("A threshold is a distance of 0 or more, not “%s”"),
                               given->threshold);
-  return (given->pipeline == NULL || load_pipeline(job, given->pipeline, error)) &&
+  if (given->pipeline != NULL)
+    job->options.pipeline = job->pipeline = esp_cli_load_pipeline(given->pipeline, NULL, error);
+  return (given->pipeline == NULL || job->pipeline != NULL) &&
          (given->pictures == NULL || esp_files_check_folder(given->pictures, error));
 }
 

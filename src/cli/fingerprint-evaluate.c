@@ -1,9 +1,9 @@
 #include <glib/gi18n.h>
 
+#include "cli/outputs.h"
 #include "cli/prints.h"
 #include "cli/progress.h"
 #include "fingerprint/trial.h"
-#include "image/files.h"
 
 static EspPrintOptions given;
 static char *scores;
@@ -53,12 +53,8 @@ static void print_text(const EspCollection *collection, const EspTrial *trial) {
 }
 
 static gboolean check_output(const char *path, const char *const *files, GError **error) {
-  if (path == NULL)
-    return TRUE;
-  g_autofree char *identity = esp_files_identity(path);
-  for (; identity != NULL && *files != NULL; files++) {
-    g_autofree char *other = esp_files_identity(*files);
-    if (g_strcmp0(identity, other) == 0) {
+  for (; *files != NULL; files++) {
+    if (esp_cli_is_same_file(path, *files)) {
       g_autofree char *name = g_filename_display_name(path);
       return esp_cli_wrong_call(
           error, _("“%s” is one of the prints; name another file for the CSV"), name);
@@ -68,7 +64,7 @@ static gboolean check_output(const char *path, const char *const *files, GError 
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
-  if (scores != NULL && g_strcmp0(scores, curve) == 0)
+  if (esp_cli_is_same_file(scores, curve))
     return esp_cli_wrong_call(error, _("--scores and --det need a file each"));
   g_auto(EspPrintJob) job = {0};
   g_auto(GStrv) files = esp_print_job_init(&job, &given, error)

@@ -1,25 +1,15 @@
 #include <glib/gi18n.h>
 
-#include "cli/command.h"
+#include "cli/pipelines.h"
 #include "fingerprint/pipeline.h"
-#include "graph/project.h"
 
 static char *path;
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
-  if (path == NULL)
-    return esp_cli_wrong_call(error, _("Name a file for the pipeline with -o"));
-  g_autoptr(EspGraph) graph = esp_print_pipeline_new();
-  if (!esp_cli_check_output(path, ESP_WRITES_PIPELINE, NULL, error) ||
-      !esp_project_save(&(EspProject){graph}, path, error))
+  if (!esp_cli_require_pipeline_output(path, error))
     return FALSE;
-  if (invocation->json) {
-    g_autoptr(EspJson) json = esp_json_new();
-    esp_json_begin_object(json, NULL);
-    esp_json_add_path(json, "file", path);
-    esp_json_print(json);
-  }
-  return TRUE;
+  g_autoptr(EspGraph) graph = esp_print_pipeline_new();
+  return esp_cli_write_pipeline(invocation, graph, path, NULL, error);
 }
 
 const EspCommand esp_command_fingerprint_pipeline = {
@@ -29,8 +19,6 @@ const EspCommand esp_command_fingerprint_pipeline = {
     .details = N_("Example:\n"
                   "  espalier-cli fingerprint pipeline -o mine.espalier\n"
                   "  espalier-cli fingerprint evaluate prints --pipeline mine.espalier\n"),
-    .options = (const GOptionEntry[]){{"output", 'o', 0, G_OPTION_ARG_FILENAME, &path,
-                                       N_("Write the pipeline to this file"), N_("FILE.espalier")},
-                                      G_OPTION_ENTRY_NULL},
+    .options = (const GOptionEntry[]){ESP_CLI_PIPELINE_OUTPUT(path), G_OPTION_ENTRY_NULL},
     .run = run,
 };

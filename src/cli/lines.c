@@ -1,11 +1,11 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
+#include "cli/pipelines.h"
 #include "cli/profile.h"
 #include "geometry/lines.h"
-#include "graph/project.h"
 #include "image/io.h"
-#include "ops/catalog.h"
 
 static struct {
   GStrv outputs;
@@ -38,17 +38,6 @@ static const GOptionEntry options[] = {
     ESP_CLI_PROFILE,
     G_OPTION_ENTRY_NULL,
 };
-
-static EspGraph *load_pipeline(const char *path, GError **error) {
-  g_autoptr(EspProject) project = esp_project_load(path, esp_operators(), error);
-  if (project == NULL)
-    return NULL;
-  if (esp_lines_find_segments(project->graph, error) != NULL)
-    return esp_graph_copy(project->graph);
-  g_autofree char *name = g_filename_display_name(path);
-  g_prefix_error(error, _("“%s”: "), name);
-  return NULL;
-}
 
 /* An option has its parameter's id, and takes the place of a wire. */
 static gboolean set_param(EspNode *node, const char *id, const char *text, GError **error) {
@@ -94,7 +83,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (given.outputs == NULL && !invocation->json)
     return esp_cli_wrong_call(error, _("Name a file for the segments with -o, or use --json"));
   g_autoptr(EspGraph) pipeline =
-      given.pipeline != NULL ? load_pipeline(given.pipeline, error) : esp_lines_pipeline_new();
+      given.pipeline != NULL ? esp_cli_load_pipeline(given.pipeline, esp_lines_find_segments, error)
+                             : esp_lines_pipeline_new();
   if (pipeline == NULL || !apply_options(pipeline, error))
     return FALSE;
   for (GStrv path = given.outputs; path != NULL && *path != NULL; path++)

@@ -43,6 +43,8 @@ cli_sources = files(
   'objects.c',
   'operator-page.c',
   'operators.c',
+  'outputs.c',
+  'pipelines.c',
   'pose.c',
   'prints.c',
   'profile.c',

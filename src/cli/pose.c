@@ -1,6 +1,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/profile.h"
 #include "cli/progress.h"
 #include "geometry/pose-pictures.h"
@@ -61,7 +62,7 @@ static gboolean check_outputs(const EspInvocation *invocation, GError **error) {
     if (o > 0 && !esp_image_check_destination(outputs[o], error))
       return FALSE;
   }
-  if (given.overlay != NULL && g_strcmp0(given.overlay, given.residual) == 0)
+  if (esp_cli_is_same_file(given.overlay, given.residual))
     return esp_cli_wrong_call(error, _("--overlay and --residual need different names"));
   return esp_cli_check_output(given.output, ESP_WRITES_REPORT, NULL, error);
 }

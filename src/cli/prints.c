@@ -2,26 +2,14 @@
 
 #include <glib/gi18n.h>
 
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "errors.h"
 #include "fingerprint/extract.h"
 #include "fingerprint/match.h"
 #include "fingerprint/pipeline.h"
 #include "fingerprint/scan.h"
-#include "graph/project.h"
-#include "ops/catalog.h"
 #include "text.h"
-
-static EspGraph *load_pipeline(const char *path, GError **error) {
-  g_autoptr(EspProject) project = esp_project_load(path, esp_operators(), error);
-  if (project == NULL)
-    return NULL;
-  if (esp_print_pipeline_find_minutiae(project->graph, error) != NULL)
-    return esp_graph_copy(project->graph);
-  g_autofree char *name = g_filename_display_name(path);
-  g_prefix_error(error, _("“%s”: "), name);
-  return NULL;
-}
 
 gboolean esp_print_job_init(EspPrintJob *job, const EspPrintOptions *given, GError **error) {
   float dpi = 0;
@@ -36,7 +24,9 @@ gboolean esp_print_job_init(EspPrintJob *job, const EspPrintOptions *given, GErr
     return esp_cli_wrong_call(error, _("--threshold takes a score above 0, not “%s”"),
                               given->threshold);
   job->pipeline =
-      given->pipeline != NULL ? load_pipeline(given->pipeline, error) : esp_print_pipeline_new();
+      given->pipeline != NULL
+          ? esp_cli_load_pipeline(given->pipeline, esp_print_pipeline_find_minutiae, error)
+          : esp_print_pipeline_new();
   return job->pipeline != NULL;
 }
 

@@ -1,13 +1,12 @@
 #include "cli/resume.h"
-#include "image/replace.h"
 
 #include <glib/gi18n.h>
-#include <glib/gstdio.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "graph/project.h"
-#include "image/files.h"
+#include "image/replace.h"
 #include "ops/catalog.h"
 
 #define SHORTEST_INTERVAL 2.0 /* seconds between two saves */
@@ -91,10 +90,8 @@ gboolean esp_resumer_goes_on(const EspResumer *resumer) {
 
 /* The checkpoint stands in for a file that is gone, or that the search itself has replaced. */
 static gboolean is_other_start(EspGraph *start, const char *from, const char *output) {
-  g_autofree char *identity = esp_files_identity(from);
-  g_autofree char *replaced = esp_files_identity(output);
   g_autoptr(EspProject) project = esp_project_load(from, esp_operators(), NULL);
-  if (project == NULL || g_strcmp0(identity, replaced) == 0)
+  if (project == NULL || esp_cli_is_same_file(from, output))
     return FALSE;
   g_autofree char *given = esp_project_to_text(&(EspProject){project->graph}, ".");
   g_autofree char *kept = esp_project_to_text(&(EspProject){start}, ".");

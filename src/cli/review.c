@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/progress.h"
 #include "evolve/folds.h"
 #include "image/files.h"
@@ -31,13 +32,11 @@ static gboolean read_objective(const EspReviewOptions *given, EspObjective *obje
 }
 
 static gboolean check_account(const char *account, const char *output, GError **error) {
-  g_autofree char *own = g_canonicalize_filename(account, NULL);
-  g_autofree char *other = g_canonicalize_filename(output, NULL);
-  if (g_str_equal(own, other) || g_str_has_suffix(own, ".espalier") ||
+  if (esp_cli_is_same_file(account, output) || g_str_has_suffix(account, ".espalier") ||
       esp_format_for_name(account) != NULL || esp_format_for_file(account) != NULL)
     return esp_cli_wrong_call(error,
                               _("The account needs a file of its own; end its name with .txt"));
-  return esp_files_check_writable(account, error);
+  return esp_cli_check_output(account, ESP_WRITES_REPORT, NULL, error);
 }
 
 gboolean esp_review_read(EspReviewOptions *given, const char *output, EspEvolveOptions *search,

@@ -4,10 +4,9 @@
 
 #include "cli/command.h"
 #include "cli/objects.h"
+#include "cli/pipelines.h"
 #include "cli/progress.h"
 #include "cli/report.h"
-#include "graph/project.h"
-#include "ops/catalog.h"
 #include "text.h"
 
 static gboolean invert;
@@ -86,9 +85,9 @@ static void print_table(const EspScore *score, const EspDataset *dataset) {
 }
 
 static gboolean run(const EspInvocation *invocation, GError **error) {
-  g_autoptr(EspProject) project =
-      esp_project_load(invocation->arguments[0], esp_operators(), error);
-  if (project == NULL || esp_score_find_output(project->graph, error) == NULL)
+  g_autoptr(EspGraph) graph =
+      esp_cli_load_pipeline(invocation->arguments[0], esp_score_find_output, error);
+  if (graph == NULL)
     return FALSE;
   g_autoptr(EspDataset) dataset =
       esp_cli_load_dataset(invocation->arguments + 1, invert,
@@ -100,9 +99,8 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
     return FALSE;
   g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(EspGraph) otsu = esp_otsu_new();
-  g_autoptr(GPtrArray) scores =
-      esp_score_graphs(runner, (const EspGraph *[]){project->graph, otsu}, 2, dataset,
-                       esp_cli_show_images, timer, NULL, error);
+  g_autoptr(GPtrArray) scores = esp_score_graphs(runner, (const EspGraph *[]){graph, otsu}, 2,
+                                                 dataset, esp_cli_show_images, timer, NULL, error);
   if (scores == NULL)
     return FALSE;
   const EspScore *score = scores->pdata[0];

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/command.h"
+#include "cli/outputs.h"
 #include "cli/profile.h"
 #include "cli/progress.h"
 #include "image/files.h"

@@ -205,6 +205,8 @@ static void test_refusals(void) {
       {"fingerprint pipeline -o probe.png", 2, "names an image"},
       {"face pipeline -o kept", 2, "is a face model"},
       {"face evolve p -o kept", 2, "is a face model"},
+      {"evolve probe.png probe.png -o kept", 2, "is a face model"},
+      {"evolve probe.png probe.png -o e.espalier --account kept", 2, "is a face model"},
       {"face train p -o f.espalier", 2, "is a pipeline"},
       {"face evaluate p --curve f.espalier", 2, "is a pipeline"},
       {"face evaluate p --train 2 --folds 2", 2, "Choose one"},

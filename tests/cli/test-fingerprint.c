@@ -100,7 +100,7 @@ static void test_nothing_is_overwritten(void) {
                       "is one of the prints");
   esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores other.png", 2).err,
                       "names an image");
-  esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores a.csv --det a.csv", 2).err,
+  esp_assert_contains(esp_shell_run("fingerprint evaluate p --scores a.csv --det ./a.csv", 2).err,
                       "a file each");
 }
 

@@ -78,7 +78,7 @@ static void test_refusals(void) {
       {POSE "black.png", 1, "“black.png”: It is empty"},
       {POSE "black.jpg", 1, "compressed photo"},
       {POSE "s/scan-1.png -o black.png", 2, "names an image"},
-      {POSE "s/scan-1.png --overlay a.png --residual a.png", 2, "different names"},
+      {POSE "s/scan-1.png --overlay a.png --residual ./a.png", 2, "different names"},
       {POSE "colour.ppm", 1, "colour picture"},
       {"pose broken.obj s/scan-1.png", 1, "“broken.obj”: Line 2: Face 1 uses vertex 2"},
       {POSE "s/scan-2.png", 1, "scan-2.json”: Line 2: “camera” must be"},
