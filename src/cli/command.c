@@ -170,8 +170,7 @@ EspDataset *esp_cli_load_dataset(const char *const *arguments, gboolean invert,
   const char *advice = invert ? _("If that is wrong, leave out --invert-masks.")
                               : _("If that is wrong, add --invert-masks.");
   esp_dataset_note_foreground(dataset, dataset->numbered ? NULL : advice);
-  for (guint i = 0; i < dataset->notes->len; i++)
-    esp_progress_say("%s", (const char *)dataset->notes->pdata[i]);
+  esp_progress_say_all(dataset->notes);
   return g_steal_pointer(&dataset);
 }
 

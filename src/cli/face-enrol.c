@@ -2,6 +2,7 @@
 #include <glib/gi18n.h>
 
 #include "cli/faces.h"
+#include "cli/progress.h"
 #include "errors.h"
 #include "image/files.h"
 #include "image/format.h"
@@ -23,7 +24,7 @@ static gboolean change_model(const EspInvocation *invocation, Change change, GEr
   g_autofree char *person = g_filename_display_name(invocation->arguments[1]);
   if (!change(&job, person, invocation->arguments + 2, error))
     return FALSE;
-  esp_cli_say_notes(job.album->notes);
+  esp_progress_say_all(job.album->notes);
   job.runner = esp_cli_open_runner(invocation, error);
   g_autoptr(GTimer) timer = g_timer_new();
   g_autoptr(EspFaceModel) model =

@@ -148,7 +148,7 @@ static gboolean run(const EspInvocation *invocation, GError **error) {
   if (trial == NULL || (curve != NULL && !save_curve(trial->rates, error)))
     return FALSE;
   esp_progress_end();
-  esp_cli_say_notes(trial->notes);
+  esp_progress_say_all(trial->notes);
   if (invocation->json)
     print_json(&job, trial);
   else

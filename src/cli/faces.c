@@ -59,14 +59,9 @@ gboolean esp_face_job_open(EspFaceJob *job, const EspInvocation *invocation, GEr
   job->album = esp_album_load(invocation->arguments[0], &job->reading, &job->loading, error);
   if (job->album == NULL)
     return FALSE;
-  esp_cli_say_notes(job->album->notes);
+  esp_progress_say_all(job->album->notes);
   job->runner = esp_cli_open_runner(invocation, error);
   return job->runner != NULL;
-}
-
-void esp_cli_say_notes(const GPtrArray *notes) {
-  for (guint i = 0; i < notes->len; i++)
-    esp_progress_say("%s", (const char *)notes->pdata[i]);
 }
 
 void esp_cli_add_album(EspJson *json, const EspAlbum *album, const GPtrArray *notes) {
@@ -135,7 +130,7 @@ static void print_model(const EspFaceModel *model, const char *path, gboolean wi
 void esp_cli_report_model(const EspInvocation *invocation, const EspFaceModel *model,
                           const char *path, const EspRunner *runner, double seconds) {
   esp_progress_end();
-  esp_cli_say_notes(model->notes);
+  esp_progress_say_all(model->notes);
   if (!invocation->json) {
     print_model(model, path, runner == NULL);
     return;

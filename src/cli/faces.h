@@ -62,8 +62,6 @@ void esp_face_job_clear(EspFaceJob *job);
 /* Reads the folder that is the first argument, says what was left out, and opens the runner. */
 gboolean esp_face_job_open(EspFaceJob *job, const EspInvocation *invocation, GError **error);
 
-void esp_cli_say_notes(const GPtrArray *notes);
-
 /* Adds the members that describe an album; "notes" has the album's and then `notes`. */
 void esp_cli_add_album(EspJson *json, const EspAlbum *album, const GPtrArray *notes);
 

@@ -123,8 +123,7 @@ static void add_result(EspJson *json, const EspMesh *mesh, const EspRangeImage *
 static void report(const EspInvocation *invocation, const EspRunner *runner, const EspMesh *mesh,
                    const EspRangeImage *range, const EspPoseResult *result) {
   g_autoptr(GPtrArray) doubts = esp_pose_list_doubts(result, range);
-  for (guint i = 0; i < doubts->len; i++)
-    g_printerr("%s\n", (const char *)doubts->pdata[i]);
+  esp_progress_say_all(doubts);
   if (!invocation->json) {
     g_autofree char *motion = esp_pose_describe_motion(result, range);
     g_autofree char *fit = esp_pose_describe_fit(result, mesh, range);

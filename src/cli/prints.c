@@ -41,9 +41,10 @@ EspCollection *esp_print_job_load(const EspPrintJob *job, const char *const *fil
   const EspLoading loading = {esp_cli_catch_interrupt(), esp_cli_show_loading, timer};
   EspCollection *collection =
       esp_collection_load(job->runner, job->pipeline, files, job->dpi, &loading, error);
-  for (guint i = 0; collection != NULL && i < collection->unreadable->len; i++)
-    esp_progress_say("%s", (const char *)collection->unreadable->pdata[i]);
-  for (guint i = 0; collection != NULL && i < collection->paths->len; i++) {
+  if (collection == NULL)
+    return NULL;
+  esp_progress_say_all(collection->unreadable);
+  for (guint i = 0; i < collection->paths->len; i++) {
     if (collection->templates->pdata[i] != NULL)
       continue;
     g_autofree char *message = esp_extract_describe_failure(collection->paths->pdata[i]);

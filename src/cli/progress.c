@@ -76,3 +76,8 @@ void esp_progress_say(const char *format, ...) {
   erase_line();
   g_printerr("%s\n", message);
 }
+
+void esp_progress_say_all(const GPtrArray *messages) {
+  for (guint i = 0; i < messages->len; i++)
+    esp_progress_say("%s", (const char *)messages->pdata[i]);
+}

@@ -14,3 +14,6 @@ void esp_progress_end(void);
 
 /* Writes a message on a line of its own. */
 void esp_progress_say(const char *format, ...) G_GNUC_PRINTF(1, 2);
+
+/* Likewise each of an array of strings. */
+void esp_progress_say_all(const GPtrArray *messages);

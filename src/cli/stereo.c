@@ -72,11 +72,9 @@ static gboolean check_outputs(const char *cameras, GError **error) {
          (given.depths == NULL || esp_files_check_folder(given.depths, error));
 }
 
-static void say_notes(const GPtrArray *notes, GPtrArray *all) {
-  for (guint i = 0; i < notes->len; i++) {
-    esp_progress_say("%s", (const char *)notes->pdata[i]);
-    g_ptr_array_add(all, notes->pdata[i]);
-  }
+static void say_notes(GPtrArray *notes, GPtrArray *all) {
+  esp_progress_say_all(notes);
+  g_ptr_array_extend(all, notes, NULL, NULL);
 }
 
 static gboolean take_suggested_box(const EspViews *views, EspBounds *bounds, GError **error) {
