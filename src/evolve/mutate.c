@@ -247,6 +247,9 @@ guint64 esp_mutate_hash(EspNode *output) {
       hash = esp_hash_float(hash, node->values[i].number);
       for (gsize v = 0; curve != NULL && v < esp_curve_index(curve, curve->points); v++)
         hash = esp_hash_float(hash, curve->values[v]);
+      if (node->op->params[i].type == ESP_PARAM_MATRIX)
+        for (const char *letter = node->values[i].text; *letter != '\0'; letter++)
+          hash = esp_hash_word(hash, (guchar)*letter);
     }
     for (guint i = 0; i < ESP_MAX_SOCKETS; i++) {
       const guint place = GPOINTER_TO_UINT(g_hash_table_lookup(places, node->sources[i].node));

@@ -315,6 +315,14 @@ static void test_probability(void) {
   assert_near(second->image->pixels[1], exp(1) / (1 + exp(2) + exp(1)));
 }
 
+static void test_twin(void) {
+  g_autoptr(EspGraph) graph = parse("convolve 1,2,1 | otsu");
+  g_autoptr(EspGraph) same = parse("convolve 1,2,1 | otsu");
+  g_autoptr(EspGraph) edited = parse("convolve 1,0,1 | otsu");
+  g_assert_nonnull(esp_anatomy_find_twin(graph, same));
+  g_assert_null(esp_anatomy_find_twin(graph, edited));
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/trust/objectives", test_objectives);
@@ -331,5 +339,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/trust/stages-and-account", test_stages_and_account);
   g_test_add_func("/trust/hand-made-account", test_hand_made_account);
   g_test_add_func("/trust/probability", test_probability);
+  g_test_add_func("/trust/twin", test_twin);
   return g_test_run();
 }
