@@ -12,7 +12,6 @@
 #include "cli/review.h"
 #include "cli/team.h"
 #include "evolve/score.h"
-#include "evolve/splitter.h"
 #include "graph/project.h"
 #include "image/format.h"
 #include "ops/catalog.h"
@@ -117,9 +116,8 @@ static gboolean read_options(EspEvolveOptions *search, gboolean resumed, GError 
   if (!esp_cli_parse_whole("--seed", given.seed, 0, G_MAXUINT64, &search->seed, error) ||
       !esp_cli_parse_whole("--stages", given.stages, 1, MOST_STAGES, &stages, error) ||
       !esp_cli_parse_whole("--max-operators", given.max_operators,
-                           ESP_FEWEST_OPERATORS +
-                               (given.objects ? ESP_SPLITTER_FEWEST_OPERATORS : 0),
-                           MOST_OPERATORS, &operators, error) ||
+                           esp_evolve_count_fewest_operators(search), MOST_OPERATORS, &operators,
+                           error) ||
       !esp_cli_parse_whole("--generations", given.generations, 1, MOST_GENERATIONS, &generations,
                            error) ||
       !esp_cli_parse_seconds(given.time, &seconds, error))

@@ -1,5 +1,7 @@
 #include "evolve/budget.h"
 
+#include "evolve/base.h"
+#include "evolve/consensus.h"
 #include "evolve/objects.h"
 
 #define DEFAULT_STAGES 24
@@ -38,6 +40,11 @@ guint esp_budget_get_operators(const EspEvolveOptions *options) {
   if (options->max_operators > 0)
     return options->max_operators;
   return options->stages == 0 && options->start == NULL ? ESP_DEFAULT_OPERATORS : ESP_MAX_NODES - 2;
+}
+
+guint esp_budget_count_reserve(const EspSearch *search, guint limit) {
+  const guint for_steps = esp_objects_count_reserve(&search->options, limit);
+  return for_steps > 0 ? for_steps : esp_consensus_count_reserve(search, limit);
 }
 
 static guint count_series(const EspEvolveOptions *options, guint stages) {

@@ -6,6 +6,9 @@
 /* The most operators that the finished pipeline may have. */
 guint esp_budget_get_operators(const EspEvolveOptions *options);
 
+/* How many of those `limit` the stages must leave for what follows them. */
+guint esp_budget_count_reserve(const EspSearch *search, guint limit);
+
 guint esp_budget_count_stages(const EspSearch *search);
 
 /* Whether the stage `stage`, from 1, of `stages` begins a further series. */

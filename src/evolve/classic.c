@@ -2,6 +2,7 @@
  * learning nodes. The nodes of a level advance together, so that their programs share launches. */
 #include "evolve/bayes.h"
 #include "evolve/genome.h"
+#include "evolve/model.h"
 #include "evolve/showcase.h"
 #include "evolve/summary.h"
 

@@ -7,7 +7,7 @@
 #define ALLOWANCE 0.1     /* as a share of what the objective lacks to 1 */
 
 guint esp_consensus_count_reserve(const EspSearch *search, guint limit) {
-  return !search->options.objects && search->all->classes > 2 && limit >= SMALLEST_LIMIT;
+  return search->all->classes > 2 && limit >= SMALLEST_LIMIT;
 }
 
 /* Strokes keep away from where classes meet, and so cannot show what smoothing does there. */

@@ -13,6 +13,9 @@
 
 #define ROOM_TO_GROW 1000 /* nodes: far more than a first result adds */
 
+/* The rest of the time is for the last fit. */
+static const EspGoal goal_classes = {esp_set_from_dataset, .time_share = 0.95, .progress_share = 1};
+
 const char *esp_preset_name(EspPreset preset) {
   static const char *const names[] = {"staged", "classic", "tune"};
   return names[preset];
@@ -25,9 +28,13 @@ gboolean esp_preset_uses(EspPreset preset, const EspOperator *op) {
   return preset == ESP_PRESET_STAGED && (op->search_weight > 0 || op->searched_if_favoured);
 }
 
+guint esp_evolve_count_fewest_operators(const EspEvolveOptions *options) {
+  return MAX(options->start != NULL ? esp_graph_count_operators(options->start) : 0,
+             ESP_FEWEST_OPERATORS + (options->objects ? ESP_SPLITTER_FEWEST_OPERATORS : 0));
+}
+
 static gboolean check_size(const EspEvolveOptions *options, GError **error) {
-  const guint least = MAX(options->start != NULL ? esp_graph_count_operators(options->start) : 0,
-                          ESP_FEWEST_OPERATORS);
+  const guint least = esp_evolve_count_fewest_operators(options);
   if (options->max_operators == 0 || options->max_operators >= least)
     return TRUE;
   g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
@@ -96,6 +103,7 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
   g_autoptr(EspEvolveState) state = g_new0(EspEvolveState, 1);
   g_auto(EspSearch) search = {
       .runner = runner,
+      .goal = options->objects ? &esp_goal_objects : &goal_classes,
       .options = *options,
       .random = {esp_hash_word(options->stages_done + 1, options->seed)},
       .cancellable =
@@ -109,7 +117,7 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
       .start = g_get_monotonic_time(),
   };
   state->training_object_f1 = state->validation_object_f1 = NAN;
-  search.all = esp_search_make_set(&search);
+  search.all = search.goal->make_set(dataset);
   if (options->steering != NULL)
     esp_search_listen(&search);
 

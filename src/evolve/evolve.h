@@ -110,6 +110,9 @@ EspEvolveState *esp_evolve(EspRunner *runner, const EspDataset *dataset,
                            const EspEvolveOptions *options, EspEvolveFunc func, gpointer user_data,
                            GCancellable *cancellable, GError **error);
 
+/* The lowest `max_operators` that the other options allow. */
+guint esp_evolve_count_fewest_operators(const EspEvolveOptions *options);
+
 /* "staged", "classic" or "tune". */
 const char *esp_preset_name(EspPreset preset);
 

@@ -9,13 +9,12 @@
 #define RIM 1               /* pixels of boundary along the background */
 #define SEAM 2              /* and along another object, so that the interiors lie well apart */
 #define PASSES 3            /* over the genes of a method, at most */
+#define STAGES_SHARE 0.8    /* of the time and of the progress */
 #define CHOOSING_SHARE 0.93 /* of a time budget, by which the steps are chosen */
 #define OPERATOR_COST 0.0005
-#define OVERLAP_WEIGHT                                                                             \
-  0.25                   /* F1 moves in jumps, and the matches' IoU shows the way between them     \
-                          */
-#define LEAST_GAIN 0.003 /* for a gene to move; less is one object by chance */
-#define USUAL_TRIALS 150 /* for the progress */
+#define OVERLAP_WEIGHT 0.25 /* F1 moves in jumps, and the matches' IoU shows the way */
+#define LEAST_GAIN 0.003    /* for a gene to move; less is one object by chance */
+#define USUAL_TRIALS 150    /* for the progress */
 #define UNFIT (-1.0)
 
 /* On new images, faint objects score lower than on those that the curves were fitted to. So each
@@ -85,21 +84,12 @@ EspSet *esp_objects_make_set(const EspDataset *dataset) {
 }
 
 gboolean esp_objects_check_options(const EspEvolveOptions *options, GError **error) {
-  const guint least = ESP_FEWEST_OPERATORS + ESP_SPLITTER_FEWEST_OPERATORS;
-  if (options->preset != ESP_PRESET_STAGED ||
-      (options->start != NULL &&
-       (options->stages_done == 0 || esp_splitter_find_classify(options->start) == NULL)))
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
-                        _("Only a new staged search can learn to separate objects"));
-  else if (options->max_operators > 0 && options->max_operators < least)
-    g_set_error(error, ESP_ERROR, ESP_ERROR_VALUE,
-                g_dngettext(GETTEXT_PACKAGE,
-                            "A limit of %u operator is too low; this search needs at least %u",
-                            "A limit of %u operators is too low; this search needs at least %u",
-                            options->max_operators),
-                options->max_operators, least);
-  else
+  if (options->preset == ESP_PRESET_STAGED &&
+      (options->start == NULL ||
+       (options->stages_done > 0 && esp_splitter_find_classify(options->start) != NULL)))
     return TRUE;
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
+                      _("Only a new staged search can learn to separate objects"));
   return FALSE;
 }
 
@@ -116,16 +106,16 @@ static gboolean is_allowed(const EspSearch *search, const EspGraph *steps) {
   return TRUE;
 }
 
-/* The best pipeline so far without its steps. */
-static EspGraph *detach_best(const EspSearch *search) {
+/* The best pipeline so far, with other steps. */
+static EspGraph *copy_best_with(const EspSearch *search, const EspSplitter *splitter) {
   EspGraph *graph = esp_graph_copy(search->state->best);
   esp_splitter_detach(graph);
+  esp_splitter_attach(splitter, graph);
   return graph;
 }
 
 static gboolean has_room_for(const EspSearch *search, const EspSplitter *splitter) {
-  g_autoptr(EspGraph) graph = detach_best(search);
-  esp_splitter_attach(splitter, graph);
+  g_autoptr(EspGraph) graph = copy_best_with(search, splitter);
   return esp_graph_count_operators(graph) <= search->objects.max_operators;
 }
 
@@ -166,7 +156,7 @@ static gboolean try_out(Chooser *chooser, EspSplitter splitter, Choice *best, GE
   if (choice.fitness > best->fitness + LEAST_GAIN)
     *best = choice;
   EspSearch *search = chooser->search;
-  const double left = 1 - MAX(search->state->fraction, ESP_OBJECTS_STAGES_SHARE);
+  const double left = 1 - MAX(search->state->fraction, STAGES_SHARE);
   esp_search_report(search, search->options.seconds > 0 ? 0 : 1 - left * (1 - 2.0 / USUAL_TRIALS));
   chooser->late = search->state->seconds >= chooser->deadline;
   return TRUE;
@@ -210,7 +200,7 @@ static gboolean adopt(const Chooser *chooser, const Choice *choice, const EspObj
       (held != NULL && !assess(held, &splitter, &dice[1], &f1[1], error)))
     return FALSE;
   search->objects.splitter = splitter;
-  esp_search_set_best(search, detach_best(search), dice[0], dice[1]);
+  esp_search_set_best(search, copy_best_with(search, &splitter), dice[0], dice[1]);
   state->training_object_f1 = f1[0];
   state->validation_object_f1 = f1[1];
   return TRUE;
@@ -228,7 +218,7 @@ static int compare_choices(gconstpointer a, gconstpointer b, gpointer user_data)
   return (first < second) - (first > second);
 }
 
-gboolean esp_objects_choose_steps(EspSearch *search, guint max_operators, GError **error) {
+static gboolean choose_steps(EspSearch *search, guint max_operators, GError **error) {
   search->objects.max_operators = max_operators;
   g_auto(Chooser) chooser = make_chooser(search, CHOOSING_SHARE);
   g_autoptr(EspSet) kept = NULL;
@@ -261,6 +251,13 @@ gboolean esp_objects_choose_steps(EspSearch *search, guint max_operators, GError
     }
   }
 }
+
+static void attach_steps(const EspSearch *search, EspGraph *graph) {
+  esp_splitter_attach(&search->objects.splitter, graph);
+}
+
+const EspGoal esp_goal_objects = {esp_objects_make_set, STAGES_SHARE, STAGES_SHARE, attach_steps,
+                                  choose_steps};
 
 /* The curves have been fitted again, on all images, and now the steps follow. */
 static gboolean polish(EspSearch *search, GError **error) {

@@ -4,8 +4,7 @@
 
 #include "evolve/search.h"
 
-/* The stages' share of the time and of the progress. */
-#define ESP_OBJECTS_STAGES_SHARE 0.8
+extern const EspGoal esp_goal_objects;
 
 typedef enum {
   ESP_OBJECT_BACKGROUND,
@@ -28,6 +27,3 @@ guint esp_objects_count_reserve(const EspEvolveOptions *options, guint limit);
 
 /* Takes the place of esp_search_staged(). */
 gboolean esp_search_objects(EspSearch *search, GError **error);
-
-/* For the staged search, between its last stage and its fit to the held-out images. */
-gboolean esp_objects_choose_steps(EspSearch *search, guint max_operators, GError **error);

@@ -2,7 +2,6 @@
 
 #include <math.h>
 
-#include "evolve/objects.h"
 #include "evolve/showcase.h"
 
 #define STARRED_CHANCE 0.4
@@ -36,11 +35,6 @@ double esp_search_read_clock(EspSearch *search) {
   return seconds;
 }
 
-EspSet *esp_search_make_set(const EspSearch *search) {
-  return search->options.objects ? esp_objects_make_set(search->dataset)
-                                 : esp_set_from_dataset(search->dataset);
-}
-
 gboolean esp_search_renew(EspSearch *search) {
   if (search->renewal == NULL)
     return FALSE;
@@ -48,7 +42,7 @@ gboolean esp_search_renew(EspSearch *search) {
   search->own_dataset = g_steal_pointer(&search->renewal);
   search->dataset = search->own_dataset;
   esp_set_free(search->all);
-  search->all = esp_search_make_set(search);
+  search->all = search->goal->make_set(search->dataset);
   search->state->datasets++;
   search->image_dice_stale = TRUE;
   search->leaders.due = 0;
@@ -152,14 +146,17 @@ gboolean esp_search_end_generation(EspSearch *search, guint generations, double 
   search->generations++;
   state->generation++;
   const double done = (state->stage - 1 + (double)state->generation / generations) / state->stages;
-  esp_search_report(search, search->options.objects ? done * ESP_OBJECTS_STAGES_SHARE : done);
+  esp_search_report(search, done * search->goal->progress_share);
   return state->generation < generations && state->seconds < deadline;
+}
+
+void esp_search_complete(const EspSearch *search, EspGraph *graph) {
+  if (search->goal->attach_steps != NULL)
+    search->goal->attach_steps(search, graph);
 }
 
 void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation) {
   EspEvolveState *state = search->state;
-  if (search->options.objects)
-    esp_splitter_attach(&search->objects.splitter, graph);
   /* Its file could not be opened again. */
   if (state->best != NULL && !esp_graph_check_size(graph->nodes->len, NULL)) {
     esp_graph_free(graph);

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "evolve/evolve.h"
-#include "evolve/model.h"
 #include "evolve/set.h"
 #include "evolve/splitter.h"
 
@@ -17,8 +16,23 @@ typedef struct {
   double began;
 } EspChore;
 
+typedef struct EspSearch EspSearch;
+
+/* What a search is to find: classes of pixels, or objects, for which steps follow the stages. */
 typedef struct {
+  EspSet *(*make_set)(const EspDataset *dataset); /* with the classes that are learnt */
+  double time_share;                              /* of a time budget, that the stages take */
+  double progress_share;                          /* and of the progress */
+
+  /* Both are NULL where no steps follow. The first adds them to each pipeline that is reported. The
+   * second comes after the last stage, and keeps the pipeline within `max_operators`. */
+  void (*attach_steps)(const EspSearch *search, EspGraph *graph);
+  gboolean (*choose_steps)(EspSearch *search, guint max_operators, GError **error);
+} EspGoal;
+
+struct EspSearch {
   EspRunner *runner;
+  const EspGoal *goal;
   EspEvolveOptions options;
   EspRandom random;
   GCancellable *cancellable; /* `stop`, once the journal is retraced; until then NULL */
@@ -53,7 +67,7 @@ typedef struct {
     EspSplitter splitter; /* is attached to every pipeline that is reported */
     guint max_operators;  /* with it */
   } objects;
-} EspSearch;
+};
 
 /* The training and validation parts of the data, within ESP_FIT_PIXELS. */
 typedef struct {
@@ -86,9 +100,6 @@ void esp_search_listen(EspSearch *search);
 /* Takes over a dataset that the steering has brought, if there is one. */
 gboolean esp_search_renew(EspSearch *search);
 
-/* The dataset with the classes that are learnt. */
-EspSet *esp_search_make_set(const EspSearch *search);
-
 /* Divides the data, in the same way for as long as the same images have masks. */
 void esp_search_divide(const EspSearch *search, EspDivision *division);
 void esp_division_clear(EspDivision *division);
@@ -118,7 +129,10 @@ void esp_search_report(EspSearch *search, double fraction);
  * neither generations nor a time. */
 gboolean esp_search_end_generation(EspSearch *search, guint generations, double deadline);
 
-/* Takes `graph`. */
+/* Makes a graph of stages a whole pipeline, by adding the goal's steps. */
+void esp_search_complete(const EspSearch *search, EspGraph *graph);
+
+/* Takes `graph`, which must be complete. */
 void esp_search_set_best(EspSearch *search, EspGraph *graph, double training, double validation);
 
 /* A starred candidate to breed from, in four draws of ten if there is one; else NULL. */

@@ -1,7 +1,6 @@
 #include "evolve/showcase.h"
 
 #include "evolve/judge.h"
-#include "evolve/objects.h"
 
 #define REST_FACTOR 12           /* a chore rests for this many times as long as it took */
 #define LEAST_REST 0.25          /* seconds; nobody can follow faster changes */
@@ -55,7 +54,7 @@ void esp_showcase_set_node(EspSearch *search, guint index, guint images, double 
 void esp_showcase_advance_nodes(EspSearch *search) {
   const EspEvolveState *state = search->state;
   GArray *nodes = renew_nodes(search->state);
-  const double done = state->fraction / (search->options.objects ? ESP_OBJECTS_STAGES_SHARE : 1);
+  const double done = state->fraction / search->goal->progress_share;
   for (guint i = 0; nodes != NULL && i < nodes->len; i++) {
     EspLearningNode *node = &g_array_index(nodes, EspLearningNode, i);
     const double own = CLAMP(done * state->stages - (node->level - 1), 0, 1);
@@ -96,8 +95,6 @@ EspCandidate *esp_showcase_make_candidate(const EspSearch *search, guint64 id, E
                                           char *summary, double training, double validation) {
   EspCandidate *candidate = esp_candidate_new();
   candidate->id = qualify(search, id);
-  if (search->options.objects)
-    esp_splitter_attach(&search->objects.splitter, graph);
   candidate->graph = graph;
   candidate->summary = summary;
   candidate->stage = search->state->stage;

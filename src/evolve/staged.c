@@ -5,7 +5,6 @@
 #include "evolve/budget.h"
 #include "evolve/consensus.h"
 #include "evolve/fit.h"
-#include "evolve/objects.h"
 #include "evolve/population.h"
 #include "evolve/residual.h"
 #include "evolve/showcase.h"
@@ -16,7 +15,6 @@
 #define DEFAULT_GENERATIONS 7
 #define FEWEST_GENERATIONS 4 /* in a stage; a short time is better spent on fewer stages */
 #define CARRIED_OVER 6       /* from a stage's population into the next one's */
-#define SEARCH_PORTION 0.95  /* of a time budget; the rest is for the last fit */
 #define LEAST_WORTH 0.05     /* of a stage's gain, for an operator to stay */
 #define LEISURELY 16         /* generations in a stage, from which it can afford more pixels */
 #define LEISURELY_PIXELS 3000000
@@ -146,11 +144,17 @@ static gboolean assess(const Staged *staged, Dice *dice, GCancellable *cancellab
   return TRUE;
 }
 
+static EspGraph *make_pipeline(const EspSearch *search, const EspModel *model) {
+  EspGraph *graph = esp_model_to_graph(model);
+  esp_search_complete(search, graph);
+  return graph;
+}
+
 static gboolean report_model(Staged *staged, GCancellable *cancellable, GError **error) {
   Dice dice;
   if (!assess(staged, &dice, cancellable, error))
     return FALSE;
-  esp_search_set_best(staged->search, esp_model_to_graph(staged->model), dice.training,
+  esp_search_set_best(staged->search, make_pipeline(staged->search, staged->model), dice.training,
                       dice.validation);
   esp_showcase_set_node(staged->search, 0, staged->division.training->images->shape.images,
                         dice.validation);
@@ -161,7 +165,7 @@ static gboolean report_model(Staged *staged, GCancellable *cancellable, GError *
 static EspCandidate *make_candidate(const Staged *staged, const EspProgram *program,
                                     const EspBreeder *breeder, Dice dice) {
   EspCandidate *candidate = esp_showcase_make_candidate(
-      staged->search, esp_program_hash(program), esp_model_to_graph(staged->model),
+      staged->search, esp_program_hash(program), make_pipeline(staged->search, staged->model),
       esp_summarise_program(program), dice.training, dice.validation);
   candidate->genes = esp_population_make_genes(program, breeder);
   return candidate;
@@ -184,13 +188,6 @@ static EspCandidate *try_out(Staged *staged, const EspProgram *program, GError *
   return candidate;
 }
 
-static EspGraph *copy_stages(const EspSearch *search, const EspCandidate *candidate) {
-  EspGraph *graph = esp_graph_copy(candidate->graph);
-  if (search->options.objects)
-    esp_splitter_detach(graph);
-  return graph;
-}
-
 static gboolean show_leaders(Staged *staged, GError **error) {
   EspSearch *search = staged->search;
   g_autoptr(GPtrArray) leaders = esp_showcase_begin_leaders(search);
@@ -206,7 +203,7 @@ static gboolean show_leaders(Staged *staged, GError **error) {
     /* So that there is something to see before the first stage has ended. */
     if (i == 0 && candidate->operators <= staged->max_operators &&
         !esp_model_has_scores(staged->model))
-      esp_search_set_best(search, copy_stages(search, candidate), candidate->training,
+      esp_search_set_best(search, esp_graph_copy(candidate->graph), candidate->training,
                           candidate->validation);
   }
   esp_showcase_end_leaders(search, leaders);
@@ -344,10 +341,6 @@ static gboolean shorten(const Staged *staged, EspProgram *program, GError **erro
   return TRUE;
 }
 
-static double get_portion(const EspSearch *search) {
-  return search->options.objects ? ESP_OBJECTS_STAGES_SHARE : SEARCH_PORTION;
-}
-
 /* Which features win is much a matter of luck, and a second series has other luck. Their mean does
  * better on new images than either; fine structures can do better still with one long series. */
 static void begin_series(Staged *staged) {
@@ -370,7 +363,7 @@ static gboolean run_stage(Staged *staged, double deadline, GError **error) {
   while (!finished && run_generation(staged, error)) {
     const gboolean young = search->state->generation + 1 < FEWEST_GENERATIONS;
     const double end =
-        young ? MAX(deadline, search->options.seconds * get_portion(search)) : deadline;
+        young ? MAX(deadline, search->options.seconds * search->goal->time_share) : deadline;
     finished = !esp_search_end_generation(search, DEFAULT_GENERATIONS, end);
   }
   if (finished && population->count > 0)
@@ -429,14 +422,14 @@ static gboolean finish(Staged *staged, GError **error) {
     return FALSE;
   const guint index = esp_tally_tune(&tally, model);
   esp_search_keep_validated(search);
-  esp_search_set_best(search, esp_model_to_graph(model), tally.dice[index],
+  esp_search_set_best(search, make_pipeline(search, model), tally.dice[index],
                       search->state->validation);
   return TRUE;
 }
 
 static gboolean is_over(EspSearch *search) {
   const EspEvolveState *state = search->state;
-  const double budget = search->options.seconds * get_portion(search);
+  const double budget = search->options.seconds * search->goal->time_share;
   const gboolean perfect =
       state->training == 1 && state->validation == 1 && search->renewal == NULL;
   return state->best != NULL &&
@@ -447,15 +440,15 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   const EspEvolveOptions *options = &search->options;
   const guint limit = esp_budget_get_operators(options);
   g_auto(Staged) staged = {.search = search,
-                           .max_operators = limit - esp_objects_count_reserve(options, limit) -
-                                            esp_consensus_count_reserve(search, limit),
+                           .max_operators = limit - esp_budget_count_reserve(search, limit),
                            .pixels = options->generations >= LEISURELY ? LEISURELY_PIXELS
                                                                        : ESP_SEARCH_PIXELS,
                            .population = esp_population_new()};
   const guint stages = esp_budget_count_stages(search);
   guint done = options->start != NULL ? options->stages_done : 0;
   esp_showcase_plant_nodes(search, stages, 1);
-  const double deadline = esp_search_begin_stage(search, MAX(done, 1), stages, get_portion(search));
+  const double deadline =
+      esp_search_begin_stage(search, MAX(done, 1), stages, search->goal->time_share);
 
   if (options->start != NULL && done == 0) {
     if (!esp_search_refine(search, TRUE, deadline, error))
@@ -470,10 +463,10 @@ gboolean esp_search_staged(EspSearch *search, GError **error) {
   if (!begin_model(&staged, error))
     return FALSE;
   for (guint stage = done + 1; stage <= stages && !is_over(search); stage++)
-    if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, get_portion(search)),
+    if (!run_stage(&staged, esp_search_begin_stage(search, stage, stages, search->goal->time_share),
                    error))
       return FALSE;
-  return (options->objects ? esp_objects_choose_steps(search, limit, error)
-                           : add_consensus(&staged, limit, error)) &&
+  return (search->goal->choose_steps != NULL ? search->goal->choose_steps(search, limit, error)
+                                             : add_consensus(&staged, limit, error)) &&
          finish(&staged, error);
 }
