@@ -10,6 +10,7 @@ engine_sources += files(
   'choose.c',
   'classic.c',
   'consensus.c',
+  'dataset-open.c',
   'dataset.c',
   'evolve.c',
   'fit.c',
