@@ -148,7 +148,7 @@ static void clear_contribution(gpointer data) {
 }
 
 static double get_dice(const GPtrArray *scores, guint index) {
-  return esp_confusion_measure(&((const EspScore *)scores->pdata[index])->pooled).dice;
+  return esp_confusion_dice(&((const EspScore *)scores->pdata[index])->pooled);
 }
 
 GArray *esp_anatomy_measure(EspRunner *runner, const EspGraph *graph, const EspDataset *dataset,

@@ -1,5 +1,7 @@
 #include "evolve/genome.h"
 
+#include "evolve/steering.h"
+
 #define CROSSOVER 0.5
 #define MUTATION 0.1
 #define FIELDS 4

@@ -3,7 +3,6 @@
 #pragma once
 
 #include "evolve/primitives.h"
-#include "evolve/steering.h"
 #include "random.h"
 
 #define ESP_GENES 10
@@ -39,6 +38,5 @@ void esp_genome_purge(EspGenome *genome, const EspGenePool *pool);
  * of one field of each gene with a chance of 0.1. */
 EspGenome esp_genome_breed(const EspGenome *parent, const EspGenome *mate, const EspGenePool *pool);
 
-/* The pruned program. For grey images, all
- * registers start as the one source. */
+/* The pruned program. For grey images, all registers start as the one source. */
 EspProgram esp_genome_decode(const EspGenome *genome, const EspGenePool *pool, gboolean colour);

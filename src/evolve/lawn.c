@@ -68,7 +68,7 @@ typedef struct {
 
 /* C leaves the order of a call's arguments open, so each draw has a statement to itself. */
 static float draw(Canvas *canvas, float low, float high) {
-  return low + (high - low) * (float)esp_random_unit(&canvas->random);
+  return esp_random_between(&canvas->random, low, high);
 }
 
 static Point draw_place(Canvas *canvas, float margin) {

@@ -25,19 +25,7 @@ void esp_object_trial_free(EspObjectTrial *trial) {
 static EspRect choose_window(const EspImage *scope, EspRandom *random) {
   if (esp_image_area(scope) <= MOST_PIXELS / 2)
     return (EspRect){0, 0, (int)scope->width, (int)scope->height};
-  guint at = 0;
-  for (guint tries = 0; tries < 10000 && (tries == 0 || scope->pixels[at] <= 0); tries++)
-    at = esp_random_below(random, (guint)esp_image_area(scope));
-  const int width = (int)MIN(scope->width, CROP_SIDE);
-  const int height = (int)MIN(scope->height, CROP_SIDE);
-  const int left = CLAMP((int)(at % scope->width) - width / 2, 0, (int)scope->width - width);
-  const int top = CLAMP((int)(at / scope->width) - height / 2, 0, (int)scope->height - height);
-  return (EspRect){left, top, left + width, top + height};
-}
-
-static EspImage *cut(const EspImage *image, EspRect window) {
-  return esp_set_crop(image, window.left, window.top, window.right - window.left,
-                      window.bottom - window.top);
+  return esp_set_draw_window(scope, CROP_SIDE, TRUE, random);
 }
 
 static gboolean add_image(EspObjectTrial *trial, EspOutlet scores, const EspExample *example,
@@ -48,11 +36,11 @@ static gboolean add_image(EspObjectTrial *trial, EspOutlet scores, const EspExam
   if (result == NULL)
     return FALSE;
   const EspRect window = choose_window(scope, random);
-  g_autoptr(EspImage) part = cut(result->image, window);
-  g_autoptr(EspImage) truth = cut(example->objects, window);
+  g_autoptr(EspImage) part = esp_set_crop(result->image, window);
+  g_autoptr(EspImage) truth = esp_set_crop(example->objects, window);
   esp_stack_append(trial->scores, part);
   g_ptr_array_add(trial->truths, esp_instances_number(truth));
-  g_ptr_array_add(trial->scopes, cut(scope, window));
+  g_ptr_array_add(trial->scopes, esp_set_crop(scope, window));
   return TRUE;
 }
 

@@ -182,7 +182,7 @@ static gboolean assess(const EspObjectTrial *trial, const EspSplitter *splitter,
   EspObjectOutcome outcome = {0};
   if (!esp_object_trial_run(trial, splitter, TRUE, &outcome, error))
     return FALSE;
-  *dice = esp_confusion_measure(&outcome.foreground).dice;
+  *dice = esp_confusion_dice(&outcome.foreground);
   *f1 = esp_matches_measure(&outcome.matches).f1;
   return TRUE;
 }

@@ -82,8 +82,4 @@ const char *esp_basis_name(EspBasis basis);
 char *esp_rating_describe(const EspRating *rating);
 char *esp_rating_describe_otsu(const EspRating *rating);
 
-static inline double esp_confusion_dice(const EspConfusion *confusion) {
-  return esp_confusion_measure(confusion).dice;
-}
-
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspRating, esp_rating_free)

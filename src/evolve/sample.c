@@ -158,7 +158,9 @@ static void choose_cells(Plan *plan, guint classes) {
 static EspImage *cut_out(EspImage *image, const Cell *cell) {
   if (cell->width == image->width && cell->height == image->height)
     return esp_image_ref(image);
-  g_autoptr(EspImage) part = esp_set_crop(image, cell->left, cell->top, cell->width, cell->height);
+  const EspRect window = {(int)cell->left, (int)cell->top, (int)(cell->left + cell->width),
+                          (int)(cell->top + cell->height)};
+  g_autoptr(EspImage) part = esp_set_crop(image, window);
   if (image->objects)
     return esp_instances_number(part);
   part->depth = image->depth;

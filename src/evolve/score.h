@@ -35,6 +35,10 @@ EspMeasures esp_confusion_measure_class(const EspConfusion *confusion, guint lab
 /* The mean over the classes other than 0 that either side has; 1 if there is none. */
 EspMeasures esp_confusion_measure(const EspConfusion *confusion);
 
+static inline double esp_confusion_dice(const EspConfusion *confusion) {
+  return esp_confusion_measure(confusion).dice;
+}
+
 /* The share of the pixels that have the right class, the background included; 1 without any. */
 double esp_confusion_accuracy(const EspConfusion *confusion);
 

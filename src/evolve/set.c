@@ -4,7 +4,8 @@
 
 #define HELD_OUT_ONE_IN 5
 #define FEWEST_IMAGES_TO_HOLD_ONE_OUT 4
-#define FEWEST_DRAWN 6 /* images or crops */
+#define FEWEST_DRAWN 6   /* images or crops */
+#define MOST_TRIES 10000 /* to find a pixel of some kind */
 
 EspSet *esp_set_new(guint classes) {
   EspSet *set = g_new0(EspSet, 1);
@@ -153,29 +154,31 @@ void esp_set_hold_out(const EspSet *all, EspRandom *random, EspSet **training,
   *validation = copy_set(all);
 }
 
-EspImage *esp_set_crop(const EspImage *image, guint left, guint top, guint width, guint height) {
+EspImage *esp_set_crop(const EspImage *image, EspRect window) {
+  const guint width = (guint)(window.right - window.left);
+  const guint height = (guint)(window.bottom - window.top);
   EspImage *part = esp_image_new(width, height, image->channels);
   for (guint c = 0; c < image->channels; c++)
     for (gsize y = 0; y < height; y++)
       memcpy(esp_image_plane(part, c) + y * width,
-             esp_image_plane(image, c) + (top + y) * image->width + left, width * sizeof(float));
+             esp_image_plane(image, c) + (window.top + y) * image->width + window.left,
+             width * sizeof(float));
   return part;
 }
 
-/* A random pixel; if `foreground`, one of a class above 0 where that can soon be found. */
-static gsize draw_pixel(const EspImage *mask, gboolean foreground, EspRandom *random) {
-  gsize at = 0;
-  for (guint tries = 0; tries < 10000; tries++) {
+EspRect esp_set_draw_window(const EspImage *mask, guint side, gboolean foreground,
+                            EspRandom *random) {
+  guint at = 0;
+  for (guint tries = 0; tries < MOST_TRIES; tries++) {
     at = esp_random_below(random, (guint)esp_image_area(mask));
     if (mask->pixels[at] >= (foreground ? 1 : 0))
       break;
   }
-  return at;
-}
-
-/* Where a crop of `side` starts if it is to be around `centre`. */
-static guint place_crop(gsize centre, guint side, guint length) {
-  return (guint)MIN(centre - MIN(centre, side / 2), length - side);
+  const int width = (int)MIN(mask->width, side);
+  const int height = (int)MIN(mask->height, side);
+  const int left = CLAMP((int)(at % mask->width) - width / 2, 0, (int)mask->width - width);
+  const int top = CLAMP((int)(at / mask->width) - height / 2, 0, (int)mask->height - height);
+  return (EspRect){left, top, left + width, top + height};
 }
 
 EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random) {
@@ -193,14 +196,9 @@ EspSet *esp_set_draw(const EspSet *all, guint64 pixels, EspRandom *random) {
       continue;
     }
     /* Half of the crops are around an object, which may be rare. */
-    const gsize centre = draw_pixel(mask, esp_random_chance(random, 0.5), random);
-    const guint columns = MAX(image->width, 1);
-    const guint width = MIN(image->width, side);
-    const guint height = MIN(image->height, side);
-    const guint left = place_crop(centre % columns, width, image->width);
-    const guint top = place_crop(centre / columns, height, image->height);
-    g_autoptr(EspImage) image_part = esp_set_crop(image, left, top, width, height);
-    g_autoptr(EspImage) mask_part = esp_set_crop(mask, left, top, width, height);
+    const EspRect window = esp_set_draw_window(mask, side, esp_random_chance(random, 0.5), random);
+    g_autoptr(EspImage) image_part = esp_set_crop(image, window);
+    g_autoptr(EspImage) mask_part = esp_set_crop(mask, window);
     esp_set_add(set, image_part, mask_part);
     set->cropped = TRUE;
   }

@@ -28,7 +28,12 @@ guint *esp_shuffle(guint count, EspRandom *random);
 void esp_set_hold_out(const EspSet *all, EspRandom *random, EspSet **training, EspSet **validation);
 
 /* The samples of a part of `image`. */
-EspImage *esp_set_crop(const EspImage *image, guint left, guint top, guint width, guint height);
+EspImage *esp_set_crop(const EspImage *image, EspRect window);
+
+/* A window of at most `side` each way, around a random pixel that is labelled, or with `foreground`
+ * of a class above 0, where such a pixel can soon be found. */
+EspRect esp_set_draw_window(const EspImage *mask, guint side, gboolean foreground,
+                            EspRandom *random);
 
 /* A copy of `all` if it has at most `pixels`. Otherwise random images of it, or crops of large
  * ones, with about that many. */

@@ -152,7 +152,7 @@ static guint score_some_images(const EspSearch *search, guint first, EspConfusio
     if (!g_hash_table_contains(scores, path))
       *pooled = (EspConfusion){0};
     esp_confusion_merge(pooled, &confusions[i - first]);
-    const double dice = esp_confusion_measure(pooled).dice;
+    const double dice = esp_confusion_dice(pooled);
     g_hash_table_insert(scores, g_strdup(path), g_memdup2(&dice, sizeof dice));
   }
   return end;

@@ -41,7 +41,7 @@ gboolean esp_tally_model(EspTally *tally, EspRunner *runner, const EspModel *mod
       confusion.agreed[c + 1] += cell.right;
       confusion.agreed[0] -= cell.background;
     }
-    tally->dice[t] = esp_confusion_measure(&confusion).dice;
+    tally->dice[t] = esp_confusion_dice(&confusion);
     tally->objective[t] = esp_objective_measure(model->objective, &confusion);
   }
   return TRUE;

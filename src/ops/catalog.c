@@ -53,3 +53,7 @@ guint esp_halo_of_size(const EspParamValue *values) {
 guint esp_halo_of_sigma(const EspParamValue *values) {
   return (guint)ceilf(3 * values[0].number);
 }
+
+guint esp_halo_of_sigma_and_stencil(const EspParamValue *values) {
+  return esp_halo_of_sigma(values) + 1;
+}

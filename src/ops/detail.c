@@ -72,10 +72,6 @@ static void lower_coherence(EspCall *call) {
                                          blur_product(call, dx, dy)});
 }
 
-static guint halo_of_sigma_and_stencil(const EspParamValue *values) {
-  return esp_halo_of_sigma(values) + 1;
-}
-
 static void lower_unsharp(EspCall *call) {
   static const EspKernel kernel = {"ops/adjust.cl", "unsharp_mask"};
   const EspStep *blurred = esp_step_blur(call->plan, call->inputs[0], call->arguments[0]);
@@ -202,7 +198,7 @@ const EspOperator esp_detail_operators[] = {
                     {"smaller", N_("Smaller"), ESP_PORT_IMAGE}},
         .params = {ESP_SIGMA_PARAM(2, 0.7f, 1, 1.5f, 2, 3, 4, 6, 8)},
         .search_weight = 6,
-        .halo = halo_of_sigma_and_stencil,
+        .halo = esp_halo_of_sigma_and_stencil,
         .lower = lower_hessian,
     },
     {
@@ -228,7 +224,7 @@ const EspOperator esp_detail_operators[] = {
         ESP_IMAGE_TO_IMAGE,
         .params = {ESP_SIGMA_PARAM(4, 1.5f, 2, 3, 4, 6, 8)},
         .search_weight = 1,
-        .halo = halo_of_sigma_and_stencil,
+        .halo = esp_halo_of_sigma_and_stencil,
         .lower = lower_coherence,
     },
     {

@@ -94,3 +94,4 @@ EspSieve esp_call_get_sieve(const EspCall *call);
 guint esp_halo_one(const EspParamValue *values);
 guint esp_halo_of_size(const EspParamValue *values);
 guint esp_halo_of_sigma(const EspParamValue *values);
+guint esp_halo_of_sigma_and_stencil(const EspParamValue *values);

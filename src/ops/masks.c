@@ -30,12 +30,8 @@ static void lower_skeleton(EspCall *call) {
                                  .scratch = TRUE};
   static const EspKernel unpack = {"ops/skeleton.cl", "unpack_bits"};
   const EspShape *pixels = call->inputs[0]->shape;
-  EspShape words = {0};
-  for (guint i = 0; i < pixels->images; i++)
-    esp_shape_append(&words, (pixels->frames[i].width + WORD_BITS - 1) / WORD_BITS,
-                     pixels->frames[i].height);
   const EspStep *bits = ESP_STEP(call->plan, &pack, .inputs = {call->inputs[0]},
-                                 .shape = esp_plan_keep_shape(call->plan, &words));
+                                 .shape = esp_shape_of_blocks(call->plan, pixels, WORD_BITS, 1));
   call->results[0] = ESP_STEP(call->plan, &unpack, .inputs = {bits}, .shape = pixels);
 }
 

@@ -14,6 +14,10 @@ EspSieve esp_call_get_sieve(const EspCall *call) {
   return (EspSieve){call->arguments[0], call->arguments[1], call->values[2].number != 0};
 }
 
+static EspSignal to_signal(EspObjects objects) {
+  return (EspSignal){.channels = 1, .steps = {objects.labels}, .count = objects.count};
+}
+
 static void give(EspCall *call, EspSignal labels) {
   call->outputs[0] = labels;
   call->results[0] = labels.steps[0];
@@ -21,15 +25,14 @@ static void give(EspCall *call, EspSignal labels) {
 
 static void lower_components(EspCall *call) {
   const EspStep *mask = esp_step_binarise(call->plan, call->inputs[0], FALSE);
-  give(call, esp_objects_to_signal(
-                 esp_step_regions(call->plan, mask, esp_corners_touch(&call->values[0]))));
+  give(call, to_signal(esp_step_regions(call->plan, mask, esp_corners_touch(&call->values[0]))));
 }
 
 static void lower_split(EspCall *call) {
   const EspStep *mask = call->inputs[0];
   const EspStep *ground =
       esp_step_ground(call->plan, esp_step_distance(call->plan, mask), TRUE, mask);
-  give(call, esp_objects_to_signal(esp_step_basins(call->plan, ground, call->arguments[0])));
+  give(call, to_signal(esp_step_basins(call->plan, ground, call->arguments[0])));
 }
 
 static void lower_watershed(EspCall *call) {
@@ -38,7 +41,7 @@ static void lower_watershed(EspCall *call) {
   if (labels.channels > 0)
     labels.steps[0] = esp_step_flood(call->plan, ground, labels.steps[0]);
   else
-    labels = esp_objects_to_signal(esp_step_basins(call->plan, ground, call->arguments[0]));
+    labels = to_signal(esp_step_basins(call->plan, ground, call->arguments[0]));
   give(call, labels);
 }
 
@@ -47,8 +50,7 @@ static EspObjects get_objects(const EspCall *call) {
 }
 
 static void lower_filter(EspCall *call) {
-  give(call, esp_objects_to_signal(
-                 esp_step_sieve(call->plan, get_objects(call), esp_call_get_sieve(call))));
+  give(call, to_signal(esp_step_sieve(call->plan, get_objects(call), esp_call_get_sieve(call))));
 }
 
 static void lower_mask(EspCall *call) {

@@ -107,15 +107,11 @@ const EspStep *esp_step_ground(EspPlan *plan, const EspStep *heights, gboolean u
   return ESP_STEP(plan, &kernel, .inputs = {heights, mask}, .arguments = {{upside_down ? -1 : 1}});
 }
 
-static EspRect reach_neighbours(const EspStep *step, EspRect part) {
-  return esp_rows_around(part, 1);
-}
-
 #define SETTLING(begin, settle)                                                                    \
   {                                                                                                \
-    WATERSHED, begin, .words = 2, .reach = reach_neighbours, .scratch = TRUE,                      \
+    WATERSHED, begin, .words = 2, .reach = esp_reach_one_row, .scratch = TRUE,                     \
                       .then = &(const EspKernel) {                                                 \
-      WATERSHED, settle, .phases = 4, .reach = reach_neighbours                                    \
+      WATERSHED, settle, .phases = 4, .reach = esp_reach_one_row                                   \
     }                                                                                              \
   }
 

@@ -9,10 +9,6 @@ typedef struct {
   const EspStep *count;
 } EspObjects;
 
-static inline EspSignal esp_objects_to_signal(EspObjects objects) {
-  return (EspSignal){.channels = 1, .steps = {objects.labels}, .count = objects.count};
-}
-
 /* 1 inside the mask and 0 outside it, or the other way round. */
 const EspStep *esp_step_binarise(EspPlan *plan, const EspStep *mask, gboolean inverted);
 

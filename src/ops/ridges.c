@@ -24,11 +24,7 @@ static const EspKernel *const repetition_kernel = KERNEL("ridge_repetition");
 static const EspKernel *const plane_kernel = KERNEL("take_ridge_plane");
 static const EspKernel *const quality_kernel = KERNEL("print_quality");
 
-static EspRect reach_of_one(const EspStep *step, EspRect part) {
-  return esp_rows_around(part, 1);
-}
-
-static const EspKernel slope_kernel = {"ops/ridges.cl", "slope_energy", .reach = reach_of_one};
+static const EspKernel slope_kernel = {"ops/ridges.cl", "slope_energy", .reach = esp_reach_one_row};
 
 static const EspStep *square(EspPlan *plan, const EspStep *image) {
   return ESP_STEP(plan, &esp_kernel_multiply, .inputs = {image, image}, .transient = TRUE);
@@ -88,10 +84,6 @@ static void lower_ridge_period(EspCall *call) {
       ESP_STEP(plan, period_kernel,
                .inputs = {esp_step_blur(plan, slopes, call->arguments[0]),
                           esp_step_blur(plan, square(plan, call->inputs[0]), call->arguments[0])});
-}
-
-static guint halo_of_ridge_period(const EspParamValue *values) {
-  return esp_halo_of_sigma(values) + 1;
 }
 
 static guint halo_of_ridge_filter(const EspParamValue *values) {
@@ -196,7 +188,7 @@ const EspOperator esp_ridge_operators[] = {
         .outputs = {{"period", N_("Period"), ESP_PORT_IMAGE}},
         .params = {ESP_SIGMA_PARAM(16, 6, 8, 12, 16, 24)},
         .searched_if_favoured = TRUE,
-        .halo = halo_of_ridge_period,
+        .halo = esp_halo_of_sigma_and_stencil,
         .lower = lower_ridge_period,
     },
     {

@@ -31,6 +31,10 @@ EspRect esp_reach_same_rows(const EspStep *step, EspRect part) {
   return esp_rows_around(part, 0);
 }
 
+EspRect esp_reach_one_row(const EspStep *step, EspRect part) {
+  return esp_rows_around(part, 1);
+}
+
 const EspShape *esp_shape_of_blocks(EspPlan *plan, const EspShape *shape, guint width,
                                     guint height) {
   EspShape blocks = {0};

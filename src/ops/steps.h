@@ -37,6 +37,9 @@ typedef enum {
 /* The `reach` of a kernel that reads no other rows than it writes, whatever its operator's halo. */
 EspRect esp_reach_same_rows(const EspStep *step, EspRect part);
 
+/* Likewise, of one that also reads the row above and the row below. */
+EspRect esp_reach_one_row(const EspStep *step, EspRect part);
+
 /* A pixel for each block of `shape`, those that its right and bottom edges cut included. */
 const EspShape *esp_shape_of_blocks(EspPlan *plan, const EspShape *shape, guint width,
                                     guint height);
