@@ -158,7 +158,6 @@ static EspOutlet add_objects(const Builder *builder, EspOutlet scores, EspOutlet
   EspOutlet objects;
   switch (builder->splitter->method) {
   case ESP_SPLIT_MARKERS:
-    /* A marker outside the mask would leave a gap in the numbers, and be counted. */
     return add_with(builder, "filter-objects", MAX(smallest, 1), add_flood(builder, scores, mask));
   case ESP_SPLIT_SHAPE:
     objects =
