@@ -2,7 +2,6 @@
 
 #include <glib/gi18n-lib.h>
 
-#include "errors.h"
 #include "fingerprint/extract.h"
 #include "fingerprint/match.h"
 #include "fingerprint/scan.h"
@@ -122,9 +121,15 @@ static gboolean add_file(Loader *loader, const char *path, double dpi, GError **
     if (print != NULL)
       return add_template(loader, path, print, error);
   } else {
-    g_autoptr(EspImage) image = esp_scan_load(loader->runner, path, dpi, NULL, &failure);
+    g_autoptr(EspImage) image =
+        esp_scan_load(loader->runner, path, dpi, loader->cancellable, &failure);
     if (image != NULL)
       return add_image(loader, path, image, error);
+  }
+  /* Rescaling runs on the device, and what stops it there is not the file's fault. */
+  if (esp_error_is_fault(failure) || g_error_matches(failure, G_IO_ERROR, G_IO_ERROR_CANCELLED)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
   }
   g_ptr_array_add(loader->collection->unreadable, g_strdup(failure->message));
   return TRUE;

@@ -43,7 +43,11 @@ static int compare_minutiae(gconstpointer a, gconstpointer b, gpointer minutiae)
   const EspMinutia *second = (const EspMinutia *)minutiae + *(const guint *)b;
   if (first->quality != second->quality)
     return first->quality > second->quality ? -1 : 1;
-  return first->y != second->y ? first->y - second->y : first->x - second->x;
+  if (first->y != second->y)
+    return first->y - second->y;
+  if (first->x != second->x)
+    return first->x - second->x;
+  return (first->angle > second->angle) - (first->angle < second->angle);
 }
 
 guint esp_record_choose(const EspTemplate *print, guint *indices) {

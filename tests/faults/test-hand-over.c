@@ -1,9 +1,12 @@
 /* Runners on a GPU that fails, with the injector linked in. */
 #include "errors.h"
 #include "faults/injector.h"
+#include "fingerprint/collection.h"
+#include "fingerprint/pipeline.h"
 #include "graph/chain.h"
 #include "graph/evaluate.h"
 #include "graph/tiler.h"
+#include "image/io.h"
 #include "ops/catalog.h"
 #include "support.h"
 
@@ -168,6 +171,18 @@ static void test_cancelling_is_no_fault(void) {
   g_assert_cmpint(esp_device_get_info(esp_runner_get_device(runner))->type, ==, ESP_DEVICE_GPU);
 }
 
+static void test_print_is_not_blamed(void) {
+  const char *const files[] = {esp_test_path("print.png"), NULL};
+  g_assert_true(esp_image_save(image, files[0], NULL));
+  g_autoptr(EspGraph) pipeline = esp_print_pipeline_new();
+  g_autoptr(EspRunner) runner = open_runner("cpu", NULL);
+  arm("cpu:*:1+");
+  g_autoptr(GError) error = NULL;
+  g_assert_null(esp_collection_load(runner, pipeline, files, 1000, &(EspLoading){0}, &error));
+  g_assert_true(esp_error_is_fault(error));
+  arm("cpu:*:0");
+}
+
 int main(int argc, char **argv) {
   static const char *const functions[] = {"clCreateContext",
                                           "clCreateCommandQueue",
@@ -194,6 +209,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/hand-over/failing-cpu", test_failing_cpu);
   g_test_add_func("/hand-over/both-fail", test_both_fail);
   g_test_add_func("/hand-over/cancelling", test_cancelling_is_no_fault);
+  g_test_add_func("/hand-over/print-is-not-blamed", test_print_is_not_blamed);
 
   esp_device_watch_hand_overs(count_notice, NULL);
   graph = esp_chain_parse(CHAIN, esp_operators(), NULL);

@@ -2,6 +2,7 @@
 #include <math.h>
 
 #include "fingerprint/match.h"
+#include "fingerprint/record.h"
 #include "fingerprint/template-files.h"
 #include "random.h"
 #include "rates.h"
@@ -95,6 +96,18 @@ static void test_odd_templates(void) {
   g_assert_true(isfinite(match(far, far)));
 }
 
+/* Two minutiae may share a place and a quality. */
+static void test_order(void) {
+  g_autoptr(EspTemplate) print = esp_template_new(100, 100, 2);
+  for (guint first = 0; first < 2; first++) {
+    print->minutiae[first] = (EspMinutia){50, 50, 10, 60};
+    print->minutiae[1 - first] = (EspMinutia){50, 50, 100, 60};
+    guint indices[ESP_MATCH_MINUTIAE];
+    g_assert_cmpuint(esp_record_choose(print, indices), ==, 2);
+    g_assert_cmpuint(indices[0], ==, first);
+  }
+}
+
 static void test_through_a_file(void) {
   g_autoptr(EspTemplate) first = draw_template(1, COUNT);
   g_autoptr(EspTemplate) second = press_again(first, 1);
@@ -151,6 +164,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/match/true-pairs", test_true_pairs);
   g_test_add_func("/match/search", test_search);
   g_test_add_func("/match/odd-templates", test_odd_templates);
+  g_test_add_func("/match/order", test_order);
   g_test_add_func("/match/through-a-file", test_through_a_file);
   g_test_add_func("/match/rates", test_rates);
   runner = esp_test_runner();
