@@ -261,8 +261,8 @@ static GHashTable *remember_faces(const EspAlbum *album, const char *person) {
   GHashTable *seen = g_hash_table_new_full(hash_sighting, is_same_face, g_free, NULL);
   for (guint i = 0; i < album->faces->len; i++) {
     const EspFace *face = esp_album_face(album, i);
-    const Sighting sighting = {face->image, hash_face(face->image),
-                               album->people->pdata[face->person], face->file};
+    const Sighting sighting = {face->image, hash_face(face->image), esp_album_person_of(album, i),
+                               face->file};
     if (g_strcmp0(sighting.person, person) == 0 || !g_hash_table_contains(seen, &sighting))
       g_hash_table_add(seen, g_memdup2(&sighting, sizeof sighting));
   }

@@ -53,6 +53,16 @@ EspAlbum *esp_album_copy(const EspAlbum *album) {
   return copy;
 }
 
+EspAlbum *esp_album_pick(const EspAlbum *album, const GArray *faces) {
+  EspAlbum *part = esp_album_new(album->width, album->height);
+  for (guint i = 0; i < faces->len; i++) {
+    const guint index = g_array_index(faces, guint, i);
+    const EspFace *face = esp_album_face(album, index);
+    esp_album_insert(part, esp_album_person_of(album, index), face->file, face->image);
+  }
+  return part;
+}
+
 void esp_album_free(EspAlbum *album) {
   if (album == NULL)
     return;

@@ -37,10 +37,17 @@ gboolean esp_album_parse_size(const char *text, EspAlbumOptions *options);
 
 EspAlbum *esp_album_new(guint width, guint height);
 EspAlbum *esp_album_copy(const EspAlbum *album); /* shares the images */
+/* An album of the faces that `faces`, a rising array of guint, lists. It shares the images. */
+EspAlbum *esp_album_pick(const EspAlbum *album, const GArray *faces);
 void esp_album_free(EspAlbum *album);
 
 static inline const EspFace *esp_album_face(const EspAlbum *album, guint index) {
   return &g_array_index(album->faces, EspFace, index);
+}
+
+/* The name of the person whom a face shows. */
+static inline const char *esp_album_person_of(const EspAlbum *album, guint face) {
+  return album->people->pdata[esp_album_face(album, face)->person];
 }
 
 /* Adds a face of the album's size in its place, which may renumber people and faces. It is quick

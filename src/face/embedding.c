@@ -102,8 +102,7 @@ gboolean esp_embedding_fit(EspAlgebra *algebra, EspImage *features, const guint 
     embedding->rest = 1;
     return TRUE;
   }
-  /* If every enrolled face lies in the space, the rest changes no order, but sets strangers apart.
-   */
+  /* If the space holds every enrolled face, the rest changes no order but sets strangers apart. */
   if (options->method == ESP_FACE_EIGENFACES) {
     embedding->rest = embedding->space.count == features->height - 1 ? 1 : 0;
     return TRUE;

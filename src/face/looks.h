@@ -25,7 +25,6 @@ EspImage *esp_face_rebuild(EspRunner *runner, const EspFaceModel *model, EspImag
 gboolean esp_face_project(EspRunner *runner, const EspFaceModel *model, EspFaces faces,
                           EspProjection *projection, GCancellable *cancellable, GError **error);
 
-/* A row's distance from the span of the first `components`, as a root mean square in levels of 255.
- */
+/* A row's distance from the span of the first `components`, as an RMS in levels of 255. */
 float esp_face_measure_rest(const EspFaceModel *model, const EspProjection *projection, guint row,
                             guint components);

@@ -48,7 +48,7 @@ static GVariant *pack_album(const EspAlbum *album) {
     const EspFace *face = esp_album_face(album, i);
     for (gsize k = 0; k < area; k++)
       levels[k] = (guint8)lrintf(255 * face->image->pixels[k]);
-    g_variant_builder_add(&faces, "(ss@ay)", album->people->pdata[face->person], face->file,
+    g_variant_builder_add(&faces, "(ss@ay)", esp_album_person_of(album, i), face->file,
                           g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, levels, area, 1));
   }
   const EspFraming *framing = &album->framing;

@@ -139,11 +139,21 @@ EspFaceModel *esp_face_train(EspRunner *runner, const EspAlbum *album,
   return g_steal_pointer(&model);
 }
 
+EspFaceOptions esp_face_model_get_options(const EspFaceModel *model) {
+  return (EspFaceOptions){model->method, model->components, model->pipeline};
+}
+
+void esp_face_model_inherit_threshold(EspFaceModel *model, const EspFaceModel *before) {
+  if (before->calibrated > 0)
+    model->threshold =
+        MIN(model->calibrated * (before->threshold / before->calibrated), G_MAXFLOAT);
+}
+
 EspFaceModel *esp_face_retrain(EspRunner *runner, const EspFaceModel *model, const EspAlbum *album,
                                const EspLoading *loading, GError **error) {
-  const EspFaceOptions options = {model->method, model->components, model->pipeline};
+  const EspFaceOptions options = esp_face_model_get_options(model);
   EspFaceModel *next = esp_face_train(runner, album, &options, loading, error);
-  if (next != NULL && model->calibrated > 0)
-    next->threshold = MIN(next->threshold * (model->threshold / model->calibrated), G_MAXFLOAT);
+  if (next != NULL)
+    esp_face_model_inherit_threshold(next, model);
   return next;
 }

@@ -40,8 +40,13 @@ EspFaceModel *esp_face_train(EspRunner *runner, const EspAlbum *album,
                              const EspFaceOptions *options, const EspLoading *loading,
                              GError **error);
 
-/* Trains on `album` as `model` was trained. An adjusted threshold keeps its ratio to the calibrated
- * one. */
+/* What the model was trained with. The model keeps the pipeline. */
+EspFaceOptions esp_face_model_get_options(const EspFaceModel *model);
+
+/* Gives a new model's threshold the ratio to the calibrated one that it has in `before`. */
+void esp_face_model_inherit_threshold(EspFaceModel *model, const EspFaceModel *before);
+
+/* Trains on `album` as `model` was trained, and inherits its threshold. */
 EspFaceModel *esp_face_retrain(EspRunner *runner, const EspFaceModel *model, const EspAlbum *album,
                                const EspLoading *loading, GError **error);
 

@@ -12,7 +12,7 @@ EspRoster esp_roster_of_album(const EspAlbum *album, EspImage *features) {
   return roster;
 }
 
-EspRoster esp_roster_pick(const EspRoster *roster, const GArray *rows) {
+static EspRoster pick_rows(const EspRoster *roster, const GArray *rows) {
   const EspRoster picked = {esp_matrix_pick(roster->features, rows), g_new0(guint, rows->len)};
   for (guint i = 0; i < rows->len; i++)
     picked.people[i] = roster->people[g_array_index(rows, guint, i)];
@@ -115,8 +115,8 @@ EspNearness *esp_roster_hold_out(EspRunner *runner, const EspRoster *roster, con
                                  const EspFaceOptions *options, GCancellable *cancellable,
                                  GError **error) {
   g_autoptr(EspAlgebra) algebra = esp_algebra_new(runner, cancellable);
-  g_auto(EspRoster) enrolled = esp_roster_pick(roster, split->enrolled);
-  g_auto(EspRoster) tested = esp_roster_pick(roster, split->tested);
+  g_auto(EspRoster) enrolled = pick_rows(roster, split->enrolled);
+  g_auto(EspRoster) tested = pick_rows(roster, split->tested);
   g_auto(EspEmbedding) embedding = {0};
   if (!esp_embedding_fit(algebra, enrolled.features, enrolled.people, options, &embedding, error))
     return NULL;

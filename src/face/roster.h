@@ -15,8 +15,6 @@ typedef struct {
 /* Takes over `features`, which has a row for each face of the album. */
 EspRoster esp_roster_of_album(const EspAlbum *album, EspImage *features);
 
-/* The rows that `rows`, a rising array of guint, lists. */
-EspRoster esp_roster_pick(const EspRoster *roster, const GArray *rows);
 void esp_roster_clear(EspRoster *roster);
 
 /* The same faces in no more columns than there are rows, where that is quick to find. All distances

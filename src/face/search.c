@@ -3,7 +3,6 @@
 #include "face/search.h"
 
 #include <glib/gi18n-lib.h>
-#include <math.h>
 
 #include "errors.h"
 #include "evolve/mutate.h"
@@ -32,16 +31,14 @@ typedef struct {
 } Search;
 
 static EspAlbum *thin(const EspAlbum *album) {
-  EspAlbum *part = esp_album_new(album->width, album->height);
+  g_autoptr(GArray) kept = g_array_new(FALSE, FALSE, sizeof(guint));
   const guint people = album->people->len;
   const guint stride = CLAMP((album->faces->len - 1) / MOST_FACES + 1, 1, MAX(people / 10, 1));
   g_autofree EspSeat *seats = esp_album_find_seats(album);
-  for (guint i = 0; i < album->faces->len; i++) {
-    const EspFace *face = esp_album_face(album, i);
-    if (face->person % stride == 0 && seats[i].rank < MAX(MOST_FACES * stride / people, 20))
-      esp_album_insert(part, album->people->pdata[face->person], face->file, face->image);
-  }
-  return part;
+  for (guint i = 0; i < album->faces->len; i++)
+    if (seats[i].person % stride == 0 && seats[i].rank < MAX(MOST_FACES * stride / people, 20))
+      g_array_append_val(kept, i);
+  return esp_album_pick(album, kept);
 }
 
 static gboolean rate(Search *search, const EspGraph *pipeline, EspFaceFitness *fitness,

@@ -130,7 +130,7 @@ gboolean esp_synthetic_faces_write(const char *folder, guint people, guint shots
     return FALSE;
   for (guint i = 0; i < people; i++) {
     g_autofree char *own = g_strdup_printf("%s" G_DIR_SEPARATOR_S "synthetic-%02u", folder, i + 1);
-    if ((loading != NULL && !esp_loading_step(loading, _("Drawing faces"), i, people, error)) ||
+    if (!esp_loading_step(esp_loading_or_none(loading), _("Drawing faces"), i, people, error) ||
         !esp_files_make_folder(own, error))
       return FALSE;
     for (guint n = 0; n < shots; n++) {

@@ -10,8 +10,7 @@
 #define ESP_DEMO_SHOTS 8
 
 /* A grey, cropped portrait. `person` decides the features; `shot` the pose, the expression, the
- * light and the noise. `lighting` is from 0, for even light, to 1, for a harsh one from any side.
- */
+ * light and the noise. `lighting` is from 0, for even light, to 1, for harsh side light. */
 EspImage *esp_synthetic_face(guint64 person, guint64 shot, float lighting);
 
 /* The same face small, tilted and off centre in a larger picture, with the places of its eyes. */

@@ -45,11 +45,7 @@ static EspSplit make_split(const EspAlbum *album, const EspFaceProtocol *protoco
 }
 
 static EspFaceModel *train(const Run *run, const GArray *enrolled, GError **error) {
-  g_autoptr(EspAlbum) part = esp_album_new(run->album->width, run->album->height);
-  for (guint i = 0; i < enrolled->len; i++) {
-    const EspFace *face = esp_album_face(run->album, g_array_index(enrolled, guint, i));
-    esp_album_insert(part, run->album->people->pdata[face->person], face->file, face->image);
-  }
+  g_autoptr(EspAlbum) part = esp_album_pick(run->album, enrolled);
   EspFaceModel *model = esp_face_train(run->runner, part, run->options, run->loading, error);
   if (model == NULL && enrolled->len < 2)
     g_prefix_error(error, "%s ", _("Too little is left to enrol."));

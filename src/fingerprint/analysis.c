@@ -82,7 +82,7 @@ void esp_analysis_free(EspAnalysis *analysis) {
   g_free(analysis);
 }
 
-/* The ends of a ray, at the distances `near` and `far` and at angles in degrees. */
+/* A line between two points, each given as a distance from `x`, `y` and an angle in degrees. */
 static void draw_chord(EspImage *sketch, const EspPen *pen, float x, float y, const float near[2],
                        const float far[2]) {
   const float from = near[1] * (float)G_PI / 180;
@@ -106,7 +106,8 @@ static void draw_point(EspImage *sketch, const double *cells) {
   }
 }
 
-EspImage *esp_analysis_draw(const EspAnalysis *analysis) {
+/* The print with its minutiae, cores and deltas. */
+static EspImage *draw_analysis(const EspAnalysis *analysis) {
   static const EspPen ending = {{0.84f, 0.25f, 0}, 1.5f};
   static const EspPen bifurcation = {{0, 0.35f, 0.85f}, 1.5f};
   EspImage *sketch = esp_sketch_new(analysis->image, PALENESS);
@@ -138,7 +139,7 @@ gboolean esp_analysis_save(const EspAnalysis *analysis, const char *folder, cons
   gboolean ok = esp_files_make_folder(folder, error);
   for (guint i = 0; ok && i < analysis->results->len; i++)
     ok = save_result(analysis->results->pdata[i], folder, error);
-  g_autoptr(EspImage) sketch = esp_analysis_draw(analysis);
+  g_autoptr(EspImage) sketch = draw_analysis(analysis);
   g_autofree char *picture = make_path(folder, "minutiae", ".png");
   g_autofree char *iso = make_path(folder, stem, ".iso");
   g_autofree char *xyt = make_path(folder, stem, ".xyt");

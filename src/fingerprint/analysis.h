@@ -24,9 +24,6 @@ void esp_analysis_free(EspAnalysis *analysis);
 /* The picture of the output `name`, or NULL. The analysis keeps it. */
 EspImage *esp_analysis_get_picture(const EspAnalysis *analysis, const char *name);
 
-/* The print with its minutiae, cores and deltas. */
-EspImage *esp_analysis_draw(const EspAnalysis *analysis);
-
 /* Writes into `folder`, which is made: OUTPUT.png or OUTPUT.csv for each output that is a picture
  * or a table, minutiae.png, and the template as `stem`.iso and `stem`.xyt. */
 gboolean esp_analysis_save(const EspAnalysis *analysis, const char *folder, const char *stem,

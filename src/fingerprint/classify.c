@@ -18,9 +18,7 @@
 #define FARTHEST 400.0   /* from a core, that a ridge is followed */
 #define MOST_POINTS 8    /* more mean that the field is noise */
 
-#define TENT_ASIDE                                                                                 \
-  DEGREES(15)                   /* the most that a tented arch's delta lies beside the core's axis \
-                                 */
+#define TENT_ASIDE DEGREES(15)  /* the most that a tented arch's delta lies off the core's axis */
 #define LOOP_TILT DEGREES(12)   /* the least that a loop with no delta opens beside straight down */
 #define WHORL_TURN DEGREES(200) /* of a ridge that circles */
 #define ARCH_WIDTH 120.0        /* the least length of a ridge that tells of an arch */

@@ -4,7 +4,7 @@
 
 #include "graph/graph.h"
 
-/* Without these, an analysis lacks the class or the quality. */
+/* The class needs the angle, and heeds the mask if there is one. The quality needs its map. */
 #define ESP_PRINT_ANGLE "angle"
 #define ESP_PRINT_MASK "mask"
 #define ESP_PRINT_QUALITY "quality"

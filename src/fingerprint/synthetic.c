@@ -255,7 +255,7 @@ gboolean esp_synthetic_prints_write(const char *folder, guint fingers, guint imp
   if (!esp_files_check_folder(folder, error) || !esp_files_make_folder(folder, error))
     return FALSE;
   for (guint i = 0; i < fingers; i++) {
-    if (loading != NULL && !esp_loading_step(loading, _("Drawing prints"), i, fingers, error))
+    if (!esp_loading_step(esp_loading_or_none(loading), _("Drawing prints"), i, fingers, error))
       return FALSE;
     const guint64 own_seed = esp_hash_word(seed, i);
     g_autoptr(EspFinger) finger = esp_finger_new(own_seed, i % ESP_HENRY_CLASSES);

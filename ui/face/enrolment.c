@@ -98,8 +98,8 @@ static EspFaceModel *train_anew(const Job *job, EspRunner *runner, const EspLoad
                                 GError **error) {
   const EspFaceModel *before = job->before;
   EspFaceModel *model = esp_face_train(runner, before->album, &job->options, loading, error);
-  if (model != NULL && model->method == before->method && before->calibrated > 0)
-    model->threshold = model->calibrated * (before->threshold / before->calibrated);
+  if (model != NULL && model->method == before->method)
+    esp_face_model_inherit_threshold(model, before);
   return model;
 }
 
@@ -158,7 +158,7 @@ static void remember_photos(EspEnrolment *self, const Job *job) {
     for (guint i = 0; i < job->album->faces->len; i++) {
       const EspFace *face = esp_album_face(job->album, i);
       namesakes += g_str_equal(face->file, file) &&
-                   g_str_equal(job->album->people->pdata[face->person], job->person);
+                   g_str_equal(esp_album_person_of(job->album, i), job->person);
     }
     g_hash_table_insert(self->added, make_key(job->person, file),
                         namesakes == 1 ? g_strdup(*path) : NULL);
@@ -270,7 +270,7 @@ void esp_enrolment_set_threshold(EspEnrolment *self, float threshold) {
 
 char *esp_enrolment_find_photo(EspEnrolment *self, guint face) {
   const EspFace *found = esp_album_face(self->model->album, face);
-  g_autofree char *key = make_key(self->model->album->people->pdata[found->person], found->file);
+  g_autofree char *key = make_key(esp_album_person_of(self->model->album, face), found->file);
   gpointer path = NULL;
   if (g_hash_table_lookup_extended(self->added, key, NULL, &path) || self->folder == NULL)
     return g_strdup(path);

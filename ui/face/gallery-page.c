@@ -30,7 +30,7 @@ int esp_gallery_page_get_picked(EspGalleryPage *self) {
 }
 
 static const char *get_person(EspGalleryPage *self, guint face) {
-  return self->model->album->people->pdata[esp_album_face(self->model->album, face)->person];
+  return esp_album_person_of(self->model->album, face);
 }
 
 static void draw_tile(gpointer user_data, guint number, EspFaceTile *tile) {
@@ -109,8 +109,8 @@ static guint find_successor(const EspAlbum *before, int picked, const EspAlbum *
   const EspFace *old = esp_album_face(before, picked);
   for (guint i = 0; i < album->faces->len; i++) {
     const EspFace *face = esp_album_face(album, i);
-    const int order = esp_album_compare_names(album->people->pdata[face->person],
-                                              before->people->pdata[old->person]);
+    const int order =
+        esp_album_compare_names(esp_album_person_of(album, i), esp_album_person_of(before, picked));
     if (order > 0 || (order == 0 && g_str_equal(face->file, old->file)))
       return i;
   }

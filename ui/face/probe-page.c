@@ -87,8 +87,7 @@ static gpointer ask(EspToolPage *page) {
 }
 
 static const char *name_neighbour(const Job *job, guint rank) {
-  const EspAlbum *album = job->model->album;
-  return album->people->pdata[esp_album_face(album, job->identity.nearest[rank].face)->person];
+  return esp_album_person_of(job->model->album, job->identity.nearest[rank].face);
 }
 
 static EspVerdict judge(const Job *job) {

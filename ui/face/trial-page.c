@@ -48,7 +48,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
                         GError **error) {
   Job *job = data;
   const EspFaceModel *model = job->model;
-  const EspFaceOptions options = {model->method, model->components, model->pipeline};
+  const EspFaceOptions options = esp_face_model_get_options(model);
   job->trial = esp_face_trial_run(runner, model->album, &options, &job->protocol, loading, error);
   return job->trial != NULL;
 }
@@ -61,10 +61,6 @@ static gpointer ask(EspToolPage *page) {
               .folds = choice == 1 ? FOLDS : 0,
               .strangers = (guint)gtk_spin_button_get_value_as_int(self->strangers)}};
   return g_atomic_rc_box_dup(sizeof job, &job);
-}
-
-static const char *name_face(const EspAlbum *album, guint face) {
-  return album->people->pdata[esp_album_face(album, face)->person];
 }
 
 static EspImage *join_faces(const EspImage *left, const EspImage *right) {
@@ -86,7 +82,7 @@ static void draw_mistake(gpointer page, guint number, EspFaceTile *tile) {
       join_faces(face->image, esp_album_face(album, outcome->nearest)->image);
   g_autofree char *detail = g_strdup_printf(
       outcome->verdict == ESP_VERDICT_KNOWN ? _("taken for %s") : _("nearest to %s"),
-      name_face(album, outcome->nearest));
+      esp_album_person_of(album, outcome->nearest));
   esp_face_tile_set_size(tile, 150, 88);
   esp_face_tile_show(tile, pair, face->file, detail);
 }

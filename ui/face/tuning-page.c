@@ -67,7 +67,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
                         GError **error) {
   Job *job = data;
   const EspFaceModel *model = job->model;
-  const EspFaceOptions options = {model->method, model->components, model->pipeline};
+  const EspFaceOptions options = esp_face_model_get_options(model);
   const EspFaceSearch search = {job->seed, job->generations, 0, job->stop, note_progress, job};
   EspFaceProgress last = {0};
   job->best = esp_face_evolve(runner, model->album, &options, &search, &last, error);
