@@ -40,7 +40,7 @@ static double measure_skewness(EspMat m) {
   const EspMat product = esp_mat_multiply(m, esp_mat_transpose(m));
   double sum = 0;
   for (int i = 0; i < 3; i++)
-    sum += esp_vec_length(esp_vec_sub(product.rows[i], ESP_IDENTITY.rows[i]));
+    sum += esp_vec_distance(product.rows[i], ESP_IDENTITY.rows[i]);
   return sum;
 }
 

@@ -180,7 +180,7 @@ gboolean esp_colmap_parse_bounds(GBytes *text, EspBounds *bounds, gboolean *foun
   find_range(points, 0, &box.low.x, &box.high.x);
   find_range(points, 1, &box.low.y, &box.high.y);
   find_range(points, 2, &box.low.z, &box.high.z);
-  const double diagonal = esp_vec_length(esp_vec_sub(box.high, box.low));
+  const double diagonal = esp_vec_distance(box.high, box.low);
   if (diagonal <= G_MINFLOAT + 1e-9 * esp_vec_length(box.high))
     return TRUE;
   widen(&box.low.x, &box.high.x, diagonal);

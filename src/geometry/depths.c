@@ -42,10 +42,7 @@ static EspSweepNeighbour describe_neighbour(const EspCamera *camera, const EspCa
   const EspMat warp = esp_mat_multiply(esp_mat_multiply(other->intrinsics, other->rotation),
                                        esp_camera_get_rays(camera));
   float epipole[3];
-  store_row(epipole,
-            esp_mat_apply(other->intrinsics,
-                          esp_vec_add(esp_mat_apply(other->rotation, esp_camera_get_centre(camera)),
-                                      other->translation)));
+  store_row(epipole, esp_camera_apply(other, esp_camera_get_centre(camera)));
   for (guint r = 0; r < 3; r++) {
     store_row(neighbour.warp[r], warp.rows[r]);
     neighbour.warp[r][3] = epipole[r];

@@ -38,6 +38,15 @@ static inline double esp_vec_length(EspVec v) {
   return sqrt(esp_vec_dot(v, v));
 }
 
+static inline double esp_vec_distance(EspVec a, EspVec b) {
+  return esp_vec_length(esp_vec_sub(a, b));
+}
+
+/* `share` of the way from one to the other. */
+static inline EspVec esp_vec_mix(EspVec from, EspVec to, double share) {
+  return esp_vec_add(from, esp_vec_scale(esp_vec_sub(to, from), share));
+}
+
 /* The zero vector stays as it is. */
 static inline EspVec esp_vec_unit(EspVec v) {
   const double length = esp_vec_length(v);

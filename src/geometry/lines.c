@@ -34,7 +34,7 @@ EspNode *esp_lines_find_segments(const EspGraph *graph, GError **error) {
   g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
   for (guint i = 0; i < outputs->len; i++) {
     EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
-    if (source != NULL && source->op == esp_operator("segments") && !source->bypassed)
+    if (source != NULL && source->op == esp_operator("segments"))
       return source;
   }
   g_set_error_literal(error, ESP_ERROR, ESP_ERROR_GRAPH,
@@ -108,7 +108,7 @@ char *esp_lines_to_svg(const EspLines *lines) {
 }
 
 /* Two colours take turns, so that one can see where a segment ends. */
-EspImage *esp_lines_draw(const EspLines *lines) {
+static EspImage *draw_overlay(const EspLines *lines) {
   static const EspPen pens[] = {{{0.84f, 0.22f, 0}, 1.4f}, {{0, 0.32f, 0.78f}, 1.4f}};
   EspImage *sketch = esp_sketch_new(lines->picture, PALENESS);
   for (guint row = 0; row < lines->segments->row_count; row++) {
@@ -146,6 +146,6 @@ gboolean esp_lines_save(const EspLines *lines, const char *path, GError **error)
     g_autofree char *svg = esp_lines_to_svg(lines);
     return esp_files_write(path, svg, strlen(svg), error);
   }
-  g_autoptr(EspImage) overlay = esp_lines_draw(lines);
+  g_autoptr(EspImage) overlay = draw_overlay(lines);
   return esp_image_save(overlay, path, error);
 }

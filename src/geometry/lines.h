@@ -28,10 +28,8 @@ void esp_lines_free(EspLines *lines);
 /* A drawing of the picture's size, with a `line` element for each segment. */
 char *esp_lines_to_svg(const EspLines *lines);
 
-/* The segments over a pale copy of the picture. */
-EspImage *esp_lines_draw(const EspLines *lines);
-
-/* Writes the table to .csv, the drawing to .svg, or the overlay to a picture, by the extension. */
+/* By the extension, writes the table to .csv, the drawing to .svg, or the segments over a pale copy
+ * of the picture to an image. */
 gboolean esp_lines_check_destination(const char *path, GError **error);
 gboolean esp_lines_save(const EspLines *lines, const char *path, GError **error);
 

@@ -110,8 +110,7 @@ EspMesh *esp_mesh_simplify(const EspMesh *mesh, guint cells) {
     if (!g_hash_table_contains(known, cell))
       g_hash_table_insert(known, cell, GUINT_TO_POINTER(++count));
     const guint place = places[i] = GPOINTER_TO_UINT(g_hash_table_lookup(known, cell)) - 1;
-    const EspVec way = esp_vec_sub(mesh->vertices[i], means[place]);
-    means[place] = esp_vec_add(means[place], esp_vec_scale(way, 1.0 / ++members[place]));
+    means[place] = esp_vec_mix(means[place], mesh->vertices[i], 1.0 / ++members[place]);
   }
   g_autofree EspTriangle *triangles = g_new(EspTriangle, mesh->triangle_count);
   for (guint i = 0; i < mesh->triangle_count; i++)

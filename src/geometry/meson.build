@@ -28,6 +28,7 @@ engine_sources += files(
   'rig.c',
   'shots.c',
   'stereo.c',
+  'triangulate.c',
   'trim.c',
   'views-load.c',
   'views.c',

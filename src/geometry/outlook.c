@@ -32,10 +32,7 @@ static void cross_slab(double low, double high, double way, double *enter, doubl
 static EspBounds frame_box(const EspView *view, const EspBounds *box) {
   EspBounds frame = {{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
   for (guint corner = 0; corner < 8; corner++) {
-    const EspVec seen =
-        esp_camera_project(&view->camera, (EspVec){(corner & 1 ? box->high : box->low).x,
-                                                   (corner & 2 ? box->high : box->low).y,
-                                                   (corner & 4 ? box->high : box->low).z});
+    const EspVec seen = esp_camera_project(&view->camera, esp_bounds_get_corner(box, corner));
     frame.low =
         (EspVec){fmin(frame.low.x, seen.x), fmin(frame.low.y, seen.y), fmin(frame.low.z, seen.z)};
     frame.high = (EspVec){fmax(frame.high.x, seen.x), fmax(frame.high.y, seen.y),
@@ -79,8 +76,8 @@ static void probe_box(const EspView *view, const EspBounds *box, Probe *probe) {
 
 /* The chord between the ways from `point` to two centres, which is nearly their angle. */
 static double measure_angle(EspVec point, EspVec first, EspVec second) {
-  return esp_vec_length(esp_vec_sub(esp_vec_unit(esp_vec_sub(first, point)),
-                                    esp_vec_unit(esp_vec_sub(second, point))));
+  return esp_vec_distance(esp_vec_unit(esp_vec_sub(first, point)),
+                          esp_vec_unit(esp_vec_sub(second, point)));
 }
 
 static double rate_partner(const EspView *view, const EspView *other, const Probe *probe) {
@@ -127,8 +124,7 @@ static void choose_partners(const EspViews *views, guint index, const Probe *pro
   }
 }
 
-/* The mean number of pixels by which a point moves in the neighbours, for a unit of inverse depth.
- */
+/* How many pixels a point moves in the neighbours, on average, for a unit of inverse depth. */
 static double measure_parallax(const EspViews *views, guint index, const Probe *probe,
                                const EspOutlook *outlook, guint neighbours) {
   const EspCamera *camera = &esp_views_get(views, index)->camera;

@@ -11,10 +11,6 @@ static const EspVec blue = {0.1, 0.35, 0.85};
 static const EspVec red = {0.85, 0.15, 0.1};
 static const EspVec yellow = {0.85, 0.7, 0.2};
 
-static EspVec mix(EspVec from, EspVec to, double share) {
-  return esp_vec_add(from, esp_vec_scale(esp_vec_sub(to, from), share));
-}
-
 static void paint(EspImage *picture, gsize at, EspVec colour) {
   esp_image_plane(picture, 0)[at] = (float)colour.x;
   esp_image_plane(picture, 1)[at] = (float)colour.y;
@@ -58,9 +54,9 @@ EspPosePictures esp_pose_draw(const EspMesh *mesh, const EspRangeImage *range,
       paint(pictures.overlay, at,
             esp_depth_buffer_is_outline(model, x, y)
                 ? tint
-                : mix(grey, esp_vec_scale(tint, 0.2 + 0.8 * light), 0.65));
+                : esp_vec_mix(grey, esp_vec_scale(tint, 0.2 + 0.8 * light), 0.65));
       paint(pictures.residual, at,
-            depth > 0 ? mix(white, difference < 0 ? blue : red, miss) : yellow);
+            depth > 0 ? esp_vec_mix(white, difference < 0 ? blue : red, miss) : yellow);
       pictures.differences->pixels[at] = (float)difference;
     }
   }

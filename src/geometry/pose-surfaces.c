@@ -179,13 +179,9 @@ static void label_surfaces(EspSurfaces *surfaces, double radius) {
     labels[i] -= labels[i] > 0;
 }
 
-static double measure_distance(EspVec a, EspVec b) {
-  return esp_vec_length(esp_vec_sub(a, b));
-}
-
 static gboolean is_near_place(const EspSurfaces *surfaces, EspVec point, double distance) {
   for (guint i = 0; i < surfaces->place_count; i++)
-    if (measure_distance(surfaces->places[i], point) < distance)
+    if (esp_vec_distance(surfaces->places[i], point) < distance)
       return TRUE;
   return FALSE;
 }

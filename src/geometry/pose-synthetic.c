@@ -107,7 +107,7 @@ static float measure_from(const Occluder *occluder, guint pixel) {
   const EspVec way = esp_vec_sub((EspVec){pixel % WIDTH, row}, occluder->middle);
   const double along =
       CLAMP(esp_vec_dot(way, occluder->along), -occluder->length, occluder->length);
-  return (float)esp_vec_length(esp_vec_sub(way, esp_vec_scale(occluder->along, along)));
+  return (float)esp_vec_distance(way, esp_vec_scale(occluder->along, along));
 }
 
 static int compare_floats(const void *a, const void *b) {

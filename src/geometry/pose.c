@@ -145,8 +145,8 @@ void esp_pose_measure(const EspMesh *mesh, const EspRigid *pose, const EspRigid 
   const double sine =
       esp_vec_length((EspVec){r[2].y - r[1].z, r[0].z - r[2].x, r[1].x - r[0].y}) / 2;
   *degrees = atan2(sine, esp_rotations_cosine(&pose->rotation, &truth->rotation)) * 180 / G_PI;
-  *distance = esp_vec_length(
-      esp_vec_sub(esp_rigid_apply(pose, mesh->centre), esp_rigid_apply(truth, mesh->centre)));
+  *distance =
+      esp_vec_distance(esp_rigid_apply(pose, mesh->centre), esp_rigid_apply(truth, mesh->centre));
 }
 
 char *esp_pose_describe_motion(const EspPoseResult *result, const EspRangeImage *range) {

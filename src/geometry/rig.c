@@ -62,8 +62,8 @@ static EspVec find_point_ahead(const EspViews *views) {
   double baseline = 0;
   for (guint i = 1; i < views->views->len; i++)
     baseline =
-        fmax(baseline, esp_vec_length(esp_vec_sub(
-                           esp_camera_get_centre(&esp_views_get(views, i)->camera), centre)));
+        fmax(baseline,
+             esp_vec_distance(esp_camera_get_centre(&esp_views_get(views, i)->camera), centre));
   return esp_vec_add(
       centre, esp_vec_scale(first->rotation.rows[2], baseline > 0 ? FAR_BASELINES * baseline : 1));
 }

@@ -1,5 +1,4 @@
-/* Removing from a depth map what several views agree on wrongly. `kept` has a flag for each pixel.
- */
+/* Removing from a depth map what several views agree on wrongly. `kept` has a flag a pixel. */
 #pragma once
 
 #include "image/image.h"

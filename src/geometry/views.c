@@ -3,7 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "errors.h"
-#include "geometry/calibration.h"
+#include "geometry/fields.h"
 #include "image/files.h"
 #include "image/io.h"
 
@@ -95,7 +95,7 @@ static void clear_views(gpointer data) {
   g_ptr_array_unref(views->notes);
 }
 
-void esp_views_free(EspViews *views) {
+void esp_views_unref(EspViews *views) {
   g_atomic_rc_box_release_full(views, clear_views);
 }
 

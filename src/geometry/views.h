@@ -23,10 +23,15 @@ static inline EspVec esp_camera_get_centre(const EspCamera *camera) {
   return esp_vec_scale(esp_mat_apply(esp_mat_transpose(camera->rotation), camera->translation), -1);
 }
 
+/* K (R X + t): the pixel times the depth as x and y, and the depth as z. */
+static inline EspVec esp_camera_apply(const EspCamera *camera, EspVec point) {
+  return esp_mat_apply(camera->intrinsics,
+                       esp_vec_add(esp_mat_apply(camera->rotation, point), camera->translation));
+}
+
 /* The pixel as x and y, and the depth as z. */
 static inline EspVec esp_camera_project(const EspCamera *camera, EspVec point) {
-  const EspVec seen = esp_mat_apply(
-      camera->intrinsics, esp_vec_add(esp_mat_apply(camera->rotation, point), camera->translation));
+  const EspVec seen = esp_camera_apply(camera, point);
   return (EspVec){seen.x / seen.z, seen.y / seen.z, seen.z};
 }
 
@@ -39,6 +44,12 @@ typedef struct {
   EspVec low;
   EspVec high;
 } EspBounds;
+
+/* Bit 0 of `corner` picks the high x, bit 1 the high y and bit 2 the high z. */
+static inline EspVec esp_bounds_get_corner(const EspBounds *box, guint corner) {
+  return (EspVec){(corner & 1 ? box->high : box->low).x, (corner & 2 ? box->high : box->low).y,
+                  (corner & 4 ? box->high : box->low).z};
+}
 
 /* Reads "X0,Y0,Z0,X1,Y1,Z1", two opposite corners in any order. */
 gboolean esp_bounds_parse(const char *text, EspBounds *bounds, GError **error);
@@ -59,9 +70,9 @@ typedef struct {
 
 EspViews *esp_views_new(void);
 
-/* Threads may share views that no longer change. Freeing drops one reference. */
+/* Threads may share views that no longer change. */
 EspViews *esp_views_ref(EspViews *views);
-void esp_views_free(EspViews *views);
+void esp_views_unref(EspViews *views);
 
 /* Takes a reference to `image`. */
 void esp_views_add(EspViews *views, const char *name, const EspCamera *camera, EspImage *image);
@@ -97,4 +108,4 @@ char *esp_views_find_near(const char *photo);
 /* Writes a Middlebury file, the box, and the photos in "images", for esp_views_load(). */
 gboolean esp_views_save(const EspViews *views, const char *folder, GError **error);
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspViews, esp_views_free)
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EspViews, esp_views_unref)

@@ -163,7 +163,7 @@ int main(int argc, char **argv) {
   g_test_add_func("/stereo/pair", test_pair);
   g_test_add_func("/stereo/refusals", test_refusals);
   const int status = g_test_run();
-  esp_views_free(scene);
+  esp_views_unref(scene);
   esp_runner_free(runner);
   return status;
 }

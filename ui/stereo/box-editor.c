@@ -26,7 +26,7 @@ gboolean esp_box_editor_get(EspBoxEditor *self, EspBounds *bounds) {
 
 static void show_sides(EspBoxEditor *self, const EspBounds *b) {
   const double values[SIDES] = {b->low.x, b->low.y, b->low.z, b->high.x, b->high.y, b->high.z};
-  const double magnitude = floor(log10(esp_vec_length(esp_vec_sub(b->high, b->low)) / 3));
+  const double magnitude = floor(log10(esp_vec_distance(b->high, b->low) / 3));
   for (int i = 0; i < SIDES; i++) {
     gtk_spin_button_set_digits(self->sides[i], (guint)CLAMP(2 - magnitude, 0, MOST_DECIMALS));
     gtk_spin_button_set_increments(self->sides[i], pow(10, magnitude - 1), pow(10, magnitude));

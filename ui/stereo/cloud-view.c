@@ -59,8 +59,7 @@ static double find_spacing(const EspViews *views, EspVec centre) {
   double sum = 0;
   for (guint i = 0; i < views->views->len; i++) {
     const EspCamera *camera = &esp_views_get(views, i)->camera;
-    sum += esp_vec_length(esp_vec_sub(esp_camera_get_centre(camera), centre)) /
-           camera->intrinsics.rows[0].x;
+    sum += esp_vec_distance(esp_camera_get_centre(camera), centre) / camera->intrinsics.rows[0].x;
   }
   return sum / views->views->len;
 }

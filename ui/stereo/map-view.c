@@ -172,17 +172,8 @@ void esp_map_view_select(EspMapView *self, const char *path) {
   }
 }
 
-/* Bit 0 of `corner` picks the high x, bit 1 the high y and bit 2 the high z. The result is
- * homogeneous: the pixel times the depth, and the depth. */
-static EspVec locate_corner(const EspCamera *camera, const EspBounds *b, guint corner) {
-  const EspVec point = {corner & 1 ? b->high.x : b->low.x, corner & 2 ? b->high.y : b->low.y,
-                        corner & 4 ? b->high.z : b->low.z};
-  return esp_mat_apply(camera->intrinsics,
-                       esp_vec_add(esp_mat_apply(camera->rotation, point), camera->translation));
-}
-
 /* Keeps the part of an edge that is in front of the camera and within a photo's size of the photo,
- * since Cairo's numbers have a small range. */
+ * since Cairo's numbers have a small range. The ends are as esp_camera_apply() gives them. */
 static gboolean clip_edge(EspVec *a, EspVec *b, const EspImage *photo) {
   const double w = photo->width;
   const double h = photo->height;
@@ -193,8 +184,7 @@ static gboolean clip_edge(EspVec *a, EspVec *b, const EspImage *photo) {
     if (first <= 0 && second <= 0)
       return FALSE;
     if (first < 0 || second < 0)
-      *(first < 0 ? a : b) =
-          esp_vec_add(*a, esp_vec_scale(esp_vec_sub(*b, *a), first / (first - second)));
+      *(first < 0 ? a : b) = esp_vec_mix(*a, *b, first / (first - second));
   }
   return a->z > 0 && b->z > 0;
 }
@@ -225,8 +215,9 @@ static void draw_box(gpointer data, cairo_t *cr, double unit) {
   cairo_translate(cr, 0.5, 0.5);
   for (guint corner = CORNERS; corner-- > 0;) {
     for (guint axis = 0; axis < 3; axis++) {
-      EspVec a = locate_corner(&view->camera, &self->bounds, corner);
-      EspVec b = locate_corner(&view->camera, &self->bounds, corner | 1U << axis);
+      EspVec a = esp_camera_apply(&view->camera, esp_bounds_get_corner(&self->bounds, corner));
+      EspVec b = esp_camera_apply(&view->camera,
+                                  esp_bounds_get_corner(&self->bounds, corner | 1U << axis));
       if (corner >> axis & 1 || !clip_edge(&a, &b, view->image))
         continue;
       cairo_move_to(cr, a.x / a.z, a.y / a.z);

@@ -48,7 +48,7 @@ G_DEFINE_FINAL_TYPE(EspStereoDesk, esp_stereo_desk, ADW_TYPE_BIN)
 
 static void clear_job(gpointer data) {
   Job *job = data;
-  esp_views_free(job->views);
+  esp_views_unref(job->views);
   g_clear_pointer(&job->stereo, esp_stereo_free);
 }
 
@@ -72,10 +72,9 @@ static gboolean read_options(EspStereoDesk *self, EspStereoOptions *options) {
 }
 
 static gboolean is_same(const EspStereoOptions *a, const EspStereoOptions *b) {
-  return esp_vec_length(esp_vec_sub(a->bounds.low, b->bounds.low)) == 0 &&
-         esp_vec_length(esp_vec_sub(a->bounds.high, b->bounds.high)) == 0 &&
-         a->neighbours == b->neighbours && a->agreeing == b->agreeing &&
-         a->least_score == b->least_score;
+  return esp_vec_distance(a->bounds.low, b->bounds.low) == 0 &&
+         esp_vec_distance(a->bounds.high, b->bounds.high) == 0 && a->neighbours == b->neighbours &&
+         a->agreeing == b->agreeing && a->least_score == b->least_score;
 }
 
 static void update_controls(EspStereoDesk *self) {
@@ -260,7 +259,7 @@ static void esp_stereo_desk_dispose(GObject *object) {
 static void esp_stereo_desk_finalize(GObject *object) {
   EspStereoDesk *self = ESP_STEREO_DESK(object);
   g_clear_pointer(&self->answer, release_job);
-  g_clear_pointer(&self->views, esp_views_free);
+  g_clear_pointer(&self->views, esp_views_unref);
   g_clear_object(&self->engine);
   G_OBJECT_CLASS(esp_stereo_desk_parent_class)->finalize(object);
 }

@@ -32,7 +32,7 @@ static void clear_job(gpointer data) {
   g_free(job->photo);
   g_free(job->images);
   g_free(job->kept_cameras);
-  g_clear_pointer(&job->views, esp_views_free);
+  g_clear_pointer(&job->views, esp_views_unref);
 }
 
 static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *loading,
@@ -45,7 +45,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
     job->cameras = g_strdup(job->kept_cameras);
   if (g_strcmp0(job->cameras, job->kept_cameras) == 0)
     return TRUE;
-  g_clear_pointer(&job->views, esp_views_free);
+  g_clear_pointer(&job->views, esp_views_unref);
   job->views = esp_views_load(job->cameras, &(EspViewOptions){job->images, job->longest_side},
                               loading, error);
   return job->views != NULL;
