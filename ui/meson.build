@@ -125,6 +125,7 @@ ui_sources = files(
   'stereo/stereo-desk.c',
   'stereo/stereo-subject.c',
   'stereo/stereo-view.c',
+  'subjects/answer.c',
   'subjects/figure.c',
   'subjects/path-button.c',
   'subjects/rates-chart.c',

@@ -2,8 +2,8 @@
  * work runs at a time, away from the main thread; if it fails, the model stays as it was.
  *
  * Signals: "replaced" when there is another model; "adjusted" for its threshold; "changed" after
- * these, and when work begins or is over; and "ended" with the
- * EspEnrolmentWork and a GError, which is NULL on success. */
+ * these, and when work begins or is over; and "ended" with the EspEnrolmentWork and a GError,
+ * which is NULL on success. */
 #pragma once
 
 #include "face/model.h"

@@ -4,7 +4,6 @@
 #include "face/face-view.h"
 #include "face/synthetic.h"
 #include "image/io.h"
-#include "ops/catalog.h"
 
 #define DEMO_SEED 1
 #define DEMO_LIGHTING 0.25f
@@ -50,13 +49,7 @@ static EspGraph *make_pipeline(void) {
 }
 
 gboolean esp_face_suits(const EspGraph *graph) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  for (guint i = 0; i < outputs->len; i++) {
-    const EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
-    if (source != NULL && source->op == esp_operator("tan-triggs"))
-      return TRUE;
-  }
-  return FALSE;
+  return esp_subject_has_output(graph, "tan-triggs");
 }
 
 const EspSubject esp_subject_faces = {

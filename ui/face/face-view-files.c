@@ -55,9 +55,7 @@ void esp_face_view_end_saving(EspFaceView *self, gboolean saved) {
     self->postponed = NULL;
     return;
   }
-  g_autofree char *name = g_filename_display_basename(esp_enrolment_get_path(self->enrolment));
-  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  gtk_widget_activate_action(GTK_WIDGET(self), "win.notify", "s", text);
+  esp_answer_tell_saved(self, esp_enrolment_get_path(self->enrolment));
   g_idle_add_once(resume, g_object_ref(self));
 }
 

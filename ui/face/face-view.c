@@ -213,16 +213,7 @@ static void update(EspFaceView *self) {
 }
 
 static void on_progressed(EspFaceView *self, EspWorker *worker) {
-  guint done = 0;
-  guint total = 0;
-  g_autofree char *task = esp_worker_dup_progress(worker, &done, &total);
-  g_autofree char *text =
-      total > 0 ? g_strdup_printf(_("%s: %u of %u"), task, done, total) : g_strdup(_("Working…"));
-  gtk_progress_bar_set_text(self->work_progress, text);
-  if (total > 0)
-    gtk_progress_bar_set_fraction(self->work_progress, (double)done / total);
-  else
-    gtk_progress_bar_pulse(self->work_progress);
+  esp_progress_bar_show_work(self->work_progress, worker);
   gtk_widget_set_visible(self->work_bar, TRUE);
   gtk_widget_set_sensitive(GTK_WIDGET(self->states), FALSE);
 }

@@ -283,9 +283,7 @@ static void on_read(GObject *source, GAsyncResult *result, gpointer user_data) {
   self->small = esp_image_ref(photo->small);
   self->photo_width = photo->width;
   self->photo_height = photo->height;
-  esp_figure_reset(self->figure, (float)photo->width, (float)photo->height);
-  esp_figure_add(self->figure, photo->texture,
-                 GRAPHENE_RECT_INIT(0, 0, (float)photo->width, (float)photo->height));
+  esp_figure_show(self->figure, photo->texture, (float)photo->width, (float)photo->height);
   if (photo->framing.kind != ESP_FRAMING_WHOLE) {
     self->framings[photo->framing.kind] = photo->framing;
     self->points[photo->framing.kind] = 2;

@@ -40,8 +40,7 @@ struct _EspProbePage {
 G_DEFINE_FINAL_TYPE(EspProbePage, esp_probe_page, ESP_TYPE_TOOL_PAGE)
 
 const char *esp_probe_page_get_photo(EspProbePage *self, const EspFraming **framing) {
-  const char *chosen = esp_path_button_get_path(self->photo);
-  const char *path = chosen != NULL ? chosen : esp_tool_page_get_selected(ESP_TOOL_PAGE(self));
+  const char *path = esp_path_button_get_path_or_selected(self->photo);
   *framing = path != NULL ? g_hash_table_lookup(self->framings, path) : NULL;
   return path;
 }

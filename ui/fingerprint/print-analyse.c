@@ -97,8 +97,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
 }
 
 static gpointer ask(EspToolPage *page) {
-  const char *chosen = esp_path_button_get_path(ESP_PRINT_ANALYSE(page)->source);
-  const char *path = chosen != NULL ? chosen : esp_tool_page_get_selected(page);
+  const char *path = esp_path_button_get_path_or_selected(ESP_PRINT_ANALYSE(page)->source);
   if (path == NULL) {
     esp_tool_page_explain(page, _("No Print"), _("Open or drop the image of a fingerprint."));
     return NULL;
@@ -201,35 +200,22 @@ static char *write_template(gconstpointer data, const char *path, GError **error
 static char *write_stages(gconstpointer data, const char *parent, GError **error) {
   const Job *job = data;
   g_autofree char *stem = esp_files_stem(job->path);
-  g_autofree char *folder = g_build_filename(parent, stem, NULL);
-  for (guint number = 2; g_file_test(folder, G_FILE_TEST_EXISTS); number++) {
-    g_free(folder);
-    folder = g_strdup_printf("%s" G_DIR_SEPARATOR_S "%s (%u)", parent, stem, number);
-  }
+  g_autofree char *folder = esp_answer_name_folder(parent, stem);
   return esp_analysis_save(job->analysis, folder, stem, error) ? g_steal_pointer(&folder) : NULL;
 }
 
-static void save_template_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, write_template, path);
-}
-
-static void save_stages_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, write_stages, path);
-}
-
 static void save_template(GtkWidget *widget, const char *action, GVariant *parameter) {
-  g_autofree char *stem = esp_files_stem(((const Job *)esp_tool_page_get_answer(widget))->path);
-  g_autofree char *shown = g_filename_display_name(stem);
-  g_autofree char *name = g_strconcat(shown, ".iso", NULL);
+  const Job *job = esp_tool_page_get_answer(widget);
+  g_autofree char *name = esp_answer_suggest_name(job->path, ".iso");
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Save the Template as .iso or .xyt"),
                               .name = name, .suffix = ".iso"};
-  esp_choose_for(widget, &chooser, save_template_to);
+  esp_tool_page_save(widget, &chooser, write_template);
 }
 
 static void save_stages(GtkWidget *widget, const char *action, GVariant *parameter) {
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER,
                               _("Choose Where to Make the Folder of Stages"), _("_Save")};
-  esp_choose_for(widget, &chooser, save_stages_to);
+  esp_tool_page_save(widget, &chooser, write_stages);
 }
 
 static void esp_print_analyse_class_init(EspPrintAnalyseClass *klass) {

@@ -57,8 +57,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
 }
 
 static char *dup_first(EspPrintCompare *self) {
-  const char *chosen = esp_path_button_get_path(self->first);
-  return g_strdup(chosen != NULL ? chosen : esp_tool_page_get_selected(ESP_TOOL_PAGE(self)));
+  return g_strdup(esp_path_button_get_path_or_selected(self->first));
 }
 
 static char *dup_second(EspPrintCompare *self) {

@@ -110,24 +110,16 @@ static char *write_curve(gconstpointer data, const char *path, GError **error) {
   return esp_trial_save_curve(((const Job *)data)->trial, path, error) ? g_strdup(path) : NULL;
 }
 
-static void export_scores_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, write_scores, path);
-}
-
-static void export_curve_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, write_curve, path);
-}
-
 static void export_scores(GtkWidget *widget, const char *action, GVariant *parameter) {
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Export the Score of Every Pair"),
                               .name = "scores.csv", .suffix = ".csv"};
-  esp_choose_for(widget, &chooser, export_scores_to);
+  esp_tool_page_save(widget, &chooser, write_scores);
 }
 
 static void export_curve(GtkWidget *widget, const char *action, GVariant *parameter) {
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Export the DET Curve"),
                               .name = "det.csv", .suffix = ".csv"};
-  esp_choose_for(widget, &chooser, export_curve_to);
+  esp_tool_page_save(widget, &chooser, write_curve);
 }
 
 static void esp_print_evaluate_class_init(EspPrintEvaluateClass *klass) {

@@ -82,8 +82,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
 
 static gpointer ask(EspToolPage *page) {
   EspPrintSearch *self = ESP_PRINT_SEARCH(page);
-  const char *chosen = esp_path_button_get_path(self->probe);
-  const char *path = chosen != NULL ? chosen : esp_tool_page_get_selected(page);
+  const char *path = esp_path_button_get_path_or_selected(self->probe);
   g_auto(GStrv) sources = esp_print_dup_sources(esp_tool_page_get_library(page),
                                                 esp_path_button_get_path(self->folder));
   if (path == NULL || sources == NULL) {
@@ -146,8 +145,7 @@ static void show_hits(EspPrintSearch *self, const Job *job) {
 static void show(EspToolPage *page, gpointer data, gpointer previous) {
   EspPrintSearch *self = ESP_PRINT_SEARCH(page);
   const Job *job = data;
-  esp_figure_reset(self->figure, job->probe.size.width, job->probe.size.height);
-  esp_figure_add(self->figure, job->probe.texture, (graphene_rect_t){.size = job->probe.size});
+  esp_figure_show(self->figure, job->probe.texture, job->probe.size.width, job->probe.size.height);
   for (GtkListBoxRow *row; (row = gtk_list_box_get_row_at_index(self->hits, 0)) != NULL;)
     gtk_list_box_remove(self->hits, GTK_WIDGET(row));
   gtk_widget_set_visible(GTK_WIDGET(self->hits), job->hits != NULL && job->hits->len > 0);

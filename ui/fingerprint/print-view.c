@@ -6,7 +6,6 @@
 #include "fingerprint/print-pages.h"
 #include "fingerprint/scan.h"
 #include "fingerprint/synthetic.h"
-#include "ops/catalog.h"
 #include "widgets.h"
 
 #define DEMO_SEED 1
@@ -30,13 +29,7 @@ static EspPrintView *find_view(gpointer page) {
 
 /* A pipeline that is half rewired still counts: its error says more than another's results. */
 static gboolean has_minutiae(const EspGraph *graph) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  for (guint i = 0; i < outputs->len; i++) {
-    const EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
-    if (source != NULL && source->op == esp_operator("minutiae"))
-      return TRUE;
-  }
-  return FALSE;
+  return esp_subject_has_output(graph, "minutiae");
 }
 
 EspPrintRecipe esp_print_view_copy_recipe(gpointer page) {

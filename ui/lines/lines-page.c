@@ -4,7 +4,6 @@
 
 #include "geometry/lines.h"
 #include "glyphs.h"
-#include "image/files.h"
 #include "image/io.h"
 #include "model/render.h"
 #include "subjects/figure.h"
@@ -26,7 +25,6 @@ struct _EspLinesPage {
   EspFigure *figure;
   GtkLabel *count;
   GtkCheckButton *picture;
-  EspDocument *document; /* the base class holds it */
 };
 
 G_DEFINE_FINAL_TYPE(EspLinesPage, esp_lines_page, ESP_TYPE_TOOL_PAGE)
@@ -52,7 +50,7 @@ static gboolean run_job(gpointer data, EspRunner *runner, const EspLoading *load
 }
 
 static gpointer ask(EspToolPage *page) {
-  const EspGraph *graph = esp_document_get_graph(ESP_LINES_PAGE(page)->document);
+  const EspGraph *graph = esp_document_get_graph(esp_tool_page_get_document(page));
   const char *path = esp_tool_page_get_selected(page);
   if (path == NULL) {
     esp_tool_page_explain(page, _("No Image"), _("Open or drop an image to find its lines."));
@@ -97,10 +95,8 @@ static void show_picture(EspLinesPage *self) {
   if (job == NULL)
     return;
   const EspImage *picture = job->lines->picture;
-  const graphene_rect_t area = {.size = {(float)picture->width, (float)picture->height}};
-  esp_figure_reset(self->figure, area.size.width, area.size.height);
-  esp_figure_add(self->figure, gtk_check_button_get_active(self->picture) ? job->texture : NULL,
-                 area);
+  esp_figure_show(self->figure, gtk_check_button_get_active(self->picture) ? job->texture : NULL,
+                  (float)picture->width, (float)picture->height);
 }
 
 static void show(EspToolPage *page, gpointer data, gpointer previous) {
@@ -115,24 +111,15 @@ static char *write_lines(gconstpointer data, const char *path, GError **error) {
   return esp_lines_save(((const Job *)data)->lines, path, error) ? g_strdup(path) : NULL;
 }
 
-static void export_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, write_lines, path);
-}
-
 /* The parameter is the file's suffix. */
 static void export(GtkWidget *widget, const char *action, GVariant *parameter) {
   const char *suffix = g_variant_get_string(parameter, NULL);
-  g_autofree char *stem = esp_files_stem(((const Job *)esp_tool_page_get_answer(widget))->path);
-  g_autofree char *shown = g_filename_display_name(stem);
-  g_autofree char *name = g_strconcat(shown, "-lines", suffix, NULL);
+  const Job *job = esp_tool_page_get_answer(widget);
+  g_autofree char *ending = g_strconcat("-lines", suffix, NULL);
+  g_autofree char *name = esp_answer_suggest_name(job->path, ending);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, _("Export the Segments"), .name = name,
-                              .suffix = g_intern_string(suffix)};
-  esp_choose_for(widget, &chooser, export_to);
-}
-
-void esp_lines_page_set_models(EspLinesPage *self, EspDocument *document, EspEngine *engine) {
-  self->document = document;
-  esp_tool_page_set_models(ESP_TOOL_PAGE(self), document, engine);
+                              .suffix = suffix};
+  esp_tool_page_save(widget, &chooser, write_lines);
 }
 
 static void esp_lines_page_class_init(EspLinesPageClass *klass) {

@@ -11,7 +11,7 @@
 
 struct _EspLinesView {
   AdwBin parent_instance;
-  EspLinesPage *page;
+  EspToolPage *page;
   GtkListBox *rows;
   GtkWidget *adopt;
   GtkLabel *note;
@@ -61,7 +61,7 @@ static void update_rows(EspLinesView *self) {
 static GtkWidget *make_view(EspDocument *document, EspEngine *engine) {
   EspLinesView *self = g_object_new(ESP_TYPE_LINES_VIEW, NULL);
   self->document = g_object_ref(document);
-  esp_lines_page_set_models(self->page, document, engine);
+  esp_tool_page_set_models(self->page, document, engine);
   g_signal_connect_object(document, "changed", G_CALLBACK(update_rows), self, G_CONNECT_SWAPPED);
   update_rows(self);
   return GTK_WIDGET(self);

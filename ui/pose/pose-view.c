@@ -2,7 +2,6 @@
 
 #include <glib/gi18n.h>
 
-#include "image/files.h"
 #include "pose/pose-job.h"
 #include "subjects/figure.h"
 #include "subjects/path-button.h"
@@ -87,8 +86,7 @@ static void show_defaults(EspPoseView *self, const EspRangeImage *range) {
 
 static gpointer ask(EspToolPage *page) {
   EspPoseView *self = ESP_POSE_VIEW(page);
-  const char *chosen = esp_path_button_get_path(self->image);
-  const char *image = chosen != NULL ? chosen : esp_tool_page_get_selected(page);
+  const char *image = esp_path_button_get_path_or_selected(self->image);
   EspPoseJob job = {.keep_planes = gtk_check_button_get_active(self->keep_planes)};
   g_autoptr(GError) error = NULL;
   show_defaults(self, NULL);
@@ -113,10 +111,8 @@ static gpointer ask(EspToolPage *page) {
 }
 
 static void show_picture(EspFigure *figure, GdkTexture *texture) {
-  const graphene_size_t size = {(float)gdk_texture_get_width(texture),
-                                (float)gdk_texture_get_height(texture)};
-  esp_figure_reset(figure, size.width, size.height);
-  esp_figure_add(figure, texture, (graphene_rect_t){{0, 0}, size});
+  esp_figure_show(figure, texture, (float)gdk_texture_get_width(texture),
+                  (float)gdk_texture_get_height(texture));
 }
 
 static void show(EspToolPage *page, gpointer data, gpointer previous) {
@@ -148,39 +144,26 @@ static void on_selected(EspToolPage *page) {
   esp_path_button_set_path(ESP_POSE_VIEW(page)->image, NULL);
 }
 
-static void save_pose_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, esp_pose_job_write_pose, path);
-}
-
-static void save_overlay_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, esp_pose_job_write_overlay, path);
-}
-
-static void save_residual_to(gpointer page, const char *path) {
-  esp_tool_page_save(page, esp_pose_job_write_residual, path);
-}
-
-static void offer(EspPoseView *self, const char *title, const char *ending, EspPathFunc chosen) {
+static void offer(EspPoseView *self, const char *title, const char *ending,
+                  EspAnswerWriter writer) {
   const EspPoseJob *job = esp_tool_page_get_answer(self);
-  g_autofree char *stem = esp_files_stem(job->image);
-  g_autofree char *shown = g_filename_display_name(stem);
-  g_autofree char *name = g_strconcat(shown, ending, NULL);
+  g_autofree char *name = esp_answer_suggest_name(job->image, ending);
   const EspChooser chooser = {GTK_FILE_CHOOSER_ACTION_SAVE, title, .name = name,
                               .suffix = strrchr(ending, '.')};
-  esp_choose_for(self, &chooser, chosen);
+  esp_tool_page_save(self, &chooser, writer);
 }
 
 static void on_export_pose(EspPoseView *self) {
-  offer(self, _("Export the Pose as JSON"), "-pose.json", save_pose_to);
+  offer(self, _("Export the Pose as JSON"), "-pose.json", esp_pose_job_write_pose);
 }
 
 static void on_save_overlay(EspPoseView *self) {
-  offer(self, _("Save the Model over the Input"), "-overlay.png", save_overlay_to);
+  offer(self, _("Save the Model over the Input"), "-overlay.png", esp_pose_job_write_overlay);
 }
 
 static void on_save_residual(EspPoseView *self) {
   offer(self, _("Save the Residual as a Picture, or Its Numbers as .tif"), "-residual.png",
-        save_residual_to);
+        esp_pose_job_write_residual);
 }
 
 GtkWidget *esp_pose_view_new(EspDocument *document, EspEngine *engine) {

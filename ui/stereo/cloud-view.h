@@ -10,8 +10,7 @@
 G_DECLARE_FINAL_TYPE(EspCloudView, esp_cloud_view, ESP, CLOUD_VIEW, GtkWidget)
 
 /* Keeps a reference to `points`. The cloud stands as the cameras of `views` are held, and faces the
- * middle one. With NULL points it shows nothing, and the next cloud is seen from the start again.
- */
+ * middle one. With NULL points it shows nothing, and the next cloud is seen from the start. */
 void esp_cloud_view_show(EspCloudView *self, GArray *points, const EspViews *views);
 
 /* What was drawn last, or NULL. */

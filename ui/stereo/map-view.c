@@ -135,9 +135,7 @@ static void update(EspMapView *self) {
     texture = paint(deep ? depths : self->stereo->confidences->pdata[index], depths, range, map);
     show_legend(self, range, map);
   }
-  const graphene_size_t size = {(float)view->image->width, (float)view->image->height};
-  esp_figure_reset(self->figure, size.width, size.height);
-  esp_figure_add(self->figure, texture, (graphene_rect_t){.size = size});
+  esp_figure_show(self->figure, texture, (float)view->image->width, (float)view->image->height);
   gtk_label_set_text(self->name, view->name);
   on_pointed(self);
 }

@@ -216,12 +216,7 @@ static char *write_cloud(gconstpointer job, const char *path, GError **error) {
 /* Into a new folder, so that no file is replaced unasked. */
 static char *write_maps(gconstpointer data, const char *parent, GError **error) {
   const Job *job = data;
-  g_autofree char *first = g_build_filename(parent, "depth-maps", NULL);
-  g_autofree char *folder = g_strdup(first);
-  for (guint n = 2; g_file_test(folder, G_FILE_TEST_EXISTS); n++) {
-    g_free(folder);
-    folder = g_strdup_printf("%s (%u)", first, n);
-  }
+  g_autofree char *folder = esp_answer_name_folder(parent, "depth-maps");
   return esp_stereo_save_maps(job->stereo, job->views, folder, error) ? g_steal_pointer(&folder)
                                                                       : NULL;
 }

@@ -34,13 +34,7 @@ static gboolean write_demo(const char *folder, const EspLoading *loading, GError
 }
 
 static gboolean suits(const EspGraph *graph) {
-  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
-  for (guint i = 0; i < outputs->len; i++) {
-    const EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
-    if (source != NULL && source->op == esp_operator("disparity"))
-      return TRUE;
-  }
-  return FALSE;
+  return esp_subject_has_output(graph, "disparity");
 }
 
 const EspSubject esp_subject_stereo = {

@@ -73,8 +73,7 @@ static void show(EspToolPage *page, gpointer data, gpointer previous) {
   if (job->views == NULL) {
     esp_tool_page_explain(page, _("No Cameras"),
                           _("Choose a Middlebury camera file, or the cameras.txt of a COLMAP text "
-                            "model. One that lies "
-                            "beside the selected image is found by itself."));
+                            "model. One that lies beside the selected image is found by itself."));
     return;
   }
   esp_stereo_desk_set_views(self->desk, job->views,

@@ -49,6 +49,11 @@ void esp_figure_add(EspFigure *self, GdkTexture *texture, graphene_rect_t area) 
   g_array_append_val(self->layers, layer);
 }
 
+void esp_figure_show(EspFigure *self, GdkTexture *texture, float width, float height) {
+  esp_figure_reset(self, width, height);
+  esp_figure_add(self, texture, GRAPHENE_RECT_INIT(0, 0, width, height));
+}
+
 gboolean esp_figure_get_pointer(EspFigure *self, graphene_point_t *point) {
   *point = esp_viewport_to_scene(&self->view, self->pointer);
   return self->has_pointer;

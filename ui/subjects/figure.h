@@ -18,6 +18,9 @@ void esp_figure_reset(EspFigure *self, float width, float height);
 /* Lays `texture` over those before it. NULL gives a blank sheet. */
 void esp_figure_add(EspFigure *self, GdkTexture *texture, graphene_rect_t area);
 
+/* Both at once, for one picture that fills the scene. */
+void esp_figure_show(EspFigure *self, GdkTexture *texture, float width, float height);
+
 /* Sets the pointer's place, and returns whether it is in the figure. */
 gboolean esp_figure_get_pointer(EspFigure *self, graphene_point_t *point);
 float esp_figure_get_zoom(EspFigure *self);

@@ -52,6 +52,12 @@ const char *esp_path_button_get_path(EspPathButton *self) {
   return self->path;
 }
 
+const char *esp_path_button_get_path_or_selected(EspPathButton *self) {
+  GtkWidget *page = gtk_widget_get_ancestor(GTK_WIDGET(self), ESP_TYPE_TOOL_PAGE);
+  return self->path == NULL && page != NULL ? esp_tool_page_get_selected(ESP_TOOL_PAGE(page))
+                                            : self->path;
+}
+
 void esp_path_button_set_path(EspPathButton *self, const char *path) {
   char *copy = g_strdup(path);
   g_free(self->path);
@@ -66,10 +72,7 @@ static void on_chosen(gpointer self, const char *path) {
 
 /* The dialog begins beside the last choice, or else beside the selected image. */
 static void choose(EspPathButton *self) {
-  GtkWidget *page = gtk_widget_get_ancestor(GTK_WIDGET(self), ESP_TYPE_TOOL_PAGE);
-  const char *near = self->path == NULL && page != NULL
-                         ? esp_tool_page_get_selected(ESP_TOOL_PAGE(page))
-                         : self->path;
+  const char *near = esp_path_button_get_path_or_selected(self);
   g_autofree char *folder = near != NULL ? g_path_get_dirname(near) : NULL;
   esp_choose_for(self, &(EspChooser){self->action, self->title, _("_Choose"), .folder = folder},
                  on_chosen);

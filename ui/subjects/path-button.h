@@ -13,3 +13,6 @@ void esp_path_button_set_up(EspPathButton *self, GtkFileChooserAction action, co
 /* NULL stands for the default. */
 const char *esp_path_button_get_path(EspPathButton *self);
 void esp_path_button_set_path(EspPathButton *self, const char *path);
+
+/* The path, or else that of the selected image if the button is in a tool page; or NULL. */
+const char *esp_path_button_get_path_or_selected(EspPathButton *self);

@@ -29,6 +29,16 @@ const EspSubject *esp_subject_of_file(const char *path) {
   return NULL;
 }
 
+gboolean esp_subject_has_output(const EspGraph *graph, const char *op) {
+  g_autoptr(GPtrArray) outputs = esp_graph_get_outputs(graph);
+  for (guint i = 0; i < outputs->len; i++) {
+    const EspNode *source = ((const EspNode *)outputs->pdata[i])->sources[0].node;
+    if (source != NULL && g_str_equal(source->op->id, op))
+      return TRUE;
+  }
+  return FALSE;
+}
+
 char *esp_subject_dup_demo_folder(const EspSubject *subject) {
   return g_build_filename(g_get_user_cache_dir(), "espalier", "demo", subject->id, NULL);
 }

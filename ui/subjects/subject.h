@@ -36,6 +36,9 @@ const EspSubject *esp_subject_find(const char *id);
 /* The subject whose view opens the file `path`, or NULL. */
 const EspSubject *esp_subject_of_file(const char *path);
 
+/* For `suits`: whether a node of the operator `op` feeds an output. */
+gboolean esp_subject_has_output(const EspGraph *graph, const char *op);
+
 char *esp_subject_dup_demo_folder(const EspSubject *subject);
 
 /* The subject whose demo `path` is an image of, or NULL. */

@@ -2,9 +2,7 @@
 
 #include <glib/gi18n.h>
 
-#include "model/task.h"
 #include "widgets.h"
-#include "window/dialogs.h"
 
 typedef struct {
   AdwBin *tools_bin;
@@ -19,6 +17,7 @@ typedef struct {
   EspEngine *engine;
   EspWorker *worker; /* NULL once disposed of */
   gpointer answer;
+  EspAnswerWriter writer; /* for the path that is being chosen */
   char *selected;
   guint revision;
   gboolean stale;
@@ -144,6 +143,10 @@ gpointer esp_tool_page_get_answer(gpointer self) {
   return own(self)->answer;
 }
 
+EspDocument *esp_tool_page_get_document(EspToolPage *self) {
+  return own(self)->document;
+}
+
 EspLibrary *esp_tool_page_get_library(EspToolPage *self) {
   return esp_document_get_library(own(self)->document);
 }
@@ -187,54 +190,14 @@ void esp_tool_page_set_models(EspToolPage *self, EspDocument *document, EspEngin
   esp_tool_page_refresh(self);
 }
 
-typedef struct {
-  EspAnswerWriter writer;
-  gpointer job;
-  GDestroyNotify clear;
-  char *path;
-} Saving;
-
-static void saving_free(gpointer data) {
-  Saving *saving = data;
-  g_atomic_rc_box_release_full(saving->job, saving->clear);
-  g_free(saving->path);
-  g_free(saving);
+static void save_to(gpointer self, const char *path) {
+  esp_answer_save(self, own(self)->answer, ESP_TOOL_PAGE_GET_CLASS(self)->job.clear,
+                  own(self)->writer, path);
 }
 
-static void write_answer(GTask *task, gpointer source, gpointer data, GCancellable *cancellable) {
-  const Saving *saving = data;
-  GError *error = NULL;
-  char *written = saving->writer(saving->job, saving->path, &error);
-  if (written != NULL)
-    g_task_return_pointer(task, written, g_free);
-  else
-    g_task_return_error(task, error);
-}
-
-static void on_saved(GObject *source, GAsyncResult *result, gpointer user_data) {
-  g_autoptr(GError) error = NULL;
-  g_autofree char *path = g_task_propagate_pointer(G_TASK(result), &error);
-  GtkRoot *window = gtk_widget_get_root(GTK_WIDGET(source));
-  if (window == NULL)
-    return;
-  if (path == NULL) {
-    esp_show_error(GTK_WINDOW(window), _("Could Not Save"), error->message);
-    return;
-  }
-  g_autofree char *name = g_filename_display_basename(path);
-  g_autofree char *text = g_strdup_printf(_("Saved “%s”"), name);
-  gtk_widget_activate_action(GTK_WIDGET(source), "win.notify", "s", text);
-}
-
-void esp_answer_save(gpointer widget, gpointer job, GDestroyNotify clear, EspAnswerWriter writer,
-                     const char *path) {
-  Saving *saving = g_new(Saving, 1);
-  *saving = (Saving){writer, g_atomic_rc_box_acquire(job), clear, g_strdup(path)};
-  esp_task_run(widget, write_answer, saving, saving_free, NULL, on_saved, NULL);
-}
-
-void esp_tool_page_save(EspToolPage *self, EspAnswerWriter writer, const char *path) {
-  esp_answer_save(self, own(self)->answer, ESP_TOOL_PAGE_GET_CLASS(self)->job.clear, writer, path);
+void esp_tool_page_save(gpointer self, const EspChooser *chooser, EspAnswerWriter writer) {
+  own(self)->writer = writer;
+  esp_choose_for(self, chooser, save_to);
 }
 
 static void esp_tool_page_map(GtkWidget *widget) {

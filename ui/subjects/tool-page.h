@@ -10,6 +10,8 @@
 
 #include "model/document.h"
 #include "model/worker.h"
+#include "subjects/answer.h"
+#include "window/dialogs.h"
 
 #define ESP_TYPE_TOOL_PAGE (esp_tool_page_get_type())
 G_DECLARE_DERIVABLE_TYPE(EspToolPage, esp_tool_page, ESP, TOOL_PAGE, AdwBin)
@@ -29,6 +31,7 @@ struct _EspToolPageClass {
 };
 
 void esp_tool_page_set_models(EspToolPage *self, EspDocument *document, EspEngine *engine);
+EspDocument *esp_tool_page_get_document(EspToolPage *self);
 EspLibrary *esp_tool_page_get_library(EspToolPage *self);
 const char *esp_tool_page_get_selected(EspToolPage *self); /* a path, or NULL */
 
@@ -44,11 +47,8 @@ guint esp_tool_page_get_revision(EspToolPage *self);
 /* Shows plain text in place of the content. */
 void esp_tool_page_explain(EspToolPage *self, const char *title, const char *text);
 
-/* Writes the answer on a worker thread. It returns the path that it wrote, or NULL. */
-typedef char *(*EspAnswerWriter)(gconstpointer job, const char *path, GError **error);
-void esp_tool_page_save(EspToolPage *self, EspAnswerWriter writer, const char *path);
+/* Asks where to, and writes the answer there. */
+void esp_tool_page_save(gpointer self, const EspChooser *chooser, EspAnswerWriter writer);
 
 /* For a widget that has a worker of its own. */
-void esp_answer_save(gpointer widget, gpointer job, GDestroyNotify clear, EspAnswerWriter writer,
-                     const char *path);
 void esp_progress_bar_show_work(GtkProgressBar *bar, EspWorker *worker);
