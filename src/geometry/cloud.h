@@ -6,7 +6,6 @@
 typedef struct {
   float x, y, z;
   guint8 colour[3];
-  guint8 views; /* that agree on it */
 } EspCloudPoint;
 
 /* Writes a binary PLY file, atomically. `points` is an array of EspCloudPoint. */

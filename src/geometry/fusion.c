@@ -121,8 +121,7 @@ static EspCloudPoint merge(const Fusion *fusion, guint index, gsize at) {
     add_colour(esp_views_get(fusion->views, outlook->partners[n])->image, there, colour);
     count++;
   }
-  EspCloudPoint merged = {(float)(sum.x / count), (float)(sum.y / count), (float)(sum.z / count),
-                          .views = (guint8)count};
+  EspCloudPoint merged = {(float)(sum.x / count), (float)(sum.y / count), (float)(sum.z / count)};
   for (guint c = 0; c < 3; c++)
     merged.colour[c] = (guint8)lround(255 * CLAMP(colour[c] / count, 0, 1));
   return merged;

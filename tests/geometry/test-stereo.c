@@ -94,7 +94,7 @@ static void test_scene(void) {
 
 static void test_file(void) {
   g_autoptr(GArray) points = g_array_new(FALSE, FALSE, sizeof(EspCloudPoint));
-  g_array_append_vals(points, &(EspCloudPoint){1, -2, 0.5f, {10, 20, 30}, 3}, 1);
+  g_array_append_vals(points, &(EspCloudPoint){1, -2, 0.5f, {10, 20, 30}}, 1);
   g_assert_true(esp_cloud_save(points, esp_test_path("cloud.ply"), NULL));
   gsize size = 0;
   g_autofree char *text = esp_test_read(esp_test_path("cloud.ply"), &size);
