@@ -37,9 +37,7 @@ static guint count_columns(const EspStep *matrix) {
 }
 
 static const EspShape *make_shape(EspAlgebra *algebra, guint rows, guint columns) {
-  EspShape shape = {0};
-  esp_shape_append(&shape, columns, rows);
-  return esp_plan_keep_shape(algebra->plan, &shape);
+  return esp_plan_make_shape(algebra->plan, 1, columns, rows);
 }
 
 const EspStep *esp_algebra_put(EspAlgebra *algebra, EspImage *matrix) {

@@ -66,15 +66,14 @@ static float *grow_seeds(EspRunner *runner, const EspGallery *first, const EspGa
   g_autofree EspIndexPair *offsets = g_new(EspIndexPair, count);
   for (guint i = 0; i < count; i++)
     offsets[i] = (EspIndexPair){first->offsets[pairs[i].first], second->offsets[pairs[i].second]};
-  g_auto(EspShape) rows = {0};
-  esp_shape_append(&rows, 1, count * ESP_MATCH_SEEDS);
   g_autoptr(EspPlan) plan = esp_plan_new();
   const EspStep *step =
       ESP_STEP(plan, &kernel,
                .inputs = {esp_plan_upload(plan, first->records, 0),
                           esp_plan_upload(plan, second->records, 0)},
                .arguments = {{words > 1 ? 1 : 0}}, .table = offsets, .table_length = 2 * count,
-               .shape = &rows, .words = words, .transient = TRUE);
+               .shape = esp_plan_make_shape(plan, 1, 1, count * ESP_MATCH_SEEDS), .words = words,
+               .transient = TRUE);
   g_autofree float *results = g_new(float, esp_step_words(step));
   return esp_runner_fetch(runner, &step, 1, (void *[]){results}, cancellable, error)
              ? g_steal_pointer(&results)

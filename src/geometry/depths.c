@@ -70,11 +70,9 @@ static EspSweep describe_view(const Sweeper *sweeper, guint index) {
 }
 
 static const EspShape *list_blocks(EspPlan *plan, const EspImage *image) {
-  EspShape blocks = {0};
-  for (guint y = 0; y < image->height; y += ESP_SWEEP_INNER)
-    for (guint x = 0; x < image->width; x += ESP_SWEEP_INNER)
-      esp_shape_append(&blocks, 1, 1);
-  return esp_plan_keep_shape(plan, &blocks);
+  const guint across = (image->width - 1) / ESP_SWEEP_INNER + 1;
+  const guint down = (image->height - 1) / ESP_SWEEP_INNER + 1;
+  return esp_plan_make_shape(plan, across * down, 1, 1);
 }
 
 /* The planes are cut into runs by the photo's size alone, so that every device finds one map. */

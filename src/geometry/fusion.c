@@ -72,12 +72,12 @@ static gboolean is_within(const EspBounds *box, EspVec point) {
          point.x <= box->high.x && point.y <= box->high.y && point.z <= box->high.z;
 }
 
-static void confirm_view(gpointer data, gpointer user_data) {
-  const Fusion *fusion = user_data;
-  const Side *side = data;
-  const EspOutlook *outlook = &fusion->outlooks[side - fusion->sides];
+static gboolean confirm_view(guint index, gpointer data) {
+  const Fusion *fusion = data;
+  const Side *side = &fusion->sides[index];
+  const EspOutlook *outlook = &fusion->outlooks[index];
   if (g_cancellable_is_cancelled(fusion->cancellable))
-    return;
+    return FALSE;
   const guint needed = MIN(fusion->options->agreeing, outlook->partner_count);
   for (gsize at = 0; at < esp_image_area(side->depths); at++) {
     if (side->depths->pixels[at] == 0)
@@ -91,9 +91,9 @@ static void confirm_view(gpointer data, gpointer user_data) {
                        &seen);
     side->confirmed[at] = votes >= needed && is_within(&fusion->options->bounds, point);
   }
-  esp_trim_rims(side->confirmed,
-                esp_views_get(fusion->views, (guint)(side - fusion->sides))->image);
+  esp_trim_rims(side->confirmed, esp_views_get(fusion->views, index)->image);
   esp_trim_specks(side->confirmed, side->depths, outlook->spacing);
+  return TRUE;
 }
 
 static void add_colour(const EspImage *photo, gsize at, double colour[3]) {
@@ -150,11 +150,7 @@ gboolean esp_fuse(const EspViews *views, const EspOutlook *outlooks,
   for (guint i = 0; i < count; i++)
     sides[i] = make_side(&esp_views_get(views, i)->camera, stereo->depths->pdata[i]);
   Fusion fusion = {views, outlooks, options, loading->cancellable, sides};
-  GThreadPool *pool =
-      g_thread_pool_new(confirm_view, &fusion, (int)esp_count_processors(), FALSE, NULL);
-  for (guint i = 0; i < count; i++)
-    g_thread_pool_push(pool, &sides[i], NULL);
-  g_thread_pool_free(pool, FALSE, TRUE);
+  esp_share_out(confirm_view, count, &fusion); /* a cancellation is reported below */
   for (guint i = 0; i < count; i++)
     clear_unconfirmed(&sides[i], stereo->confidences->pdata[i]);
 

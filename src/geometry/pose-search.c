@@ -99,11 +99,9 @@ static const EspStep *add_probes(EspPlan *plan, const EspStack *pictures, guint 
   for (guint turn = 0; turn < ESP_POSE_TURNS; turn++)
     for (guint k = 0; k < 2; k++)
       turns[turn][k] = (float)round(get_turn(turn).rows[k].x * (1 << 15));
-  EspShape rows = {0};
-  esp_shape_append(&rows, 1, probes * SIDE);
   return ESP_STEP(plan, &kernel, .inputs = {esp_plan_upload(plan, pictures, 0)}, .table = turns,
-                  .table_length = 2 * ESP_POSE_TURNS, .shape = esp_plan_keep_shape(plan, &rows),
-                  .transient = TRUE);
+                  .table_length = 2 * ESP_POSE_TURNS,
+                  .shape = esp_plan_make_shape(plan, 1, 1, probes * SIDE), .transient = TRUE);
 }
 
 EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model,
@@ -112,13 +110,12 @@ EspPoseShift *esp_pose_compare(EspRunner *runner, const EspPoseModel *model,
   static const EspKernel kernel = {PROGRAM, "pose_search", ESP_SPREAD_ROWS, ESP_EXTENT_STACK};
   const guint probes = count * ESP_POSE_TURNS;
   const guint pairs = model->view_count * probes;
-  g_auto(EspShape) rows = {0};
-  esp_shape_append(&rows, 1, pairs * ESP_POSE_PAIR_ROWS);
   g_autoptr(EspPlan) plan = esp_plan_new();
   const EspStep *step = ESP_STEP(
       plan, &kernel,
       .inputs = {esp_plan_upload(plan, model->references, 0), add_probes(plan, pictures, probes)},
-      .arguments = {{(float)probes}}, .shape = &rows,
+      .arguments = {{(float)probes}},
+      .shape = esp_plan_make_shape(plan, 1, 1, pairs * ESP_POSE_PAIR_ROWS),
       .words = pairs * sizeof(EspPoseShift) / sizeof(guint32), .transient = TRUE);
   g_autofree EspPoseShift *shifts = g_new(EspPoseShift, pairs);
   return esp_runner_fetch(runner, &step, 1, (void *[]){shifts}, cancellable, error)
