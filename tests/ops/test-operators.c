@@ -1,5 +1,6 @@
 /* Every operator against its reference, on the device that $ESPALIER_DEVICE chooses. It needs no
- * files. The checksum that it prints is the same on all exact devices. */
+ * files. The checksum that it prints is the same on all exact devices. With $ESPALIER_SIMULATED,
+ * which build-aux/oclgrind sets, it tries only a few small images. */
 #include <float.h>
 
 #include "graph/chain.h"
@@ -130,6 +131,15 @@ static void try_curves(Trial trial, guint index) {
   }
 }
 
+/* Sizes that end inside a vector, a work-group and a tile. */
+static void try_briefly(Trial trial) {
+  const Content content = works_on_shapes(trial.op) ? CONTENT_BLOBS : CONTENT_LEVELS;
+  esp_trial_run(&trial, (Size){1, 1}, 1, content);
+  esp_trial_run(&trial, (Size){131, 9}, 1, content);
+  trial.wiring = get_last_wiring(trial.op);
+  esp_trial_run(&trial, (Size){7, 35}, 3, content);
+}
+
 /* Tries every combination of the choices from parameter `first` on. */
 static void try_choices(Trial trial, guint first) {
   const EspParam *params = trial.op->params;
@@ -140,6 +150,10 @@ static void try_choices(Trial trial, guint first) {
       trial.values[first].number = (float)choice;
       try_choices(trial, first + 1);
     }
+    return;
+  }
+  if (g_getenv("ESPALIER_SIMULATED") != NULL) {
+    try_briefly(trial);
     return;
   }
   try_sizes(&trial);
