@@ -2,11 +2,8 @@
 
 #include <math.h>
 
+#include "order.h"
 #include "text.h"
-
-static int compare_floats(gconstpointer a, gconstpointer b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
 
 static float get_score(const GArray *scores, guint index) {
   return index < scores->len ? g_array_index(scores, float, index) : INFINITY;
@@ -22,8 +19,8 @@ static void add_point(GArray *curve, EspRate point, gboolean in_full) {
 }
 
 static EspRates *count_rates(GArray *genuine, GArray *impostors, gboolean in_full) {
-  g_array_sort(genuine, compare_floats);
-  g_array_sort(impostors, compare_floats);
+  g_array_sort(genuine, esp_compare_floats);
+  g_array_sort(impostors, esp_compare_floats);
   EspRates *rates = g_new(EspRates, 1);
   *rates =
       (EspRates){genuine->len, impostors->len, .curve = g_array_new(FALSE, FALSE, sizeof(EspRate))};

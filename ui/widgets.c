@@ -18,6 +18,11 @@ GdkRGBA esp_widget_get_ink(gpointer widget, float alpha) {
   return colour;
 }
 
+void esp_widget_use_ink(gpointer widget, cairo_t *cr, float alpha) {
+  const GdkRGBA ink = esp_widget_get_ink(widget, alpha);
+  gdk_cairo_set_source_rgba(cr, &ink);
+}
+
 GdkRGBA esp_widget_get_colour(gpointer widget, const char *name, float alpha) {
   GdkRGBA colour;
   if (!gtk_style_context_lookup_color(gtk_widget_get_style_context(widget), name, &colour))

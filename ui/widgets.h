@@ -15,6 +15,7 @@ void esp_widget_set_accessible_name(gpointer widget, const char *name);
 /* The colour of the widget's text, and one that the style sheet defines, with `alpha`. */
 GdkRGBA esp_widget_get_ink(gpointer widget, float alpha);
 GdkRGBA esp_widget_get_colour(gpointer widget, const char *name, float alpha);
+void esp_widget_use_ink(gpointer widget, cairo_t *cr, float alpha);
 
 /* Draws `text` in the widget's font with the point `anchor` of its box (0..1 across and down) at
  * `at`. */

@@ -71,8 +71,7 @@ static gboolean time_extraction(const EspBench *bench, const GPtrArray *images,
 
 /* Every print against every print, over and over: from templates to scores on the host. */
 static gboolean time_matching(const EspBench *bench, const GPtrArray *templates, GError **error) {
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(bench->runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(bench->runner);
   const guint count = on_cpu ? CPU_COMPARISONS : GPU_COMPARISONS;
   const guint prints = templates->len;
   g_autofree EspIndexPair *pairs = g_new(EspIndexPair, count);

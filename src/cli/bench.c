@@ -4,6 +4,7 @@
 
 #include "cli/progress.h"
 #include "evolve/lawn.h"
+#include "order.h"
 
 #define LAWNS 20
 #define PEOPLE 40
@@ -82,12 +83,8 @@ static const GOptionEntry options[] = {
     G_OPTION_ENTRY_NULL,
 };
 
-static int compare_seconds(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 double esp_bench_median(GArray *seconds) {
-  g_array_sort(seconds, compare_seconds);
+  g_array_sort(seconds, esp_compare_doubles);
   return g_array_index(seconds, double, seconds->len / 2);
 }
 

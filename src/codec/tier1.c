@@ -141,8 +141,7 @@ static gboolean code_blocks(EspTier1 *tier1, GError **error) {
   if (!esp_runner_compute(tier1->runner, tier1->levels + (levels > 0), MAX(levels, 1),
                           tier1->cancellable, error))
     return FALSE;
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(tier1->runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(tier1->runner);
   const guint batch = on_cpu ? CPU_BATCH : GPU_BATCH;
   const guint count = tier1->tile->blocks->len;
   g_autoptr(GPtrArray) waiting = g_ptr_array_new();

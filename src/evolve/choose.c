@@ -9,6 +9,7 @@
 #include "evolve/summary.h"
 #include "graph/evaluate.h"
 #include "ops/catalog.h"
+#include "order.h"
 #include "text.h"
 
 #define SAMPLES 1024
@@ -22,13 +23,9 @@ typedef struct {
   guint classes; /* of labels, other than objects; else 0 */
 } Look;
 
-static int compare_floats(const void *a, const void *b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* The range that holds all but the outermost 1% at each end. */
 static EspRange find_range(Look look) {
-  qsort(look.values, SAMPLES, sizeof(float), compare_floats);
+  qsort(look.values, SAMPLES, sizeof(float), esp_compare_floats);
   return (EspRange){look.values[SAMPLES / 100], look.values[SAMPLES - 1 - SAMPLES / 100]};
 }
 

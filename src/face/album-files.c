@@ -8,6 +8,7 @@
 #include "face/album.h"
 #include "face/photos.h"
 #include "image/io.h"
+#include "order.h"
 #include "threads.h"
 
 #define MAX_VOTES 41 /* so many photos, evenly spread, decide the faces' size */
@@ -141,10 +142,6 @@ static gboolean read_photos(Reading *reading, const GArray *photos, guint count,
   return going;
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The size that a third of the photos share, or else their median shape and area. */
 static Size find_usual_size(const Reading *votes) {
   double aspects[MAX_VOTES];
@@ -167,8 +164,8 @@ static Size find_usual_size(const Reading *votes) {
   }
   if (count < 2 || (most >= 2 && most * 3 >= count))
     return commonest;
-  qsort(aspects, count, sizeof *aspects, compare_doubles);
-  qsort(areas, count, sizeof *areas, compare_doubles);
+  qsort(aspects, count, sizeof *aspects, esp_compare_doubles);
+  qsort(areas, count, sizeof *areas, esp_compare_doubles);
   const double height = sqrt(areas[count / 2] / aspects[count / 2]);
   return (Size){(guint)(height * aspects[count / 2] + 0.5), (guint)(height + 0.5)};
 }

@@ -69,8 +69,7 @@ static const EspStep *combine(EspAlgebra *algebra, const EspKernel *kernel, cons
   const guint terms = count_columns(left);
   g_assert(terms == count_rows(right));
   const EspShape *shape = make_shape(algebra, count_rows(left), count_columns(right));
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(algebra->runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(algebra->runner);
   const guint64 launch = on_cpu ? CPU_LAUNCH : GPU_LAUNCH;
   const guint64 length = (launch / shape->words / ESP_TERM_BLOCK + 1) * ESP_TERM_BLOCK;
   const EspStep *sums = NULL;

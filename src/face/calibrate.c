@@ -6,6 +6,8 @@
 #include <glib/gi18n-lib.h>
 #include <math.h>
 
+#include "order.h"
+
 #define FOLDS 5
 #define ENOUGH_DISTANCES 400 /* of each kind: a large album needs only one fold */
 #define TAIL 0.05            /* of each kind of distance, that lies on the far side of its mark */
@@ -63,12 +65,8 @@ static gboolean measure_fold(EspRunner *runner, const EspFaceModel *model, const
   return found != NULL;
 }
 
-static int compare_floats(gconstpointer a, gconstpointer b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 static float find_quantile(GArray *distances, double share) {
-  g_array_sort(distances, compare_floats);
+  g_array_sort(distances, esp_compare_floats);
   return g_array_index(distances, float, lround(share * (distances->len - 1)));
 }
 

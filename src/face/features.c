@@ -159,8 +159,7 @@ static gboolean describe_batch(Description *description, guint first, guint coun
 
 static EspImage *describe(Description *description, GError **error) {
   const EspFaces faces = description->faces;
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(description->runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(description->runner);
   const gsize fitting = (on_cpu ? CPU_BATCH : GPU_BATCH) / esp_image_area(faces.images[0]);
   const guint batch = (guint)CLAMP(fitting, 1, MOST_FACES_IN_BATCH);
   for (guint done = 0; done < faces.count; done += batch) {

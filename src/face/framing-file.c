@@ -50,10 +50,8 @@ GHashTable *esp_framings_load(const char *folder, GError **error) {
   if (g_file_test(path, G_FILE_TEST_IS_REGULAR) && !g_file_get_contents(path, &text, &size, error))
     return NULL;
   GHashTable *framings = esp_framings_parse(text, size, error);
-  if (framings == NULL) {
-    g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, _("Cannot read “%s”: "), name);
-  }
+  if (framings == NULL)
+    esp_files_prefix_read_error(error, path);
   return framings;
 }
 

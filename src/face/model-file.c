@@ -268,8 +268,7 @@ gboolean esp_face_model_save(const EspFaceModel *model, const char *path, GError
 EspFaceModel *esp_face_model_load(const char *path, GError **error) {
   g_autoptr(GBytes) bytes = esp_files_read(path, error);
   EspFaceModel *model = bytes != NULL ? esp_face_model_decode(bytes, error) : NULL;
-  g_autofree char *name = g_filename_display_name(path);
   if (model == NULL)
-    g_prefix_error(error, _("Cannot read “%s”: "), name);
+    esp_files_prefix_read_error(error, path);
   return model;
 }

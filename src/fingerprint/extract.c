@@ -26,8 +26,7 @@ EspTemplate *esp_extract_from_table(const EspTable *table, guint width, guint he
 }
 
 guint64 esp_extract_get_batch(const EspRunner *runner) {
-  return esp_device_get_info(esp_runner_get_device(runner))->type == ESP_DEVICE_CPU ? CPU_BATCH
-                                                                                    : GPU_BATCH;
+  return esp_runner_is_on_cpu(runner) ? CPU_BATCH : GPU_BATCH;
 }
 
 static gboolean extract_stack(EspRunner *runner, const EspSignal *signal, EspPlan *plan,

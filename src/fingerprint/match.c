@@ -96,8 +96,7 @@ gboolean esp_match_pairs(EspRunner *runner, const EspGallery *first, const EspGa
                          const EspIndexPair *pairs, gsize count, float *scores,
                          GCancellable *cancellable, GError **error) {
   for (gsize done = 0; done < count;) {
-    const gboolean on_cpu =
-        esp_device_get_info(esp_runner_get_device(runner))->type == ESP_DEVICE_CPU;
+    const gboolean on_cpu = esp_runner_is_on_cpu(runner);
     const guint batch = (guint)MIN(count - done, on_cpu ? CPU_BATCH : GPU_BATCH);
     g_autofree float *seeds =
         grow_seeds(runner, first, second, pairs + done, batch, 1, cancellable, error);

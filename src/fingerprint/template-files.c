@@ -368,10 +368,8 @@ EspTemplate *esp_template_load(const char *path, GError **error) {
     fail(error, _("The file is empty"));
   else if (data != NULL)
     self = esp_template_decode(data, size, error);
-  if (self == NULL) {
-    g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, _("Cannot read “%s”: "), name);
-  }
+  if (self == NULL)
+    esp_files_prefix_read_error(error, path);
   return self;
 }
 

@@ -2,6 +2,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "geometry/calibration.h"
+#include "order.h"
 
 #define CAMERA_HEAD 4 /* id, model, width, height */
 #define MAX_PARAMETERS 8
@@ -136,16 +137,12 @@ GArray *esp_colmap_parse_images(GBytes *text, GHashTable *cameras, GError **erro
   return esp_shots_check_count(shots, error) ? g_steal_pointer(&shots) : NULL;
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* The range of one coordinate of `points`, without the strays. */
 static void find_range(const GArray *points, guint axis, double *low, double *high) {
   g_autofree double *values = g_new(double, points->len);
   for (gsize i = 0; i < points->len; i++)
     values[i] = ((const double *)(gconstpointer)points->data)[3 * i + axis];
-  qsort(values, points->len, sizeof *values, compare_doubles);
+  qsort(values, points->len, sizeof *values, esp_compare_doubles);
   const guint strays = (guint)(STRAY_SHARE * points->len);
   *low = values[strays];
   *high = values[points->len - 1 - strays];

@@ -180,8 +180,7 @@ gboolean esp_depths_find(EspRunner *runner, const EspViews *views, const EspOutl
   }
   g_autoptr(EspPlan) plan = esp_plan_new();
   const EspSignal photos = esp_lower_input(plan, stack);
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(runner);
   const Sweeper sweeper = {runner,
                            views,
                            outlooks,

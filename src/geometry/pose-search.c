@@ -203,8 +203,7 @@ static gboolean search_places(EspRunner *runner, const EspPoseModel *model,
 GArray *esp_pose_search(EspRunner *runner, const EspPoseModel *model, const EspSurfaces *surfaces,
                         GCancellable *cancellable, GError **error) {
   /* A launch should take no more than tens of milliseconds. */
-  const gboolean on_cpu =
-      esp_device_get_info(esp_runner_get_device(runner))->type == ESP_DEVICE_CPU;
+  const gboolean on_cpu = esp_runner_is_on_cpu(runner);
   const guint batch = on_cpu ? 1 : MAX(ESP_POSE_MOST_VIEWS / model->view_count, 1);
   g_autoptr(GArray) poses = g_array_new(FALSE, FALSE, sizeof(EspRigid));
   for (guint done = 0; done < surfaces->place_count; done += batch)

@@ -3,6 +3,7 @@
 #include <glib/gi18n-lib.h>
 
 #include "errors.h"
+#include "order.h"
 #include "random.h"
 
 #define SAMPLES 3000
@@ -57,10 +58,6 @@ static GArray *take_samples(const EspSurfaces *surfaces) {
   return samples;
 }
 
-static int compare_floats(const void *a, const void *b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* From the median second difference along rows, which is 0.6745 √6 deviations. */
 static double estimate_noise(const EspSurfaces *surfaces, const GArray *samples) {
   const EspImage *depths = surfaces->range->depths;
@@ -73,7 +70,7 @@ static double estimate_noise(const EspSurfaces *surfaces, const GArray *samples)
     const float *row = depths->pixels + at;
     g_array_append_vals(bends, &(float){fabsf(row[0] - 2 * row[1] + row[2])}, 1);
   }
-  g_array_sort(bends, compare_floats);
+  g_array_sort(bends, esp_compare_floats);
   return bends->len > 0 ? g_array_index(bends, float, bends->len / 2) / 1.652 : 0;
 }
 

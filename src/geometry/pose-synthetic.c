@@ -4,6 +4,7 @@
 
 #include "geometry/depth-buffer.h"
 #include "image/files.h"
+#include "order.h"
 #include "random.h"
 
 #define WIDTH 640
@@ -110,10 +111,6 @@ static float measure_from(const Occluder *occluder, guint pixel) {
   return (float)esp_vec_distance(way, esp_vec_scale(occluder->along, along));
 }
 
-static int compare_floats(const void *a, const void *b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* The occluder grows from one of the object's pixels until it covers its share. It is rounded, and
  * its rim lies 0.1 to 1 radius before the object's nearest point. */
 static void occlude(float *depths, const GArray *object, EspScanRecipe recipe, double radius,
@@ -133,7 +130,7 @@ static void occlude(float *depths, const GArray *object, EspScanRecipe recipe, d
     distances[i] = measure_from(&occluder, pixels[i]);
     nearest = MIN(nearest, depths[pixels[i]]);
   }
-  qsort(distances, object->len, sizeof *distances, compare_floats);
+  qsort(distances, object->len, sizeof *distances, esp_compare_floats);
   const double reach = distances[(guint)(recipe.occlusion * (object->len - 1))];
   const double rim = nearest - (0.55 + 0.45 * draw_signed(random)) * radius;
   for (guint pixel = 0; pixel < WIDTH * HEIGHT; pixel++) {

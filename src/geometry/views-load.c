@@ -11,8 +11,7 @@
 
 /* Names the file in the error, and returns FALSE. */
 static gboolean blame(const char *path, GError **error) {
-  g_autofree char *shown = g_filename_display_name(path);
-  g_prefix_error(error, _("Cannot read “%s”: "), shown);
+  esp_files_prefix_read_error(error, path);
   return FALSE;
 }
 

@@ -111,6 +111,10 @@ EspDevice *esp_runner_get_device(const EspRunner *runner) {
   return esp_device_get_current(runner->device);
 }
 
+gboolean esp_runner_is_on_cpu(const EspRunner *runner) {
+  return esp_device_get_info(esp_runner_get_device(runner))->type == ESP_DEVICE_CPU;
+}
+
 EspRunnerCounts esp_runner_get_counts(const EspRunner *runner) {
   return runner->counts;
 }

@@ -28,6 +28,7 @@ gboolean esp_runner_ensure(EspRunner **runner, EspDevice *device, GError **error
 
 /* After a hand-over, the successor. */
 EspDevice *esp_runner_get_device(const EspRunner *runner);
+gboolean esp_runner_is_on_cpu(const EspRunner *runner);
 EspRunnerCounts esp_runner_get_counts(const EspRunner *runner);
 
 /* The bytes of results to keep cached. A step that needs more still runs, up to the device's

@@ -55,7 +55,7 @@ static gboolean expand_path(const char *path, GStrvBuilder *files, GError **erro
   GStatBuf status;
   if (g_stat(file, &status) != 0) {
     esp_error_set_errno(error, errno);
-    g_prefix_error(error, _("Cannot read “%s”: "), name);
+    esp_files_prefix_read_error(error, path);
     return FALSE;
   }
   if (page > 0) {
@@ -118,6 +118,11 @@ char *esp_files_identity(const char *path) {
     return NULL;
   return g_strdup_printf("%llu:%llu", (unsigned long long)status.st_dev,
                          (unsigned long long)status.st_ino);
+}
+
+void esp_files_prefix_read_error(GError **error, const char *path) {
+  g_autofree char *name = g_filename_display_name(path);
+  g_prefix_error(error, _("Cannot read “%s”: "), name);
 }
 
 void esp_files_prefix_write_error(GError **error, const char *path) {

@@ -36,7 +36,8 @@ gboolean esp_files_make_folder(const char *folder, GError **error);
 /* Makes or replaces a file atomically: after a failure or a kill, the old one is whole. */
 gboolean esp_files_write(const char *path, const void *data, gsize size, GError **error);
 
-/* Puts "Cannot write “path”: " before an error's cause. */
+/* Put "Cannot read “path”: " or "Cannot write “path”: " before an error's cause. */
+void esp_files_prefix_read_error(GError **error, const char *path);
 void esp_files_prefix_write_error(GError **error, const char *path);
 
 /* Sets such an error for the errno `code`, and returns FALSE. */

@@ -80,9 +80,7 @@ static EspRaster *decode_file(const char *path, GError **error) {
 
 EspRaster *esp_format_read(const char *path, GError **error) {
   EspRaster *raster = decode_file(path, error);
-  if (raster == NULL) {
-    g_autofree char *name = g_filename_display_name(path);
-    g_prefix_error(error, _("Cannot read “%s”: "), name);
-  }
+  if (raster == NULL)
+    esp_files_prefix_read_error(error, path);
   return raster;
 }

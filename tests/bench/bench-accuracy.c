@@ -2,6 +2,7 @@
  * defaults without looking at those, by cross-validation on their training images. */
 #include <stdlib.h>
 
+#include "order.h"
 #include "random.h"
 #include "study.h"
 
@@ -99,10 +100,6 @@ static void divide(const EspDataset *all, guint seed, EspDataset *learnt, EspDat
   }
 }
 
-static int compare_doubles(gconstpointer a, gconstpointer b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 static void study_set(EspRunner *runner, const char *folder) {
   g_autoptr(EspDataset) training = esp_study_load(folder, "train");
   g_autoptr(EspDataset) test = given.folds > 0 ? NULL : esp_study_load(folder, "test");
@@ -127,7 +124,7 @@ static void study_set(EspRunner *runner, const char *folder) {
     g_print(" %.4f (%3u operators, %5.1f s) ", dice[seed], esp_graph_count_operators(state->best),
             state->seconds);
   }
-  qsort(dice, given.seeds, sizeof *dice, compare_doubles);
+  qsort(dice, given.seeds, sizeof *dice, esp_compare_doubles);
   g_print(" median %.4f, pooled %.4f\n", (dice[(given.seeds - 1) / 2] + dice[given.seeds / 2]) / 2,
           esp_confusion_measure(&pooled).dice);
 }

@@ -9,6 +9,7 @@
 #include "graph/chain.h"
 #include "image/io.h"
 #include "ops/catalog.h"
+#include "order.h"
 #include "text.h"
 #include "window/window-private.h"
 
@@ -60,10 +61,6 @@ static void settle(EspWindow *window) {
   } while (esp_previewer_is_busy(window->previewer));
 }
 
-static int compare_numbers(const void *a, const void *b) {
-  return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 /* Moves the slider of the node `id`, while the preview is pinned to the chain's end. */
 static void time_slider(EspWindow *window, const char *id, const char *what) {
   esp_document_select(window->document, id, 0);
@@ -85,8 +82,8 @@ static void time_slider(EspWindow *window, const char *id, const char *what) {
     times[MAX(i, 0)] = (double)(await_paint(window) - began) / 1000;
     settle(window);
   }
-  qsort(times, CHANGES, sizeof times[0], compare_numbers);
-  qsort(computing, CHANGES, sizeof computing[0], compare_numbers);
+  qsort(times, CHANGES, sizeof times[0], esp_compare_doubles);
+  qsort(computing, CHANGES, sizeof computing[0], esp_compare_doubles);
   g_print("slider to painted preview, %s: median %.1f ms (%.1f until computed), slowest %.1f ms\n",
           what, times[CHANGES / 2], computing[CHANGES / 2], times[CHANGES - 1]);
 }

@@ -39,8 +39,7 @@ void esp_chart_draw_grid(const EspChart *chart, cairo_t *cr) {
 
 void esp_chart_draw_label(const EspChart *chart, cairo_t *cr, const char *text, double across,
                           float anchor) {
-  const GdkRGBA ink = esp_widget_get_ink(chart->widget, 0.65f);
-  gdk_cairo_set_source_rgba(cr, &ink);
+  esp_widget_use_ink(chart->widget, cr, 0.65f);
   esp_widget_draw_text(chart->widget, cr, text,
                        esp_chart_locate(chart, across, chart->lowest_tenth / 10.0),
                        (graphene_point_t){anchor, -0.3f});

@@ -106,8 +106,7 @@ static void draw_link(EspLearningTree *self, cairo_t *cr, guint index) {
     cairo_move_to(cr, to.origin.x, to.origin.y + BOX_HEIGHT / 2);
     cairo_rel_line_to(cr, -GAP, 0);
   }
-  const GdkRGBA ink = esp_widget_get_ink(self, 0.35f);
-  gdk_cairo_set_source_rgba(cr, &ink);
+  esp_widget_use_ink(self, cr, 0.35f);
   cairo_stroke(cr);
 }
 

@@ -199,8 +199,7 @@ static void esp_pareto_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     esp_chart_draw_label(&self->chart, cr, text, (double)size / self->span,
                          size == self->span ? 0.7f : 0.5f);
   }
-  const GdkRGBA faint = esp_widget_get_ink(self, 0.35f);
-  gdk_cairo_set_source_rgba(cr, &faint);
+  esp_widget_use_ink(self, cr, 0.35f);
   draw_dots(self, cr, self->sorted, 2.5);
   draw_front(self, cr);
   if (self->pointed != NULL) {

@@ -65,11 +65,6 @@ static graphene_point_t locate(EspSharePlot *self, double across, double share) 
       (float)(TOP_MARGIN + size.height * (1 - (share - frame->origin.y) / frame->size.height))};
 }
 
-static void set_ink(EspSharePlot *self, cairo_t *cr, float alpha) {
-  const GdkRGBA ink = esp_widget_get_ink(self, alpha);
-  gdk_cairo_set_source_rgba(cr, &ink);
-}
-
 /* 1, 2 or 5 times a power of ten, such that `span` holds at most `count` of them. */
 static double choose_step(double span, double count) {
   const double least = span / fmax(count, 2);
@@ -86,13 +81,13 @@ static void draw_axis(EspSharePlot *self, cairo_t *cr, gboolean across) {
     const double value = (double)i * step;
     const graphene_point_t at = across ? locate(self, value, self->frame.origin.y)
                                        : locate(self, self->frame.origin.x, value);
-    set_ink(self, cr, 0.15f);
+    esp_widget_use_ink(self, cr, 0.15f);
     cairo_move_to(cr, roundf(at.x) + 0.5, roundf(at.y) + 0.5);
     cairo_rel_line_to(cr, across ? 0 : area.size.width, across ? -area.size.height : 0);
     cairo_stroke(cr);
     g_autofree char *text =
         across ? g_strdup_printf("%g", value) : g_strdup_printf("%g%%", 100 * value);
-    set_ink(self, cr, 0.7f);
+    esp_widget_use_ink(self, cr, 0.7f);
     esp_widget_draw_text(self, cr, text, (graphene_point_t){at.x - (across ? 0.0f : 6.0f), at.y},
                          across ? (graphene_point_t){0.5f, -0.3f} : (graphene_point_t){1, 0.5f});
     cairo_new_path(cr);
@@ -123,7 +118,7 @@ static void draw_curve(EspSharePlot *self, cairo_t *cr, guint index) {
   }
   cairo_stroke(cr);
   cairo_restore(cr);
-  set_ink(self, cr, 1);
+  esp_widget_use_ink(self, cr, 1);
   esp_widget_draw_text(self, cr, self->names[index],
                        (graphene_point_t){LEFT_MARGIN + SAMPLE_LENGTH + 6, key},
                        (graphene_point_t){0, 0.5f});
@@ -148,7 +143,7 @@ static void esp_share_plot_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
     draw_curve(self, cr, i);
   const float mark = locate(self, self->mark, 0).x;
   if (mark >= LEFT_MARGIN - 1 && mark <= LEFT_MARGIN + area.size.width + 1) {
-    set_ink(self, cr, 0.8f);
+    esp_widget_use_ink(self, cr, 0.8f);
     cairo_rectangle(cr, roundf(mark) - 1, TOP_MARGIN, 2, area.size.height);
     cairo_fill(cr);
   }

@@ -111,16 +111,14 @@ static void draw_number(EspCurvePlot *self, cairo_t *cr, float value, graphene_p
 static void draw_axes(EspCurvePlot *self, cairo_t *cr) {
   const graphene_point_t low = to_widget(self, self->across.minimum, self->up.minimum);
   const graphene_point_t high = to_widget(self, self->across.maximum, self->up.maximum);
-  const GdkRGBA line = esp_widget_get_ink(self, 0.2f);
-  gdk_cairo_set_source_rgba(cr, &line);
+  esp_widget_use_ink(self, cr, 0.2f);
   cairo_set_line_width(cr, 1);
   cairo_rectangle(cr, low.x + 0.5, high.y + 0.5, high.x - low.x, low.y - high.y);
   cairo_move_to(cr, low.x, roundf(to_widget(self, 0, 0).y) + 0.5);
   cairo_rel_line_to(cr, high.x - low.x, 0);
   cairo_stroke(cr);
 
-  const GdkRGBA ink = esp_widget_get_ink(self, 0.65f);
-  gdk_cairo_set_source_rgba(cr, &ink);
+  esp_widget_use_ink(self, cr, 0.65f);
   const graphene_point_t beside = {1, 0.5f};
   draw_number(self, cr, self->up.maximum, (graphene_point_t){low.x - 6, high.y}, beside);
   draw_number(self, cr, self->up.minimum, (graphene_point_t){low.x - 6, low.y}, beside);

@@ -3,6 +3,7 @@
 #include <glib/gi18n.h>
 
 #include "model/render.h"
+#include "order.h"
 #include "subjects/figure.h"
 #include "widgets.h"
 
@@ -57,10 +58,6 @@ static GdkTexture *paint(const EspImage *values, const EspImage *depths, EspRang
   return esp_render_wrap(bytes, (EspCrop){.width = values->width, .height = values->height});
 }
 
-static int compare_floats(gconstpointer a, gconstpointer b) {
-  return (*(const float *)a > *(const float *)b) - (*(const float *)a < *(const float *)b);
-}
-
 /* From far to near, so that what is near is bright. */
 static EspRange measure_depths(const EspImage *depths) {
   g_autoptr(GArray) known = g_array_new(FALSE, FALSE, sizeof(float));
@@ -70,7 +67,7 @@ static EspRange measure_depths(const EspImage *depths) {
       g_array_append_val(known, depths->pixels[i]);
   if (known->len == 0)
     return (EspRange){0, 0};
-  g_array_sort(known, compare_floats);
+  g_array_sort(known, esp_compare_floats);
   const guint strays = (guint)(STRAY_SHARE * known->len);
   return (EspRange){g_array_index(known, float, known->len - 1 - strays),
                     g_array_index(known, float, strays)};

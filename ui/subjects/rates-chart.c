@@ -55,11 +55,6 @@ static graphene_point_t locate(EspRatesChart *self, double accepts, double rejec
       (float)(TOP_MARGIN + height * (1 - find_share(rejects, self->present.genuine)))};
 }
 
-static void set_ink(EspRatesChart *self, cairo_t *cr, float alpha) {
-  const GdkRGBA ink = esp_widget_get_ink(self, alpha);
-  gdk_cairo_set_source_rgba(cr, &ink);
-}
-
 static void draw_rule(cairo_t *cr, graphene_point_t from, graphene_point_t to) {
   cairo_move_to(cr, roundf(from.x) + 0.5, roundf(from.y) + 0.5);
   cairo_line_to(cr, roundf(to.x) + 0.5, roundf(to.y) + 0.5);
@@ -71,10 +66,10 @@ static void draw_axis(EspRatesChart *self, cairo_t *cr, gboolean across) {
   for (int i = 0; i <= decades; i++) {
     const double rate = i < decades ? pow(10, -i) : 0;
     const graphene_point_t at = across ? locate(self, rate, 0) : locate(self, 0, rate);
-    set_ink(self, cr, 0.15f);
+    esp_widget_use_ink(self, cr, 0.15f);
     draw_rule(cr, at, across ? locate(self, rate, 1) : locate(self, 1, rate));
     g_autofree char *text = g_strdup_printf("%.*f%%", rate > 0 ? MAX(i - 2, 0) : 0, 100 * rate);
-    set_ink(self, cr, 0.7f);
+    esp_widget_use_ink(self, cr, 0.7f);
     esp_widget_draw_text(self, cr, text, (graphene_point_t){at.x - (across ? 0.0f : 6.0f), at.y},
                          across ? (graphene_point_t){0.5f, -0.3f} : (graphene_point_t){1, 0.5f});
   }
@@ -119,7 +114,7 @@ static void draw_curve(EspRatesChart *self, cairo_t *cr, const EspRates *rates, 
   cairo_arc(cr, equal.x, equal.y, 4.5, 0, 2 * G_PI);
   cairo_fill(cr);
   g_autofree char *text = g_strdup_printf(_("%s, EER %.2f%%"), name, 100 * rates->equal_rate);
-  set_ink(self, cr, 1);
+  esp_widget_use_ink(self, cr, 1);
   key.x -= (float)SAMPLE_LENGTH + 8;
   esp_widget_draw_text(self, cr, text, key, (graphene_point_t){1, 0.5f});
 }
@@ -138,7 +133,7 @@ static void esp_rates_chart_snapshot(GtkWidget *widget, GtkSnapshot *snapshot) {
   if (self->previous.curve != NULL) {
     cairo_set_line_width(cr, 1.5);
     cairo_set_dash(cr, (const double[]){5, 4}, 2, 0);
-    set_ink(self, cr, 0.7f);
+    esp_widget_use_ink(self, cr, 0.7f);
     draw_curve(self, cr, &self->previous, _("Previous run"), 1);
   }
   cairo_destroy(cr);
