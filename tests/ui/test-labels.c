@@ -199,6 +199,27 @@ static void test_tools(Fixture *fixture, gconstpointer name) {
   g_assert_nonnull(strstr(text, "2=Clover & <b>"));
 }
 
+static void test_two_windows(Fixture *fixture, gconstpointer name) {
+  start_painting(fixture);
+  stroke(fixture, 20, 20, 80, 20);
+  ESP_WAIT_UNTIL(saved_class(fixture, 50, 20) == 1);
+
+  /* Another window adds a dab, and paints over a part of that stroke. */
+  g_autoptr(EspLabels) other = esp_labels_new();
+  g_autoptr(EspClassMap) strokes = esp_class_map_load(fixture->strokes, NULL);
+  strokes->pixels[100 * WIDTH + 100] = 1;
+  strokes->pixels[20 * WIDTH + 50] = 0;
+  esp_labels_set_strokes(other, fixture->path, strokes);
+  ESP_WAIT_UNTIL(saved_class(fixture, 100, 100) == 1);
+
+  esp_driver_key(fixture->window, "ctrl+z");
+  ESP_WAIT_UNTIL(saved_class(fixture, 30, 20) == -1);
+  stroke(fixture, 20, 60, 80, 60);
+  ESP_WAIT_UNTIL(saved_class(fixture, 50, 60) == 1);
+  g_assert_cmpint(saved_class(fixture, 100, 100), ==, 1);
+  g_assert_cmpint(saved_class(fixture, 50, 20), ==, 0);
+}
+
 static void bring_masks(const Fixture *fixture) {
   const char *names[] = {"lawn.png", "stray.png"};
   for (gsize i = 0; i < G_N_ELEMENTS(names); i++) {
@@ -318,6 +339,7 @@ int main(int argc, char **argv) {
   esp_test_app_init(&argc, &argv);
 
   g_test_add("/labels/tools", Fixture, "tools", open_lawn, test_tools, close_window);
+  g_test_add("/labels/two-windows", Fixture, "two", open_lawn, test_two_windows, close_window);
   g_test_add("/labels/over-a-mask", Fixture, "over", open_lawn, test_over_a_mask, close_window);
   g_test_add("/labels/viewer", Fixture, "viewer", open_lawn, test_viewer, close_window);
   g_test_add("/labels/worst-first", Fixture, "many", open_lawn, test_worst_first, close_window);

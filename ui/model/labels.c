@@ -25,6 +25,9 @@ static guint inverted_signal;
 static guint painted_signal;
 static guint failed_signal;
 
+/* Those of every window. They share their strokes, or each would save over the others'. */
+static GList *instances;
+
 /* The strokes of the image at `path`, or else the text of the file at `path`. */
 typedef struct {
   char *path;
@@ -160,13 +163,17 @@ GHashTable *esp_labels_get_strokes(EspLabels *self) {
 }
 
 void esp_labels_set_strokes(EspLabels *self, const char *image, EspClassMap *strokes) {
-  g_hash_table_insert(self->strokes, g_strdup(image), esp_class_map_ref(strokes));
   queue_write(self, (Write){g_strdup(image), esp_class_map_ref(strokes)});
-  g_signal_emit(self, painted_signal, 0, image);
+  for (const GList *link = instances; link != NULL; link = link->next) {
+    EspLabels *labels = link->data;
+    g_hash_table_insert(labels->strokes, g_strdup(image), esp_class_map_ref(strokes));
+    g_signal_emit(labels, painted_signal, 0, image);
+  }
 }
 
 static void esp_labels_finalize(GObject *object) {
   EspLabels *self = ESP_LABELS(object);
+  instances = g_list_remove(instances, self);
   g_key_file_unref(self->settings);
   g_free(self->settings_path);
   g_hash_table_unref(self->strokes);
@@ -186,6 +193,7 @@ static void esp_labels_class_init(EspLabelsClass *klass) {
 }
 
 static void esp_labels_init(EspLabels *self) {
+  instances = g_list_prepend(instances, self);
   self->settings = g_key_file_new();
   self->strokes =
       g_hash_table_new_full(g_str_hash, g_str_equal, g_free, (GDestroyNotify)esp_class_map_unref);

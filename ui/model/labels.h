@@ -27,7 +27,7 @@ void esp_labels_set_name(EspLabels *self, guint class_number, const char *name);
 gboolean esp_labels_get_inverted(EspLabels *self, const char *masks);
 void esp_labels_set_inverted(EspLabels *self, const char *masks, gboolean inverted);
 
-/* The EspClassMap of each image that has been painted on since the window opened, by its path. The
- * labels keep the table. */
+/* The EspClassMap of each image that has been painted on, in any window, since this one opened, by
+ * its path. The labels keep the table. */
 GHashTable *esp_labels_get_strokes(EspLabels *self);
 void esp_labels_set_strokes(EspLabels *self, const char *image, EspClassMap *strokes);

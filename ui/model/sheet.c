@@ -26,12 +26,12 @@ G_DEFINE_FINAL_TYPE(EspSheet, esp_sheet, G_TYPE_OBJECT)
 
 static guint changed_signal;
 
-/* One step of the history: the exclusive or of the strokes before and after, which both undoes and
- * redoes it. It is kept as runs, since most of it is zero. */
+/* One step of the history is the runs of pixels that it changed. */
 typedef struct {
   gsize start;
   guint length;
-  guint8 difference;
+  guint8 before;
+  guint8 after;
 } Run;
 
 typedef struct {
@@ -161,27 +161,36 @@ static GArray *find_runs(const EspClassMap *before, const EspClassMap *after) {
   Run run = {0};
   for (gsize i = 0; i <= area; i++) {
     const guint8 old = before != NULL && i < area ? before->pixels[i] : ESP_CLASS_UNKNOWN;
-    const guint8 difference = i < area ? old ^ after->pixels[i] : 0;
-    if (difference == run.difference)
+    const guint8 new = i < area ? after->pixels[i] : old;
+    if (old == run.before && new == run.after)
       continue;
     run.length = (guint)(i - run.start);
-    if (run.difference != 0)
-      g_array_append_vals(runs, &(Run){run.start, run.length, run.difference}, 1);
-    run = (Run){i, 0, difference};
+    if (run.before != run.after)
+      g_array_append_val(runs, run);
+    run = (Run){i, 0, old, new};
   }
   return runs;
 }
 
-static void apply_patch(gpointer data) {
-  const Patch *patch = data;
+/* What another window has painted over since is left as it is. */
+static void apply_patch(const Patch *patch, gboolean forwards) {
   g_autoptr(EspClassMap) strokes = esp_class_map_copy(find_fresh(patch->library, patch->path));
   for (guint r = 0; r < patch->runs->len; r++) {
     const Run run = g_array_index(patch->runs, Run, r);
     for (gsize i = run.start; i < run.start + run.length; i++)
-      strokes->pixels[i] ^= run.difference;
+      if (strokes->pixels[i] == (forwards ? run.before : run.after))
+        strokes->pixels[i] = forwards ? run.after : run.before;
   }
   esp_labels_set_strokes(esp_library_get_labels(patch->library), patch->path, strokes);
   esp_library_select(patch->library, patch->path);
+}
+
+static void undo_patch(gpointer patch) {
+  apply_patch(patch, FALSE);
+}
+
+static void redo_patch(gpointer patch) {
+  apply_patch(patch, TRUE);
 }
 
 static void patch_free(gpointer data) {
@@ -201,7 +210,7 @@ void esp_sheet_commit(EspSheet *self, EspClassMap *strokes, const char *label) {
   *patch = (Patch){g_object_ref(esp_sheet_get_library(self)), g_strdup(self->reading->path),
                    g_steal_pointer(&runs)};
   esp_labels_set_strokes(esp_library_get_labels(patch->library), patch->path, strokes);
-  esp_document_push_undo(self->document, label, apply_patch, apply_patch, patch, patch_free);
+  esp_document_push_undo(self->document, label, undo_patch, redo_patch, patch, patch_free);
 }
 
 static void esp_sheet_finalize(GObject *object) {
