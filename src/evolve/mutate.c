@@ -13,8 +13,8 @@ static guint draw(const EspBreeder *breeder, guint count) {
 
 static gboolean can_tune(const EspNode *node, guint index) {
   const EspParam *param = &node->op->params[index];
-  const gboolean replaced_by_input =
-      node->op->category == ESP_CATEGORY_ARITHMETIC && node->sources[1].node != NULL;
+  const gboolean replaced_by_input = node->op->category == ESP_CATEGORY_ARITHMETIC &&
+                                     node->op->inputs[1].optional && node->sources[1].node != NULL;
   const gboolean fixed = param->fixed && param->type != ESP_PARAM_SIZE;
   if (node->locked || node->bypassed || fixed || replaced_by_input ||
       node->sources[ESP_PARAM_SOCKET(index)].node != NULL)

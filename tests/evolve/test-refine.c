@@ -1,6 +1,7 @@
 /* Going on from a given pipeline: tuning it, evolving it, and breeding from it without masks. */
 #include "errors.h"
 #include "evolve/choose.h"
+#include "evolve/mutate.h"
 #include "graph/chain.h"
 #include "graph/evaluate.h"
 #include "ops/catalog.h"
@@ -47,6 +48,21 @@ static void test_tune(void) {
     const EspNode *node = state->best->nodes->pdata[n];
     g_assert_true(node->op == ((const EspNode *)start->nodes->pdata[n])->op);
     g_assert_true(node->sources[0].node == state->best->nodes->pdata[n - 1]);
+  }
+}
+
+/* A wire into B replaces the value of `add`, but no parameter of `blend`. */
+static void test_two_inputs(void) {
+  static const char *const ids[] = {"add", "blend"};
+  for (guint i = 0; i < G_N_ELEMENTS(ids); i++) {
+    g_autoptr(EspGraph) graph = esp_graph_new();
+    const EspOutlet input = {esp_graph_add(graph, &esp_operator_input)};
+    EspNode *node = esp_graph_add(graph, esp_operator(ids[i]));
+    EspNode *output = esp_graph_add(graph, &esp_operator_output);
+    g_assert_true(esp_graph_connect(input, node, 0, NULL));
+    g_assert_true(esp_graph_connect(input, node, 1, NULL));
+    g_assert_true(esp_graph_connect((EspOutlet){node}, output, 0, NULL));
+    g_assert_cmpint(esp_mutate_value(&(EspBreeder){&(EspRandom){1}}, output), ==, i == 1);
   }
 }
 
@@ -206,6 +222,7 @@ static void test_choose_on_a_flat_image(void) {
 
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
+  g_test_add_func("/refine/two-inputs", test_two_inputs);
   g_test_add_func("/refine/tune", test_tune);
   g_test_add_func("/refine/nothing-to-tune", test_nothing_to_tune);
   for (gsize i = 0; i < G_N_ELEMENTS(starts); i++) {
