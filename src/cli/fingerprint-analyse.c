@@ -65,6 +65,10 @@ static gboolean analyse(const EspPrintJob *job, const char *path, EspJson *json,
                         GError **error) {
   g_autoptr(GError) failure = NULL;
   g_autoptr(EspImage) image = esp_scan_load(job->runner, path, job->dpi, NULL, &failure);
+  if (esp_error_is_fault(failure)) {
+    g_propagate_error(error, g_steal_pointer(&failure));
+    return FALSE;
+  }
   g_autoptr(EspAnalysis) analysis =
       image != NULL ? esp_analysis_new(job->runner, job->pipeline, image, NULL, error) : NULL;
   if (image != NULL && analysis == NULL)
