@@ -1,4 +1,6 @@
-translations = i18n.gettext('espalier', preset: 'glib', args: '--add-comments=Translators:')
+translations = i18n.gettext('espalier', preset: 'glib',
+  args: ['--add-comments=Translators:', '--no-location'],
+)
 installed_targets += translations[0]
 
 if get_option('tests')

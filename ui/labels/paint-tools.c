@@ -123,7 +123,7 @@ static void extend_stroke(EspPaintTools *self, EspTrace phase) {
 }
 
 static void on_traced(EspPaintTools *self, EspTrace phase) {
-  const char *names[ESP_TOOL_COUNT] = {_("Paint"), _("Erase"), _("Fill")};
+  const char *names[ESP_TOOL_COUNT] = {_("Paint"), _("Erase"), C_("tool", "Fill")};
   if (phase == ESP_TRACE_BEGIN ||
       g_strcmp0(self->draft_path, esp_sheet_get_path(get_sheet(self))) != 0)
     drop_draft(self);

@@ -258,7 +258,7 @@ static void regroup(EspDocument *self, const char *label, const char *group) {
 
 void esp_document_group_selected(EspDocument *self) {
   g_autofree char *name = esp_graph_unused_group(self->graph, _("Group"));
-  regroup(self, _("Group"), name);
+  regroup(self, C_("action", "Group"), name);
 }
 
 void esp_document_ungroup_selected(EspDocument *self) {
