@@ -11,6 +11,10 @@ test_environment = {
   # PoCL would otherwise hide every integer division by zero in the process.
   'POCL_SIGFPE_HANDLER': '0',
 }
+# Meson has malloc() fill new memory with rubbish, which exposes a kernel that reads what was never
+# written. It also fills the CPU device's whole pool, which triples the time of tests that open many.
+unfilled_environment = test_environment + {'MALLOC_PERTURB_': '0'}
+cli_environment = unfilled_environment + {'ESPALIER_CLI': cli.full_path()}
 # In seconds. With an empty cache, most of a test's time goes into building kernels.
 test_timeout = 900
 
@@ -80,6 +84,9 @@ engine_tests = [
   'ops/wavelet',
 ]
 
+unfilled_tests = ['evolve/checkpoint', 'evolve/refine', 'evolve/search', 'evolve/steering',
+  'evolve/trust', 'graph/export']
+
 foreach path : engine_tests
   folder = path.split('/')[0]
   name = path.split('/')[1]
@@ -89,7 +96,7 @@ foreach path : engine_tests
     ),
     suite: folder,
     protocol: 'tap',
-    env: test_environment,
+    env: path in unfilled_tests ? unfilled_environment : test_environment,
     timeout: test_timeout,
   )
 endforeach
@@ -167,7 +174,7 @@ foreach name : ['bench', 'cli', 'codecs', 'disparity', 'docs', 'evolve', 'face',
     depends: cli,
     suite: 'cli',
     protocol: 'tap',
-    env: test_environment + {'ESPALIER_CLI': cli.full_path()},
+    env: cli_environment,
     timeout: test_timeout,
   )
 endforeach

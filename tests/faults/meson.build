@@ -9,11 +9,10 @@ injector = declare_dependency(
   include_directories: include_directories('..'),
 )
 # PoCL takes long to build kernels for a GPU's geometry.
-fault_environment = test_environment + {
+fault_environment = cli_environment + {
   'POCL_DEVICES': 'pthread pthread',
   'ESPALIER_DEVICE': '',
   'ESPALIER_GEOMETRY': 'cpu',
-  'ESPALIER_CLI': cli.full_path(),
   'ESPALIER_INJECTOR': injector_library.full_path(),
 }
 
@@ -33,11 +32,6 @@ test('disk', executable('test-faults-disk', 'test-disk.c', dependencies: test_su
   depends: [cli, bad_disk],
   suite: 'faults',
   protocol: 'tap',
-  env: test_environment + {
-    'ESPALIER_CLI': cli.full_path(),
-    'ESPALIER_BAD_DISK': bad_disk.full_path(),
-    # Otherwise each of its many processes would fill the CPU device's whole pool.
-    'MALLOC_PERTURB_': '0',
-  },
+  env: cli_environment + {'ESPALIER_BAD_DISK': bad_disk.full_path()},
   timeout: test_timeout,
 )

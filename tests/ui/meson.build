@@ -15,7 +15,7 @@ foreach name : ['access', 'labels', 'canvas', 'export', 'faces', 'faults', 'file
     depends: cli,
     suite: 'ui',
     protocol: 'tap',
-    env: injects ? fault_environment : test_environment + {'ESPALIER_CLI': cli.full_path()},
+    env: injects ? fault_environment : cli_environment,
     timeout: test_timeout,
   )
 endforeach
