@@ -50,6 +50,7 @@ static void test_point_operator(void) {
   g_assert_true(g_str_has_prefix(csv, "kind,node,operator,kernel,seconds,share,launches,bytes,"));
   esp_assert_contains(csv, "\nnode,negative,negative,,");
   esp_assert_contains(csv, ",1,589824,");
+  esp_assert_contains(csv, "\nestimated,,,,0,0,0,");
   ((EspProfileRow *)profile->rows->pdata[0])->name[0] = '-';
   g_autofree char *no_formula = esp_profile_to_csv(profile);
   esp_assert_contains(no_formula, "\nnode,'-egative,");

@@ -161,5 +161,9 @@ char *esp_profile_to_csv(const EspProfile *profile) {
     }
   }
   append_line(text, "total", NULL, "", profile->total);
+  g_string_append(text, "estimated,,,");
+  for (EspMeasure measure = 0; measure < ESP_MEASURES; measure++)
+    g_string_append_printf(text, ",%d", esp_measures[measure].estimated ? 1 : 0);
+  g_string_append_c(text, '\n');
   return g_string_free(text, FALSE);
 }
