@@ -203,7 +203,34 @@ static void test_preview(void) {
   /* Closing the dialog and the window ends the work that is under way. */
   open_dialog(window, NULL);
   await_psnr("ratio/0.jp2");
+  adw_combo_row_set_selected(esp_driver_find(ADW_TYPE_COMBO_ROW, "format"), 0);
+  await_size("jp2/0.jp2", "JPEG 2000");
   esp_driver_press("Cancel");
+  esp_test_window_close(window);
+}
+
+static void test_clamping(void) {
+  EspWindow *window = open_pipeline(1, "multiply 3");
+  open_dialog(window, NULL);
+  ESP_WAIT_UNTIL(esp_driver_find_text("Values below 0 or above 1 are lost") != NULL);
+  esp_driver_pick("PNG", "TIFF");
+  esp_driver_pick("As the Input", "Float");
+  ESP_WAIT_UNTIL(esp_driver_find_text("The file loses nothing") != NULL);
+  esp_driver_press("Cancel");
+  esp_test_window_close(window);
+}
+
+static void test_table(void) {
+  EspWindow *window = open_pipeline(1, "transitions");
+  open_dialog(window, NULL);
+  ESP_WAIT_UNTIL(esp_driver_find_text("The pipeline gives no image. Its results") != NULL);
+  g_assert_null(esp_driver_find_text("Not possible"));
+  esp_driver_press("Cancel");
+
+  esp_driver_key(window, "ctrl+e");
+  esp_driver_choose(esp_test_path("table.jp2"));
+  ESP_WAIT_UNTIL(esp_driver_find_text("The selected node gives a table") != NULL);
+  g_assert_false(g_file_test(esp_test_path("table.jp2"), G_FILE_TEST_EXISTS));
   esp_test_window_close(window);
 }
 
@@ -235,6 +262,8 @@ int main(int argc, char **argv) {
   esp_test_app_init(&argc, &argv);
   g_test_add_func("/export/same-bytes", test_same_bytes);
   g_test_add_func("/export/preview", test_preview);
+  g_test_add_func("/export/clamping", test_clamping);
+  g_test_add_func("/export/table", test_table);
   g_test_add_func("/export/cancel-and-go-on", test_cancel_and_go_on);
   return esp_test_app_run();
 }

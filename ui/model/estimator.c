@@ -3,7 +3,6 @@
 #include <glib/gi18n.h>
 
 #include "codec/encoder.h"
-#include "errors.h"
 #include "image/recast.h"
 #include "model/render.h"
 #include "model/shared-image.h"
@@ -12,6 +11,7 @@
 
 #define PAUSE_MILLISECONDS 200
 #define PREVIEW_SIDE 2048
+#define HALF_LEVEL (0.5f / 255)
 #define MOST_PIXELS_FOR_ALL_FORMATS (1U << 25)
 
 struct _EspEstimator {
@@ -94,6 +94,15 @@ static gboolean compare(Job *job, const EspRaster *raster, const EspFormat *form
   return TRUE;
 }
 
+/* By more than the rounding to 8 bits would hide. */
+static gboolean exceeds_range(const EspImage *image) {
+  const gsize count = image->classes == 0 ? esp_image_area(image) * image->channels : 0;
+  for (gsize i = 0; i < count; i++)
+    if (image->pixels[i] < -HALF_LEVEL || image->pixels[i] > 1 + HALF_LEVEL)
+      return TRUE;
+  return FALSE;
+}
+
 static GPtrArray *make_pictures(const EspEstimator *self, const EspExport *export,
                                 GCancellable *cancellable, GError **error) {
   g_autoptr(EspRunner) runner = esp_runner_new(self->device, error);
@@ -108,10 +117,6 @@ static gboolean estimate(Job *job, GCancellable *cancellable, GError **error) {
     job->pictures = make_pictures(job->owner, export, cancellable, error);
   if (export == NULL || job->pictures == NULL)
     return FALSE;
-  if (job->pictures->len == 0) {
-    g_set_error_literal(error, ESP_ERROR, ESP_ERROR_GRAPH, _("The pipeline gives no image"));
-    return FALSE;
-  }
   g_autofree char *name = g_strconcat(".", job->options.format, NULL);
   EspSaveOptions *save = &job->options.save;
   save->encoder = job->owner->encoder;
@@ -125,6 +130,8 @@ static gboolean estimate(Job *job, GCancellable *cancellable, GError **error) {
         (i == 0 && job->chosen && !compare(job, raster, esp_format_for_name(name), file, error)))
       return FALSE;
     job->bytes += g_bytes_get_size(file);
+    if (job->chosen && raster->depth != 32 && exceeds_range(job->pictures->pdata[i]))
+      job->fidelity.clamped = TRUE;
   }
   return TRUE;
 }
@@ -147,8 +154,9 @@ static void skip_if_large(EspEstimator *self) {
 static void start_next(EspEstimator *self);
 
 static void keep_outcome(EspEstimator *self, Job *job, const GError *error) {
+  const EspEstimateState success = job->bytes > 0 ? ESP_ESTIMATE_READY : ESP_ESTIMATE_IMAGELESS;
   self->estimates[job->format] =
-      error == NULL ? (EspEstimate){ESP_ESTIMATE_READY, job->bytes}
+      error == NULL ? (EspEstimate){success, job->bytes}
                     : (EspEstimate){ESP_ESTIMATE_FAILED, .failure = g_strdup(error->message)};
   if (self->pictures == NULL)
     self->pictures = g_steal_pointer(&job->pictures);

@@ -12,7 +12,8 @@ typedef enum {
   ESP_ESTIMATE_AWAITED,
   ESP_ESTIMATE_READY,
   ESP_ESTIMATE_FAILED,
-  ESP_ESTIMATE_SKIPPED, /* the image is so large that only the chosen format is tried */
+  ESP_ESTIMATE_IMAGELESS, /* the pipeline gives only tables and numbers */
+  ESP_ESTIMATE_SKIPPED,   /* the image is so large that only the chosen format is tried */
 } EspEstimateState;
 
 typedef struct {
@@ -26,6 +27,7 @@ typedef struct {
   GdkTexture *original;
   GdkTexture *decoded; /* NULL if the format loses nothing */
   double psnr;
+  gboolean clamped; /* values beyond 0 to 1 were lost before encoding, in any of the files */
 } EspFidelity;
 
 #define ESP_TYPE_ESTIMATOR (esp_estimator_get_type())

@@ -89,6 +89,14 @@ static gboolean write_folder(Job *job, GCancellable *cancellable, GError **error
   return esp_export_run(export, devices, note_progress, job, cancellable, error);
 }
 
+static gboolean write_table(const EspTable *table, const char *path, GError **error) {
+  if (esp_format_for_name(path) == NULL)
+    return esp_table_save(table, path, error);
+  g_set_error_literal(error, ESP_ERROR, ESP_ERROR_VALUE,
+                      _("The selected node gives a table; end the name with .csv"));
+  return FALSE;
+}
+
 static gboolean write_one(Job *job, GCancellable *cancellable, GError **error) {
   g_autoptr(EspRunner) runner = esp_runner_new(job->device, error);
   g_autoptr(EspImage) image = runner != NULL ? esp_shared_image_load(job->inputs[0], error) : NULL;
@@ -98,7 +106,7 @@ static gboolean write_one(Job *job, GCancellable *cancellable, GError **error) {
   if (result == NULL)
     return FALSE;
   if (result->table != NULL)
-    return esp_table_save(result->table, job->target, error);
+    return write_table(result->table, job->target, error);
   if (result->image == NULL) {
     g_set_error_literal(
         error, ESP_ERROR, ESP_ERROR_GRAPH,

@@ -68,7 +68,9 @@ const char *esp_export_dialog_get_folder(EspExportDialog *self) {
 
 static EspExportOptions get_options_for(const EspExportDialog *self, const Format *format) {
   const EspFormat *traits = get_traits(format);
-  const gboolean has_ratio = traits->has_ratio && !gtk_switch_get_active(self->lossless);
+  /* A ratio that is out of sight must not shrink a size in the list. */
+  const gboolean has_ratio = traits->has_ratio && get_traits(get_format(self))->has_ratio &&
+                             !gtk_switch_get_active(self->lossless);
   const guint depth = adw_combo_row_get_selected(self->depth);
   return (EspExportOptions){
       .format = format->name,

@@ -95,9 +95,13 @@ static GtkWidget *get_size_label(EspExportPreview *self, int index) {
 }
 
 static char *describe_fidelity(const EspFidelity *fidelity) {
+  const char *clamping = fidelity->clamped
+                             ? _("Values below 0 or above 1 are lost; only float TIFF keeps them")
+                             : NULL;
   if (fidelity->decoded == NULL || isinf(fidelity->psnr))
-    return g_strdup(_("The file loses nothing"));
-  return g_strdup_printf(_("PSNR %.1f dB"), fidelity->psnr);
+    return g_strdup(clamping != NULL ? clamping : _("The file loses nothing"));
+  g_autofree char *psnr = g_strdup_printf(_("PSNR %.1f dB"), fidelity->psnr);
+  return g_strjoin("\n", psnr, clamping, NULL);
 }
 
 void esp_export_preview_reset(EspExportPreview *self, const char *name) {
@@ -123,6 +127,8 @@ void esp_export_preview_show(EspExportPreview *self, EspEstimator *estimator,
 
   /* The last picture stays until the next is there, so that the two can be compared. */
   const EspEstimate *estimate = esp_estimator_get(estimator, chosen);
+  if (estimate->state != ESP_ESTIMATE_AWAITED)
+    gtk_widget_set_visible(GTK_WIDGET(self->sizes), estimate->state != ESP_ESTIMATE_IMAGELESS);
   if (estimate->state == ESP_ESTIMATE_READY) {
     const EspFidelity *fidelity = esp_estimator_get_fidelity(estimator);
     g_autofree char *verdict = describe_fidelity(fidelity);
@@ -130,6 +136,10 @@ void esp_export_preview_show(EspExportPreview *self, EspEstimator *estimator,
     set_textures(self, fidelity->decoded, fidelity->original);
   } else if (estimate->state == ESP_ESTIMATE_FAILED) {
     gtk_label_set_text(self->verdict, estimate->failure);
+    set_textures(self, NULL, NULL);
+  } else if (estimate->state == ESP_ESTIMATE_IMAGELESS) {
+    gtk_label_set_text(self->verdict,
+                       _("The pipeline gives no image. Its results are written as CSV."));
     set_textures(self, NULL, NULL);
   } else {
     gtk_label_set_text(self->verdict, _("Encoding…"));
