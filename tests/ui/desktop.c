@@ -53,11 +53,9 @@ static void make_home(void) {
 }
 
 /* From GTK 4.18 on, every AdwMessageDialog draws this warning, about a label of its own. */
-static gboolean is_about_a_message_dialog(const GLogField *fields, gsize count) {
-  gboolean measured = FALSE;
-  for (gsize i = 0; gtk_get_minor_version() >= 18 && i < count; i++)
-    measured |= g_str_equal(fields[i].key, "MESSAGE") &&
-                g_str_has_prefix(fields[i].value, "Trying to measure GtkLabel");
+static gboolean is_about_a_message_dialog(const char *message) {
+  const gboolean measured =
+      gtk_get_minor_version() >= 18 && g_str_has_prefix(message, "Trying to measure GtkLabel");
   for (guint i = 0; measured && i < g_list_model_get_n_items(gtk_window_get_toplevels()); i++) {
     g_autoptr(GtkWindow) window = g_list_model_get_item(gtk_window_get_toplevels(), i);
     if (ADW_IS_MESSAGE_DIALOG(window))
@@ -66,10 +64,20 @@ static gboolean is_about_a_message_dialog(const GLogField *fields, gsize count) 
   return FALSE;
 }
 
+/* Now and then GTK's own file chooser draws a button of its path bar before it has placed it. */
+static gboolean is_about_a_file_chooser(const char *message) {
+  void *button = NULL;
+  if (sscanf(message, "Trying to snapshot GtkButton %p", &button) != 1)
+    return FALSE;
+  return gtk_widget_get_ancestor(button, GTK_TYPE_FILE_CHOOSER_WIDGET) != NULL;
+}
+
 static GLogWriterOutput write_log(GLogLevelFlags level, const GLogField *fields, gsize count,
                                   gpointer user_data) {
-  if (is_about_a_message_dialog(fields, count))
-    return G_LOG_WRITER_HANDLED;
+  for (gsize i = 0; i < count; i++)
+    if (g_str_equal(fields[i].key, "MESSAGE") &&
+        (is_about_a_message_dialog(fields[i].value) || is_about_a_file_chooser(fields[i].value)))
+      return G_LOG_WRITER_HANDLED;
   return g_log_writer_default(level, fields, count, user_data);
 }
 
