@@ -5,7 +5,7 @@
 /* Enough for a busy machine that must first build every kernel. */
 #define PATIENCE (300 * G_TIME_SPAN_SECOND)
 #define RETRY_AFTER (5 * G_TIME_SPAN_SECOND)
-#define CHOOSER_RETRIES 5
+#define CLICK_RETRIES 5
 #define POLL_MILLISECONDS 20
 
 typedef struct {
@@ -164,8 +164,32 @@ void esp_driver_click_at(gpointer widget, float across, float down) {
   xdotool("click --delay 0 1");
 }
 
+/* A button can move from under the pointer while its window is filling. A person would aim again.
+ */
+static void click_button(GtkWidget *widget, GtkWidget *button) {
+  gboolean clicked = FALSE;
+  const gulong handler =
+      g_signal_connect_swapped(button, "clicked", G_CALLBACK(set_flag), &clicked);
+  for (int i = 0; i < CLICK_RETRIES && !clicked && gtk_widget_get_mapped(widget); i++) {
+    if (i > 0)
+      g_test_message("The click missed");
+    esp_driver_click_at(widget, 0.5f, 0.5f);
+  }
+  if (g_signal_handler_is_connected(button, handler))
+    g_signal_handler_disconnect(button, handler);
+}
+
 void esp_driver_click(gpointer widget) {
-  esp_driver_click_at(widget, 0.5f, 0.5f);
+  g_assert_nonnull(widget);
+  GtkWidget *button = gtk_widget_get_ancestor(widget, GTK_TYPE_BUTTON);
+  if (button == NULL || !gtk_widget_is_sensitive(button)) {
+    esp_driver_click_at(widget, 0.5f, 0.5f);
+    return;
+  }
+  /* The click may destroy them. */
+  g_autoptr(GtkWidget) held_button = g_object_ref(button);
+  g_autoptr(GtkWidget) held_widget = g_object_ref(widget);
+  click_button(held_widget, held_button);
 }
 
 void esp_driver_press(const char *text) {
@@ -280,7 +304,7 @@ void esp_driver_choose(const char *path) {
       gtk_file_chooser_get_action(chooser) == GTK_FILE_CHOOSER_ACTION_SELECT_FOLDER;
   esp_driver_click(accept);
   /* A folder is accepted at once, but now and then GTK ignores a click just after listing it. */
-  for (int i = 0; folder && i < CHOOSER_RETRIES && gtk_widget_get_mapped(dialog); i++) {
+  for (int i = 0; folder && i < CLICK_RETRIES && gtk_widget_get_mapped(dialog); i++) {
     g_test_message("Accepting the folder again");
     esp_driver_click(accept);
   }
