@@ -9,6 +9,7 @@
 #include "cli/manual.h"
 #include "config.h"
 #include "text.h"
+#include "threads.h"
 
 /* In the order of --help. */
 static const EspCommand *const commands[] = {
@@ -133,6 +134,7 @@ static int dispatch(GPtrArray *arguments, const char *family, gboolean wants_hel
 }
 
 int main(int argc, char **argv) {
+  esp_pin_driver_threads();
   esp_text_init();
   /* A limit on the size of files then gives an error, as a full disk does. */
   signal(SIGXFSZ, SIG_IGN);

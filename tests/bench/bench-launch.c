@@ -11,6 +11,7 @@
 #include "image/io.h"
 #include "ops/catalog.h"
 #include "text.h"
+#include "threads.h"
 #include "window/window-private.h"
 
 #define CHAIN "luma | gaussian 2 | sobel | gamma | threshold 0.2"
@@ -55,6 +56,7 @@ static gboolean beat(gpointer data) {
 }
 
 static void watch_launch(gint64 launched, char **paths) {
+  esp_pin_driver_threads();
   esp_text_init();
   g_autoptr(EspApplication) application = esp_application_new();
   g_assert_true(g_application_register(G_APPLICATION(application), NULL, NULL));

@@ -1,9 +1,12 @@
 #include <glib/gstdio.h>
+#include <sched.h>
+#include <unistd.h>
 
 #include "device/program.h"
 #include "device/queue.h"
 #include "errors.h"
 #include "support.h"
+#include "threads.h"
 
 static EspDeviceInfo cpu = {.index = 0,
                             .type = ESP_DEVICE_CPU,
@@ -153,6 +156,30 @@ static void test_transfers(gconstpointer geometry) {
   }
 }
 
+/* In a process of its own, since it changes the environment and the affinity. */
+static void test_pinning(void) {
+  if (!g_test_subprocess()) {
+    g_test_trap_subprocess(NULL, 0, G_TEST_SUBPROCESS_INHERIT_STDERR);
+    g_test_trap_assert_passed();
+    return;
+  }
+  g_setenv("POCL_AFFINITY", "0", TRUE);
+  esp_pin_driver_threads();
+  g_assert_cmpstr(g_getenv("POCL_AFFINITY"), ==, "0");
+
+  g_unsetenv("POCL_AFFINITY");
+  g_setenv("POCL_MAX_PTHREAD_COUNT", "1", TRUE);
+  esp_pin_driver_threads();
+  g_assert_null(g_getenv("POCL_AFFINITY"));
+
+  g_unsetenv("POCL_MAX_PTHREAD_COUNT");
+  cpu_set_t one = {0};
+  CPU_SET(sched_getcpu(), &one);
+  g_assert_no_errno(sched_setaffinity(0, sizeof one, &one));
+  esp_pin_driver_threads();
+  g_assert_cmpint(g_getenv("POCL_AFFINITY") != NULL, ==, sysconf(_SC_NPROCESSORS_CONF) == 1);
+}
+
 int main(int argc, char **argv) {
   esp_test_init(&argc, &argv);
   g_test_add_func("/device/choice", test_choice);
@@ -160,5 +187,6 @@ int main(int argc, char **argv) {
   g_test_add_func("/device/binary-cache", test_binary_cache);
   g_test_add_data_func("/device/transfers/direct", "cpu", test_transfers);
   g_test_add_data_func("/device/transfers/pinned", "gpu", test_transfers);
+  g_test_add_func("/device/pinning", test_pinning);
   return g_test_run();
 }
